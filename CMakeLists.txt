@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/Toolchain.cmake)
+project(Weft VERSION 0.1.0 DESCRIPTION "A portable OpenCL implementation" LANGUAGES CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" OFF)
+
+include(cmake/Conventions.cmake)
+include(cmake/Llvm.cmake)
+
+add_subdirectory(passes)
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

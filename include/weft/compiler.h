@@ -1,0 +1,94 @@
+#pragma once
+
+#include "weft/kernel_info.h"
+#include "weft/target.h"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The interface of the compiler library. Every method may be called from any thread, and reports
+/// failure by throwing `Error` unless it returns a `BuildResult`.
+namespace weft {
+
+/// A program in the compiler's own form, for one target. It never changes.
+class Module {
+public:
+  virtual ~Module() = default;
+
+  virtual cl_program_binary_type type() const = 0;
+  /// What CL_PROGRAM_BINARIES returns and `Compiler::open` reads.
+  virtual std::string binary() const = 0;
+  /// The kernels, in source order. Empty until the module has been built as an executable.
+  virtual std::span<const KernelInfo> kernels() const = 0;
+
+  /// The code of one of `kernels()`, from the cache if it is there. For a CPU it is an object file
+  /// for `Compiler::load`, with the symbols of `cpu_abi.h`.
+  virtual std::string generate(const KernelInfo &kernel, const Variant &variant) const = 0;
+  /// The IR or assembly of one of `kernels()` after one of `Compiler::stages`.
+  virtual std::string print(const KernelInfo &kernel, const Variant &variant,
+                            std::string_view stage) const = 0;
+};
+
+/// Machine code in this process. Destroying it unmaps the code.
+class LoadedCode {
+public:
+  virtual ~LoadedCode() = default;
+  virtual void *symbol(std::string_view name) const = 0;
+};
+
+struct SourceFile {
+  std::string name; ///< Used in diagnostics and, for a header, by `#include`.
+  std::string text;
+};
+
+struct BuildResult {
+  /// CL_SUCCESS, or the code for the OpenCL call that the method stands for, such as
+  /// CL_INVALID_BUILD_OPTIONS or CL_LINK_PROGRAM_FAILURE. The log then says why.
+  cl_int status = CL_SUCCESS;
+  std::string log;
+  std::shared_ptr<const Module> module; ///< Null on failure.
+};
+
+/// A point in the pipeline at which a kernel can be printed.
+struct Stage {
+  std::string_view name, description;
+};
+
+class Compiler {
+public:
+  virtual ~Compiler() = default;
+
+  /// clBuildProgram, from source or from a module that `open` returned.
+  virtual BuildResult build(const SourceFile &source, std::string_view options,
+                            const Target &target) const = 0;
+  virtual BuildResult build(const Module &binary, std::string_view options,
+                            const Target &target) const = 0;
+  /// clCompileProgram.
+  virtual BuildResult compile(const SourceFile &source, std::span<const SourceFile> headers,
+                              std::string_view options, const Target &target) const = 0;
+  /// clLinkProgram.
+  virtual BuildResult link(std::span<const std::shared_ptr<const Module>> inputs,
+                           std::string_view options, const Target &target) const = 0;
+  /// Reads a program binary, or throws CL_INVALID_BINARY.
+  virtual std::shared_ptr<const Module> open(std::string_view binary) const = 0;
+
+  virtual std::unique_ptr<LoadedCode> load(std::string_view objectFile) const = 0;
+
+  /// The stages of the target's pipeline, in order.
+  virtual std::vector<Stage> stages(const Target &target) const = 0;
+};
+
+struct CompilerSettings {
+  std::string cacheFolder; ///< Created at need. Empty for no cache.
+};
+
+/// The compiler library's file, in `lib/weft`, and its one export, which returns a new compiler.
+/// The library must stay loaded for the rest of the process.
+inline constexpr const char *compilerLibrary = "libweft-compiler.so";
+inline constexpr const char *compilerFactorySymbol = "weftCreateCompiler";
+using CompilerFactory = Compiler *(const CompilerSettings &);
+
+} // namespace weft

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+/// How the CPU driver calls the code that the compiler generates.
+namespace weft::cpu {
+
+/// One launch. Unused dimensions have an offset of 0 and sizes of 1.
+///
+/// A kernel that does not use groups (`KernelUses::groups`) may be given any `localSize`.
+struct LaunchRange {
+  std::array<uint64_t, 3> globalOffset, globalSize, localSize;
+  std::array<uint64_t, 3> groupCount; ///< globalSize / localSize, rounded up.
+  uint64_t dimensions;
+  void *printfBuffer; ///< See `printf_buffer.h`. Only read if the kernel uses printf.
+};
+
+/// Runs the work-groups numbered [firstGroup, endGroup), with dimension 0 counting fastest.
+///
+/// `arguments` is the block that `ArgumentInfo` describes. `localArguments` and `scratch` belong
+/// to the calling thread and need no initial contents. All three are `maxAlignment` aligned.
+/// The floating-point state must be the default: round to nearest, subnormals kept, no traps.
+using RunGroups = void(const std::byte *arguments, const LaunchRange *range,
+                       std::byte *localArguments, std::byte *scratch, uint64_t firstGroup,
+                       uint64_t endGroup);
+inline constexpr const char *runGroupsSymbol = "weft_run_groups";
+
+/// The size of `scratch`, which holds local variables and private memory, for groups of up to
+/// `groupItems` work-items.
+using ScratchBytes = uint64_t(uint64_t groupItems);
+inline constexpr const char *scratchBytesSymbol = "weft_scratch_bytes";
+
+} // namespace weft::cpu

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+enum class TargetKind { Cpu };
+
+/// What the compiler makes code for.
+struct Target {
+  TargetKind kind = TargetKind::Cpu;
+  /// For a CPU: `sse4.2`, `avx2`, `avx512` or `neon`, or empty for this machine's own processor.
+  std::string architecture;
+};
+
+/// An OpenCL C extension or optional feature.
+struct LanguageFeature {
+  std::string_view name;
+  cl_version version;
+
+  /// Extensions are listed in CL_DEVICE_EXTENSIONS, the others in CL_DEVICE_OPENCL_C_FEATURES.
+  constexpr bool isExtension() const { return name.starts_with("cl_"); }
+};
+
+/// The source of both the kernels' feature macros and the device queries, so that they agree.
+inline constexpr auto languageFeatures = std::to_array<LanguageFeature>({
+    {"cl_khr_byte_addressable_store", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_fp64", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_global_int32_base_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_global_int32_extended_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_local_int32_base_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_local_int32_extended_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_int64_base_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_int64_extended_atomics", CL_MAKE_VERSION(1, 0, 0)},
+    {"__opencl_c_fp64", CL_MAKE_VERSION(3, 0, 0)},
+    {"__opencl_c_int64", CL_MAKE_VERSION(3, 0, 0)},
+});
+
+/// Facts about a launch that code may be specialised on. The default assumes nothing.
+struct Variant {
+  /// The size of every work-group. If zero, it is read at run time, and the groups at the far
+  /// edges of the range may be smaller than the others.
+  std::array<uint32_t, 3> localSize{};
+  /// With no `localSize`: powers of two that divide the size of every group, edges included.
+  std::array<uint32_t, 3> localSizeMultiple{1, 1, 1};
+  /// The global offset is zero.
+  bool zeroOffset = false;
+  /// In each dimension, the global offset plus the global size is at most `smallLimit`.
+  bool smallIds = false;
+  /// No buffer argument is larger than `smallLimit` bytes.
+  bool smallBuffers = false;
+  /// No two buffer arguments overlap.
+  bool distinctBuffers = false;
+
+  /// A little under 2^31, so that the inactive lanes beside an active one stay below it too.
+  static constexpr uint64_t smallLimit = (uint64_t{1} << 31) - (1 << 20);
+
+  bool operator==(const Variant &) const = default;
+};
+
+} // namespace weft
