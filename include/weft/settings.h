@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+/// Every environment variable that Weft reads. A test keeps `docs/settings.md` in step.
+namespace weft::settings {
+
+struct Setting {
+  const char *name;
+  std::string_view whenUnset;
+  std::string_view description;
+
+  /// The variable's text. An empty variable counts as unset.
+  std::string value() const {
+    const char *text = std::getenv(name);
+    return text ? text : "";
+  }
+};
+
+inline constexpr Setting devices{
+    "WEFT_DEVICES", "every device found",
+    "The devices to offer, in order: a driver such as `cpu`, or one of its devices such as "
+    "`cpu:0`. Separate names with commas or spaces; letter case does not matter."};
+
+inline constexpr Setting cpuThreads{"WEFT_CPU_THREADS", "every processor that the process may use",
+                                    "How many threads run a kernel on the CPU, from 1 to 4096."};
+
+inline constexpr Setting cpuInstructionSet{
+    "WEFT_CPU_ISA", "the best that the processor has",
+    "The instruction set of CPU kernels: `sse4.2`, `avx2` or `avx512` on x86-64, `neon` on "
+    "AArch64."};
+
+inline constexpr Setting log{
+    "WEFT_LOG", "`off`",
+    "What to print on standard error: `off` (or `0`) for nothing, `error` (or `1`) for why a call, "
+    "command or setting failed, `info` (or `2`) for devices and code generation too."};
+
+inline constexpr Setting cacheDir{"WEFT_CACHE_DIR", "`$XDG_CACHE_HOME/weft`, else `~/.cache/weft`",
+                                  "The folder that keeps compiled kernels."};
+
+inline constexpr std::array all{devices, cpuThreads, cpuInstructionSet, log, cacheDir};
+
+/// The folder for `CompilerSettings`. Empty if the environment names none.
+inline std::string cacheFolder() {
+  if (std::string folder = cacheDir.value(); !folder.empty()) return folder;
+  // The XDG specification says to ignore a relative path.
+  if (const char *base = std::getenv("XDG_CACHE_HOME"); base && *base == '/')
+    return std::string(base) + "/weft";
+  if (const char *home = std::getenv("HOME"); home && *home)
+    return std::string(home) + "/.cache/weft";
+  return {};
+}
+
+} // namespace weft::settings
