@@ -1,32 +1,74 @@
 #include "common/primitives.h"
 
-#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
 namespace weft {
+namespace {
+
+constexpr std::pair<Primitive, StringRef> symbols[] = {
+    {Primitive::WorkDimensions, "_Z12get_work_dimv"},
+    {Primitive::GlobalSize, "_Z15get_global_sizej"},
+    {Primitive::GlobalId, "_Z13get_global_idj"},
+    {Primitive::GlobalOffset, "_Z17get_global_offsetj"},
+    {Primitive::LocalSize, "_Z14get_local_sizej"},
+    {Primitive::EnqueuedLocalSize, "_Z23get_enqueued_local_sizej"},
+    {Primitive::LocalId, "_Z12get_local_idj"},
+    {Primitive::GroupCount, "_Z14get_num_groupsj"},
+    {Primitive::GroupId, "_Z12get_group_idj"},
+    {Primitive::Barrier, "__weft_barrier"},
+    {Primitive::PrintfBuffer, "__weft_printf_buffer"},
+    {Primitive::StepIndex, "weft.step.index"},
+    {Primitive::StepSize, "weft.step.size"},
+    {Primitive::RowRemainder, "weft.row.remainder"},
+};
+
+} // namespace
 
 std::optional<Primitive> asPrimitive(const Function &function) {
-  if (!function.isDeclaration()) return std::nullopt;
-  return StringSwitch<std::optional<Primitive>>(function.getName())
-      .Case("_Z12get_work_dimv", Primitive::WorkDimensions)
-      .Case("_Z15get_global_sizej", Primitive::GlobalSize)
-      .Case("_Z13get_global_idj", Primitive::GlobalId)
-      .Case("_Z17get_global_offsetj", Primitive::GlobalOffset)
-      .Case("_Z14get_local_sizej", Primitive::LocalSize)
-      .Case("_Z23get_enqueued_local_sizej", Primitive::EnqueuedLocalSize)
-      .Case("_Z12get_local_idj", Primitive::LocalId)
-      .Case("_Z14get_num_groupsj", Primitive::GroupCount)
-      .Case("_Z12get_group_idj", Primitive::GroupId)
-      .Case("__weft_barrier", Primitive::Barrier)
-      .Case("__weft_printf_buffer", Primitive::PrintfBuffer)
-      .Default(std::nullopt);
+  if (!function.isDeclaration() || function.isIntrinsic()) return std::nullopt;
+  const StringRef name = function.getName();
+  for (const auto &[primitive, symbol] : symbols)
+    if (name == symbol) return primitive;
+  return std::nullopt;
 }
 
 std::optional<Primitive> calledPrimitive(const Value &value) {
   const auto *call = dyn_cast<CallBase>(&value);
   if (!call || !call->getCalledFunction()) return std::nullopt;
   return asPrimitive(*call->getCalledFunction());
+}
+
+bool takesDimension(Primitive primitive) {
+  return primitive >= Primitive::GlobalSize && primitive <= Primitive::GroupId;
+}
+
+Function &declareQuery(Module &module, Primitive primitive) {
+  LLVMContext &context = module.getContext();
+  SmallVector<Type *, 1> parameters(takesDimension(primitive), Type::getInt32Ty(context));
+  const StringRef symbol =
+      find_if(symbols, [&](const auto &entry) { return entry.first == primitive; })->second;
+  auto &function = *cast<Function>(
+      module
+          .getOrInsertFunction(symbol,
+                               FunctionType::get(Type::getInt64Ty(context), parameters, false))
+          .getCallee());
+  makePure(function);
+  return function;
+}
+
+void makePure(Function &query) {
+  query.setNotConvergent();
+  query.setDoesNotAccessMemory();
+  query.setDoesNotThrow();
+  query.setWillReturn();
+  query.setSpeculatable();
+}
+
+unsigned queriedDimension(const Value &call) {
+  return cast<ConstantInt>(cast<CallBase>(call).getArgOperand(0))->getZExtValue();
 }
 
 } // namespace weft

@@ -7,7 +7,9 @@
 namespace weft {
 
 /// The address spaces of the `spir64` IR that the front end produces.
-enum AddressSpace : unsigned { Private = 0, Global = 1, Constant = 2, Local = 3, Generic = 4 };
+struct AddressSpace {
+  enum : unsigned { Private = 0, Global = 1, Constant = 2, Local = 3, Generic = 4 };
+};
 
 /// The functions that stay undefined once the built-ins are linked. Each target lowers them.
 enum class Primitive {
@@ -22,6 +24,11 @@ enum class Primitive {
   GroupId,
   Barrier,      ///< `void __weft_barrier(void)`: orders local and global memory in the group.
   PrintfBuffer, ///< `global void *__weft_printf_buffer(void)`
+
+  // Only the CPU passes make these. A step is the set of work-items that run at once.
+  StepIndex,    ///< The work-item's position in its step.
+  StepSize,     ///< The number of positions.
+  RowRemainder, ///< The work-items from the step's first to the end of its row.
 };
 
 /// The primitive that `function` declares, if any.
@@ -29,6 +36,17 @@ std::optional<Primitive> asPrimitive(const llvm::Function &function);
 
 /// The primitive that `value` calls, if any.
 std::optional<Primitive> calledPrimitive(const llvm::Value &value);
+
+bool takesDimension(Primitive primitive);
+
+/// Declares one of the primitives that return a `size_t`.
+llvm::Function &declareQuery(llvm::Module &module, Primitive primitive);
+
+/// Lets the optimiser move, merge and drop calls to `query`.
+void makePure(llvm::Function &query);
+
+/// The dimension that a call asks for, once it is a constant.
+unsigned queriedDimension(const llvm::Value &call);
 
 inline bool isBarrier(const llvm::Value &value) {
   return calledPrimitive(value) == Primitive::Barrier;
