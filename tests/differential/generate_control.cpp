@@ -1,0 +1,216 @@
+// Control flow.
+
+#include "generator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace differential {
+
+Node Generator::block(bool divergent, const std::function<void(Nodes &)> &write) {
+  const size_t symbols = frame_.scope.size();
+  const bool wasDivergent = frame_.divergent;
+  frame_.divergent |= divergent;
+  ++depth_;
+  Node node;
+  write(node.children);
+  --depth_;
+  frame_.divergent = wasDivergent;
+  frame_.scope.resize(symbols);
+  return node;
+}
+
+Node Generator::body(bool divergent) {
+  return block(divergent, [&](Nodes &out) {
+    for (int count = random_.between(1, 3); count > 0; --count) addStatement(out);
+  });
+}
+
+void Generator::addStatement(Nodes &out) {
+  const bool nests = --budget_ > 0 && depth_ < 4, loops = nests && loopDepth_ < 3;
+  const struct {
+    int weight;
+    void (Generator::*add)(Nodes &);
+  } choices[] = {
+      {24, &Generator::addAssignment},
+      {7, &Generator::addDeclaration},
+      {4, &Generator::addPointer},
+      {6, &Generator::addAtomic},
+      {loopDepth_ ? 14 : 3, &Generator::addJump},
+      {frame_.divergent ? 0 : 16, &Generator::addExchange},
+      {nests ? 16 : 0, &Generator::addIf},
+      {nests ? 4 : 0, &Generator::addSwitch},
+      {nests ? 4 : 0, &Generator::addCall},
+      {loops ? 14 : 0, &Generator::addLoop},
+      {loops ? 2 : 0, &Generator::addIrreducibleLoop},
+  };
+  int total = 0;
+  for (const auto &choice : choices) total += choice.weight;
+  if (!frame_.divergent && random_.percent(8)) out.push_back(barrier(Space::Local));
+  if (random_.percent(25)) out.push_back(mix(expression(anyType(), false, 1)));
+  int drawn = random_.below(total);
+  for (const auto &choice : choices)
+    if ((drawn -= choice.weight) < 0) return (this->*choice.add)(out);
+}
+
+void Generator::addIf(Nodes &out) {
+  const bool uniform = random_.percent(frame_.divergent ? 30 : 50);
+  out.push_back(statement(Op::If, {condition(uniform, 2), body(!uniform),
+                                   random_.percent(45) ? body(!uniform) : Node{}}));
+}
+
+void Generator::addSwitch(Nodes &out) {
+  const bool uniform = random_.percent(45), divergent = !uniform || random_.percent(20);
+  const int range = random_.between(3, 6), first = random_.below(range);
+  Nodes children{binary(Op::Remainder, expression(uintType, uniform, 1), range)};
+  const int count = random_.between(2, std::min(range, 4)), otherwise = random_.below(count + 2);
+  frame_.exits.push_back({Op::Switch, frame_.divergent || divergent});
+  for (int i = 0; i < count; ++i) {
+    const Node inside = block(divergent, [&](Nodes &statements) {
+      if (random_.percent(90)) addStatement(statements);
+      if (random_.percent(70)) statements.push_back(statement(Op::Break));
+    });
+    children.push_back(statement(Op::Case, {inside}, i == otherwise ? -1 : (first + i) % range));
+  }
+  frame_.exits.pop_back();
+  out.push_back(statement(Op::Switch, children));
+}
+
+void Generator::addLoop(Nodes &out) {
+  // A loop with uniform bounds may still be left by some work-items early.
+  const bool uniform = random_.percent(60);
+  const bool divergent = frame_.divergent || !uniform || random_.percent(25);
+  const int limit = loopDepth_ ? 3 : 7;
+  const Type type = random_.percent(70) ? intType : Type{Scalar(random_.below(8))};
+  const auto bound = [&](bool same) {
+    if (same && random_.percent(35)) return constant(type, random_.between(1, limit));
+    const Node value = random_.percent(60) ? smallInteger(same) : read(uintType, same, 1);
+    return cast(type.scalar, binary(Op::And, value, limit));
+  };
+
+  enum { Up, Down, Halving, Striding, Repeat, While };
+  int form = random_.pick({Up, Up, Up, Up, Down, Halving, Striding, Repeat, While});
+  if (form == Striding && (uniform || type != intType)) form = Up;
+  const Node start = form == Down || form == Halving     ? bound(uniform)
+                     : form == Striding                  ? cast(Scalar::Int, use(frame_.id))
+                     : form == Up && random_.percent(25) ? bound(uniform)
+                                                         : constant(type, 0);
+  Node end = bound(uniform);
+  const Node i = declare(out, "i", type, {start}, {.uniform = true});
+  const size_t counter = frame_.scope.size() - 1;
+  frame_.indices.push_back(i);
+
+  Node test = binary(Op::Less, {i, end}), next = binary(Op::Add, i, random_.pick({1, 1, 1, 2}));
+  if (form == Down || form == Halving) {
+    test = binary(Op::Greater, i, 0);
+    next = binary(form == Down ? Op::Subtract : Op::ShiftRight, i, 1);
+  } else if (form == Striding) {
+    Node stride = workItem(Query::GlobalSize, 0);
+    for (int axis = 1; axis < program_.dimensions; ++axis)
+      stride = binary(Op::Multiply, {stride, workItem(Query::GlobalSize, axis)});
+    test = binary(Op::Less, i, maxItems_ * 2 + random_.below(9));
+    next = binary(Op::Add, {i, stride});
+  } else if (form != Up && random_.percent(70)) {
+    test = binary(Op::LogicalAnd, {binary(Op::Less, i, limit), condition(uniform, 1)});
+  }
+
+  // Pointer induction.
+  std::optional<Node> advance;
+  const auto array =
+      find([](const Symbol &symbol) { return symbol.role == Role::Plain && symbol.extent >= 32; });
+  if (array && form != Striding && random_.percent(20)) {
+    const int step = random_.between(1, 3), reach = 8 * step + pointerExtent;
+    const Node first = index(array->extent, false, 0);
+    const Node pointer =
+        declare(out, "p", typeOf(*array).pointer(),
+                {address(use(array->id), first, array->extent, reach)}, {.extent = pointerExtent});
+    advance = assign({pointer, address(pointer, constant(intType, step), pointerExtent)});
+  }
+
+  const int label = ++labels_;
+  frame_.exits.push_back({Op::Goto, divergent, label});
+  frame_.exits.push_back({Op::For, divergent});
+  ++loopDepth_;
+  Node inside = body(divergent);
+  --loopDepth_;
+  frame_.exits.resize(frame_.exits.size() - 2);
+
+  Nodes &statements = inside.children;
+  if (advance) {
+    const Node value = element(advance->children[0], constant(intType, 0), 1);
+    statements.insert(statements.begin(), {mix(numberIn(value, false, 0)), *advance});
+  }
+  if (form >= Repeat) {
+    statements.insert(statements.begin(), assign({i, next}));
+    out.push_back(statement(form == Repeat ? Op::DoWhile : Op::For, {test, inside}));
+  } else {
+    out.push_back(statement(Op::For, {test, inside, assign({i, next})}));
+  }
+  out.push_back(statement(Op::Label, {}, label));
+  frame_.scope[counter].uniform = !divergent;
+  if (random_.percent(40)) out.push_back(mix(i));
+}
+
+/// A loop of two blocks, either of which may come first.
+void Generator::addIrreducibleLoop(Nodes &out) {
+  const bool uniform = random_.percent(50);
+  const int first = ++labels_, second = ++labels_;
+  const auto jumpIf = [&](const Node &test, int label) {
+    out.push_back(when(test, {statement(Op::Goto, {}, label)}));
+  };
+  const Node laps = declare(out, "laps", intType, {constant(intType, 0)}, {.uniform = uniform});
+  ++loopDepth_;
+  jumpIf(condition(uniform, 1), second);
+  out.push_back(statement(Op::Label, {}, first));
+  frame_.exits.push_back({Op::Goto, frame_.divergent || !uniform, second});
+  out.push_back(body(!uniform));
+  frame_.exits.pop_back();
+  out.push_back(statement(Op::Label, {}, second));
+  out.push_back(body(!uniform));
+  out.push_back(assign({laps, binary(Op::Add, laps, 1)}));
+  jumpIf(binary(Op::LogicalAnd, {binary(Op::Less, laps, 3), condition(uniform, 1)}), first);
+  --loopDepth_;
+}
+
+/// The last statement of a function.
+Node Generator::storeResult() {
+  const Node hash = use(frame_.hash);
+  if (!frame_.result) return assign({element(use(result_), use(frame_.id), maxItems_), hash});
+  const Type type = *frame_.result;
+  return statement(Op::Return, {binary(Op::Add, {adapt(hash, type), expression(type, false, 1)})});
+}
+
+void Generator::addJump(Nodes &out) {
+  struct Jump {
+    Node node;
+    bool divergent;
+  };
+  std::vector<Jump> jumps;
+  bool canBreak = true, canContinue = true;
+  for (size_t i = frame_.exits.size(); i-- > 0;) {
+    const Exit &exit = frame_.exits[i];
+    const auto offer = [&](Op op, int weight) {
+      if (exit.divergent || !frame_.divergent)
+        jumps.insert(jumps.end(), weight, {statement(op, {}, exit.label), exit.divergent});
+    };
+    if (exit.op == Op::Goto || exit.op == Op::Return)
+      offer(exit.op, 1);
+    else if (std::exchange(canBreak, false))
+      offer(Op::Break, 3);
+    if (exit.op == Op::For && std::exchange(canContinue, false)) offer(Op::Continue, 2);
+  }
+  if (jumps.empty()) return addAssignment(out);
+
+  const Jump jump = random_.pick(jumps);
+  const bool uniform = !jump.divergent || random_.percent(20);
+  Node test = condition(uniform, 1);
+  if (jump.node.op == Op::Return) test = binary(Op::LogicalAnd, {test, condition(uniform, 0)});
+  const Node inside = block(!uniform, [&](Nodes &statements) {
+    if (random_.percent(35)) addAssignment(statements);
+    if (jump.node.op == Op::Return) statements.push_back(storeResult());
+    if (jump.node.op != Op::Return || !frame_.result) statements.push_back(jump.node);
+  });
+  out.push_back(statement(Op::If, {test, inside, Node{}}));
+}
+
+} // namespace differential

@@ -1,0 +1,258 @@
+#include "arithmetic.h"
+#include "tree.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <set>
+#include <span>
+
+namespace differential {
+namespace {
+
+using fmt::format;
+
+constexpr std::array scalarNames{"char", "uchar", "short", "ushort", "int",
+                                 "uint", "long",  "ulong", "float",  "double"};
+constexpr std::array spaceNames{"", "global ", "local ", "constant "};
+constexpr std::array queryNames{"global_id",  "global_size", "global_offset", "local_id",
+                                "local_size", "group_id",    "num_groups"};
+// In the order of `Op`.
+constexpr std::array operationNames{
+    "+",      "-",       "*",        "/",   "%",    "&",     "|",    "^",   "<<",  ">>",
+    "<",      "<=",      ">",        "==",  "!=",   "&&",    "||",   "min", "max", "mul_hi",
+    "rotate", "add_sat", "popcount", "clz", "fabs", "floor", "sqrt", "fma", "any"};
+static_assert(operationNames.size() == size_t(Op::Constant));
+const std::map<Op, std::string_view> atomicNames{
+    {Op::Add, "add"}, {Op::Subtract, "sub"}, {Op::And, "and"}, {Op::Or, "or"},
+    {Op::Xor, "xor"}, {Op::Min, "min"},      {Op::Max, "max"}};
+
+std::string nameOf(const Type &type) {
+  if (type.isRecord) return "Record";
+  return scalarNames[int(type.scalar)] + (type.width > 1 ? std::to_string(type.width) : "");
+}
+
+std::string qualifiersOf(const Type &type) {
+  return format("{}{}", spaceNames[int(type.space)], type.readOnly ? "const " : "");
+}
+
+std::string declaration(const Variable &variable) {
+  const Type &type = variable.type;
+  return format("{}{} {}{}{}{}", qualifiersOf(type), nameOf(type), type.isPointer ? "*" : "",
+                variable.isRestrict ? "restrict " : "", variable.name,
+                type.length ? format("[{}]", type.length) : "");
+}
+
+std::string literal(Scalar scalar, uint64_t bits) {
+  if (isFloat(scalar))
+    return format("({:a}{})", toDouble(scalar, bits), scalar == Scalar::Float ? "f" : "");
+  if (bitsOf(scalar) < 32) return format("(({}){})", nameOf({scalar}), int64_t(bits));
+  const char *suffix = std::array{"", "u", "L", "UL"}[int(scalar) - int(Scalar::Int)];
+  if (!isSigned(scalar) || int64_t(bits) >= 0) return format("{}{}", bits, suffix);
+  // The lowest number has no positive counterpart to negate.
+  if (normalise(scalar, -bits) == bits) return format("({}{} - 1)", int64_t(bits + 1), suffix);
+  return format("({}{})", int64_t(bits), suffix);
+}
+
+class Printer {
+public:
+  explicit Printer(const Program &program) : program_(program) {}
+
+  std::string run() {
+    std::string functions;
+    called_.insert(program_.functions.size() - 1);
+    for (size_t index = program_.functions.size(); index-- > 0;)
+      if (called_.contains(index)) functions.insert(0, function(index));
+
+    std::string text;
+    for (const Launch &launch : program_.launches)
+      text += format("// {}\n", describe(program_, launch));
+    text += "#pragma OPENCL FP_CONTRACT OFF\n";
+    if (functions.find("Record") != std::string::npos) {
+      text += "typedef struct {";
+      for (size_t i = 0; i < program_.fields.size(); ++i)
+        text += format(" {};", declaration({format("f{}", i), program_.fields[i]}));
+      text += " } Record;\n";
+    }
+    return format("{}{}{}", text, fmt::join(helpers_, ""), functions);
+  }
+
+private:
+  std::string list(std::span<const Node> nodes) {
+    std::vector<std::string> texts;
+    for (const Node &node : nodes) texts.push_back(expression(node));
+    return format("{}", fmt::join(texts, ", "));
+  }
+
+  std::string infix(const Node &node) {
+    const std::string a = expression(node.children[0]), b = expression(node.children[1]);
+    const std::string type = nameOf(node.type), symbol = operationNames[int(node.op)];
+    const Scalar scalar = node.type.scalar;
+    if (!node.guarded) return format("({} {} {})", a, symbol, b);
+    if (node.op != Op::Divide && node.op != Op::Remainder)
+      return format("as_{0}(as_u{0}({1}) {2} as_u{0}({3}))", type, a, symbol, b);
+
+    const std::string name = (node.op == Op::Divide ? "divide_" : "remainder_") + type;
+    const std::string lowest = literal(scalar, normalise(scalar, 1ULL << (bitsOf(scalar) - 1)));
+    const std::string overflows =
+        isSigned(scalar) ? format(" || (a == {} && b == ({})(-1))", lowest, type) : "";
+    helpers_.insert(
+        format("{0} {1}({0} a, {0} b) {{ return a {2} (b == ({0})(0){3} ? ({0})(1) : b); }}\n",
+               type, name, symbol, overflows));
+    return format("{}({}, {})", name, a, b);
+  }
+
+  std::string expression(const Node &node) {
+    if (node.op < Op::Min) return infix(node);
+    if (node.op < Op::Constant)
+      return format("{}({})", operationNames[int(node.op)], list(node.children));
+
+    const auto child = [&](size_t index) { return expression(node.children[index]); };
+    const std::string type = nameOf(node.type);
+    switch (node.op) {
+    case Op::Constant: {
+      const std::string lane = literal(node.type.scalar, node.value);
+      return node.type.width == 1 ? lane : format("(({})({}))", type, lane);
+    }
+    case Op::Variable: return program_.variables[node.value].name;
+    case Op::WorkItem: return format("get_{}({})", queryNames[node.value / 3], node.value % 3);
+    case Op::Select: {
+      const std::string text = format("({} ? {} : {})", child(0), child(1), child(2));
+      const bool promoted =
+          node.type.isNumber() && node.type.width == 1 && bitsOf(node.type.scalar) < 32;
+      return promoted ? format("(({}){})", type, text) : text;
+    }
+    case Op::Convert:
+      if (node.type.width == 1 && !node.guarded) return format("(({}){})", type, child(0));
+      return format("convert_{}{}({})", type, node.guarded ? "_sat" : "", child(0));
+    case Op::Reinterpret:
+      if (!node.type.isPointer) return format("as_{}({})", type, child(0));
+      helpers_.insert(format("typedef {0} __attribute__((may_alias)) any_{0};\n", type));
+      return format("(({}any_{} *){})", qualifiersOf(node.type), type, child(0));
+    case Op::Vector: return format("(({})({}))", type, list(node.children));
+    case Op::Swizzle: {
+      std::string text = child(0) + ".s";
+      for (int lane = 0; lane < node.type.width; ++lane)
+        text += format("{:x}", node.value >> 4 * lane & 15);
+      return text;
+    }
+    case Op::Index:
+      if (!node.guarded) return format("{}[{}]", child(0), child(1));
+      return format("{}[(uint){} % {}u]", child(0), child(1), node.value);
+    case Op::Member: return format("{}.f{}", child(0), node.value);
+    case Op::Address: return format("(&{})", child(0));
+    case Op::VectorLoad: return format("vload{}(0, {})", node.type.width, child(0));
+    case Op::Assign: return format("{} = {}", child(0), child(1));
+    default: throw std::logic_error("not an expression");
+    }
+  }
+
+  std::string block(const Node &node, int depth) {
+    std::string text = "{\n";
+    for (const Node &child : node.children)
+      text += format("{:{}}{}\n", "", 2 * depth + 2, statement(child, depth + 1));
+    return format("{}{:{}}}}", text, "", 2 * depth);
+  }
+
+  std::string statement(const Node &node, int depth) {
+    const auto child = [&](size_t index) { return expression(node.children[index]); };
+    const auto body = [&](size_t index) { return block(node.children[index], depth); };
+    const size_t count = node.children.size();
+    switch (node.op) {
+    case Op::Block: return block(node, depth);
+    case Op::Declare: {
+      const Variable &variable = program_.variables[node.value];
+      if (count == 0) return declaration(variable) + ";";
+      const bool whole = node.children[0].type == variable.type;
+      return format("{} = {};", declaration(variable),
+                    whole ? child(0) : "{" + list(node.children) + "}");
+    }
+    case Op::Assign: return expression(node) + ";";
+    case Op::VectorStore:
+      return format("vstore{}({}, 0, {});", node.children[1].type.width, child(1), child(0));
+    case Op::Atomic: {
+      const bool wide = bitsOf(node.children[1].type.scalar) == 64;
+      if (wide)
+        helpers_.insert("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n");
+      return format("{}{}_{}({}, {});", count > 2 ? child(2) + " = " : "", wide ? "atom" : "atomic",
+                    atomicNames.at(Op(node.value)), child(0), child(1));
+    }
+    case Op::Ticket:
+      return format("{{ uint t = atomic_inc({0}); atomic_add({0} + 1, t * t); }}", child(0));
+    case Op::Call:
+      called_.insert(node.value);
+      return format("{} = function{}({});", child(0), node.value,
+                    list(std::span(node.children).subspan(1)));
+    case Op::Barrier:
+      return format("barrier(CLK_LOCAL_MEM_FENCE{});", node.value ? " | CLK_GLOBAL_MEM_FENCE" : "");
+    case Op::If:
+      return format("if ({}) {}{}", child(0), body(1),
+                    node.children[2].children.empty() ? "" : " else " + body(2));
+    case Op::For: return format("for (; {}; {}) {}", child(0), count > 2 ? child(2) : "", body(1));
+    case Op::DoWhile: return format("do {} while ({});", body(1), child(0));
+    case Op::Switch: {
+      std::string text = format("switch ({}) {{\n", child(0));
+      for (size_t i = 1; i < count; ++i)
+        text += format("{:{}}{}\n", "", 2 * depth, statement(node.children[i], depth));
+      return format("{}{:{}}}}", text, "", 2 * depth);
+    }
+    case Op::Case:
+      return (node.value < 0 ? "default: " : format("case {}: ", node.value)) + body(0);
+    case Op::Break: return "break;";
+    case Op::Continue: return "continue;";
+    case Op::Goto: return format("goto label{};", node.value);
+    case Op::Label: return format("label{}:;", node.value);
+    case Op::Return: return count ? format("return {};", child(0)) : "return;";
+    default: throw std::logic_error("not a statement");
+    }
+  }
+
+  std::string function(size_t index) {
+    const Function &function = program_.functions[index];
+    std::vector<std::string> parameters;
+    parameters.reserve(function.parameters.size());
+    for (const int id : function.parameters)
+      parameters.push_back(declaration(program_.variables[id]));
+    std::string head = format("{} function{}", nameOf(function.result), index);
+    if (&function == &program_.kernel()) {
+      head = "kernel void run";
+      if (program_.requiresGroupSize)
+        head.insert(0, format("__attribute__((reqd_work_group_size({})))\n",
+                              fmt::join(program_.launches[0].local, ", ")));
+    }
+    return format("\n{}({}) {}\n", head, fmt::join(parameters, ", "), block(function.body, 0));
+  }
+
+  const Program &program_;
+  std::set<size_t> called_;
+  std::set<std::string> helpers_;
+};
+
+} // namespace
+
+std::string print(const Program &program) { return Printer(program).run(); }
+
+std::string describe(const Program &program, const Launch &launch) {
+  const auto sizes = [&](const Size3 &size) {
+    return format("{}", fmt::join(std::span(size).first(program.dimensions), " "));
+  };
+  std::string text =
+      format("global {}, local {}, offset {}", sizes(launch.global),
+             launch.hasLocalSize ? sizes(launch.local) : "any", sizes(launch.offset));
+  for (const int id : program.kernel().parameters) {
+    const Variable &variable = program.variables[id];
+    if (variable.aliasOf >= 0) {
+      text += format(", {} is {}", variable.name, program.variables[variable.aliasOf].name);
+    } else if (variable.type.isPointer) {
+      text += format(", {}[{}]", variable.name, variable.extent);
+    } else if (variable.type == intType) {
+      int32_t number = 0;
+      std::memcpy(&number, launch.arguments.at(id).data(), sizeof number);
+      text += format(", {} = {}", variable.name, number);
+    }
+  }
+  return text;
+}
+
+} // namespace differential

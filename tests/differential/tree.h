@@ -1,0 +1,188 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// A random kernel and its launches, as the generator makes them and everything else reads them.
+namespace differential {
+
+enum class Scalar { Char, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double };
+enum class Space { Private, Global, Local, Constant };
+
+constexpr bool isFloat(Scalar scalar) { return scalar >= Scalar::Float; }
+constexpr bool isSigned(Scalar scalar) { return !isFloat(scalar) && int(scalar) % 2 == 0; }
+constexpr int bitsOf(Scalar scalar) {
+  return std::array{8, 8, 16, 16, 32, 32, 64, 64, 32, 64}[int(scalar)];
+}
+constexpr Scalar integerOf(int bits, bool isSigned) {
+  return Scalar((bits == 8 ? 0 : bits == 16 ? 2 : bits == 32 ? 4 : 6) + (isSigned ? 0 : 1));
+}
+
+/// A scalar, a vector or the program's one struct; or an array of those, or a pointer to them.
+struct Type {
+  Scalar scalar = Scalar::Int;
+  int width = 1;
+  bool isRecord = false;
+  int length = 0; ///< Non-zero for an array.
+  bool isPointer = false;
+  Space space = Space::Private; ///< Where an array is, or where a pointer points.
+  bool readOnly = false;
+
+  bool isIndexed() const { return length != 0 || isPointer; }
+  bool isNumber() const { return !isIndexed() && !isRecord; }
+  Type element() const { return {scalar, width, isRecord}; }
+  Type pointer() const { return {scalar, width, isRecord, 0, true, space, readOnly}; }
+  Type in(Space where, bool constant = false) const {
+    return {scalar, width, isRecord, length, isPointer, where, constant};
+  }
+  Type array(int count) const { return {scalar, width, isRecord, count, false, space, readOnly}; }
+  bool operator==(const Type &) const = default;
+};
+
+inline constexpr Type intType{Scalar::Int}, uintType{Scalar::UInt}, sizeType{Scalar::ULong};
+inline constexpr Type recordType{Scalar::Int, 1, true};
+
+enum class Query { GlobalId, GlobalSize, GlobalOffset, LocalId, LocalSize, GroupId, GroupCount };
+
+/// Each comment gives the meaning of `Node::value`, then the children.
+enum class Op {
+  // Infix operators, whose operands have one type.
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  And,
+  Or,
+  Xor,
+  ShiftLeft,
+  ShiftRight,
+  Less,
+  LessEqual,
+  Greater,
+  Equal,
+  NotEqual,
+  LogicalAnd,
+  LogicalOr,
+  // Built-in functions.
+  Min,
+  Max,
+  MulHi,
+  Rotate,
+  AddSat,
+  Popcount,
+  Clz,
+  Fabs,
+  Floor,
+  Sqrt,
+  Fma,
+  Any,
+  // Other expressions. None has a side effect.
+  Constant,    ///< The bits of every lane.
+  Variable,    ///< The variable.
+  WorkItem,    ///< Three times the `Query`, plus the dimension.
+  Select,      ///< Condition, if true, if false.
+  Convert,     ///< Operand.
+  Reinterpret, ///< Operand: a number, or an array that is seen as one of narrower integers.
+  Vector,      ///< One scalar for each lane, or one for all.
+  Swizzle,     ///< Four bits for each lane; vector.
+  Index,       ///< A bound for the index; array or pointer, index.
+  Member,      ///< The field; struct.
+  Address,     ///< An `Index` or a `Variable`.
+  VectorLoad,  ///< Pointer.
+  // Statements.
+  Block,       ///< Statements.
+  Declare,     ///< The variable; initial values, where missing ones are zero.
+  Assign,      ///< Place, value.
+  VectorStore, ///< Pointer, value.
+  Atomic,      ///< The `Op`; pointer, operand and perhaps a variable for the old value.
+  Ticket,      ///< Pointer. Draws a number from one counter and adds its square to the next.
+  Call,        ///< The function; variable for the result, arguments.
+  Barrier,     ///< Non-zero if it orders global as well as local memory.
+  If,          ///< Condition, block, block.
+  For,         ///< Condition, block, perhaps an `Assign` as the step.
+  DoWhile,     ///< Condition, block.
+  Switch,      ///< Selector, cases.
+  Case,        ///< The number, or -1 for the default; block.
+  Break,
+  Continue,
+  Goto,   ///< The label.
+  Label,  ///< The label.
+  Return, ///< The value, except in the kernel.
+};
+
+struct Node {
+  Op op = Op::Block;
+  Type type;
+  int64_t value = 0;
+  std::vector<Node> children;
+  /// Set by the interpreter on an operation that would overflow, divide by zero or leave its
+  /// bounds. It is then printed in a form that is always defined, and gives the same result
+  /// wherever the plain form is. So kernels keep plain arithmetic wherever it happens to be valid.
+  bool guarded = false;
+
+  bool isStatement() const { return op >= Op::Block; }
+};
+
+struct Variable {
+  std::string name;
+  Type type;
+  int extent = 0;   ///< For a pointer argument of the kernel, the number of elements.
+  int aliasOf = -1; ///< Another argument that is given the same buffer.
+  bool isRestrict = false;
+};
+
+struct Function {
+  std::vector<int> parameters;
+  Type result;
+  bool hasBarriers = false;
+  Node body;
+};
+
+using Bytes = std::vector<unsigned char>;
+using Size3 = std::array<size_t, 3>;
+/// The bytes of each value argument and of each buffer, by variable.
+using Arguments = std::map<int, Bytes>;
+
+struct Launch {
+  Size3 global{1, 1, 1}, local{1, 1, 1}, offset{};
+  bool hasLocalSize = true;
+  Arguments arguments;
+};
+
+struct Program {
+  std::vector<Type> fields; ///< Of the struct, which has no padding.
+  std::vector<Variable> variables;
+  std::vector<Function> functions; ///< Callees come first, so the kernel is the last.
+  int dimensions = 1;
+  bool requiresGroupSize = false;
+  std::vector<Launch> launches;
+
+  const Function &kernel() const { return functions.back(); }
+
+  /// The offset of a field, or for `fields.size()` the size of the struct.
+  size_t offsetOf(size_t field) const {
+    size_t offset = 0;
+    for (size_t i = 0; i < field; ++i) offset += sizeOf(fields[i]);
+    return offset;
+  }
+  /// The size of anything but a pointer.
+  size_t sizeOf(const Type &type) const {
+    const size_t element = type.isRecord
+                               ? offsetOf(fields.size())
+                               : bitsOf(type.scalar) / 8 * (type.width == 3 ? 4 : type.width);
+    return type.length ? element * type.length : element;
+  }
+};
+
+/// The program as OpenCL C, with its launches in a comment. Its kernel is named `run`.
+std::string print(const Program &program);
+/// The range and the arguments, such as "global 64 4, local 8 2, offset 0 0".
+std::string describe(const Program &program, const Launch &launch);
+
+} // namespace differential
