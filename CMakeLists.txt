@@ -8,6 +8,8 @@ include(cmake/Conventions.cmake)
 include(cmake/Llvm.cmake)
 
 add_subdirectory(passes)
+add_subdirectory(kernel-lib)
+add_subdirectory(lib/compiler/builtins)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
 add_library(weft-passes STATIC
+  common/lower_printf.cpp
   common/primitives.cpp
 )
 target_include_directories(weft-passes PUBLIC .)

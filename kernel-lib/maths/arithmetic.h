@@ -1,0 +1,78 @@
+// The steps that the maths functions are made of, with and without -DHAS_FMA.
+#pragma once
+
+#include "coefficients.h"
+
+/// a b + c, rounded once or twice, whichever is faster.
+HELPER real mulAdd(real a, real b, real c) {
+#if HAS_FMA
+  return __builtin_elementwise_fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+/// a b + c where the two nearly cancel, so that the product must not be rounded first.
+HELPER real exactMulAdd(real a, real b, real c) {
+#if HAS_FMA
+  return __builtin_elementwise_fma(a, b, c);
+#elif BITS == 32
+  return (double)a * b + c;
+#else
+  // Products of half-length numbers are exact, as in Dekker's multiplication.
+  const Bits upperHalf = ~(Bits)0 << 27;
+  const real aHigh = fromBits(toBits(a) & upperHalf), aLow = a - aHigh;
+  const real bHigh = fromBits(toBits(b) & upperHalf), bLow = b - bHigh;
+  return c + aHigh * bHigh + aHigh * bLow + aLow * bHigh + aLow * bLow;
+#endif
+}
+
+/// A number with more digits than `real` has, as a sum.
+typedef struct {
+  real high, low;
+} Extended;
+
+/// Horner's rule over every `step`th coefficient from `first`.
+HELPER real horner(real x, constant real *coefficients, int count, int first, int step) {
+  int i = first + (count - 1 - first) / step * step;
+  real sum = coefficients[i];
+#pragma unroll
+  for (i -= step; i >= first; i -= step) sum = mulAdd(sum, x, coefficients[i]);
+  return sum;
+}
+
+/// A long polynomial is summed in two independent chains, which halves its latency. The two lowest
+/// terms, whose rounding errors count most, are added last.
+HELPER real polynomial(real x, constant real *coefficients, int count) {
+  if (count < 8) return horner(x, coefficients, count, 0, 1);
+  const real upper =
+      mulAdd(horner(x * x, coefficients, count, 3, 2), x, horner(x * x, coefficients, count, 2, 2));
+  return mulAdd(mulAdd(upper, x, coefficients[1]), x, coefficients[0]);
+}
+
+/// coefficients[0] + coefficients[1] x + ..., for an array in coefficients.h.
+#define POLYNOMIAL(x, coefficients) polynomial(x, coefficients, sizeof(coefficients) / sizeof(real))
+
+/// A whole number in two forms, neither of which took a conversion.
+typedef struct {
+  real value;
+  Bits code; ///< `value + offset` in the lower bits, with rubbish above them.
+} Whole;
+
+/// The whole number nearest to `x * factor`, which must be below 2^(FRACTION_BITS - 1). Adding a
+/// number whose last place is 1 rounds it, and leaves it in the sum's lower bits.
+HELPER Whole nearestWhole(real x, real factor, int offset) {
+  const real shifter = 3 * twoTo(FRACTION_BITS - 1) + offset;
+  const real sum = mulAdd(x, factor, shifter);
+  return (Whole){sum - shifter, toBits(sum)};
+}
+
+/// The power of two whose biased exponent is in the lower bits of `code`.
+HELPER real fromExponent(Bits code) { return fromBits(code << FRACTION_BITS); }
+
+/// x 2^n, where `code` holds n + 2 BIAS. Two factors cover twice the range of one, and the result
+/// is still rounded only once, when it is subnormal or overflows.
+HELPER real scaleWidely(real x, Bits code) {
+  const real first = fromExponent(code >> 1);
+  return x * first * fromBits((code << FRACTION_BITS) - toBits(first));
+}

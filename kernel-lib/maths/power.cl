@@ -1,0 +1,84 @@
+// Powers and roots. Zero and negative bases are too common to be put behind a branch, and without
+// one, the work on an argument that a loop does not change can leave the loop.
+
+#include "exponential.h"
+#include "logarithm.h"
+
+/// base^(y (1 + correction)), for base >= 0. As befits powr, 0^0, infinity^0 and 1^infinity are
+/// NaN.
+HELPER real powerOf(real base, real y, real correction) {
+  Extended logarithm = extendedLog(base);
+  const real finite = logarithm.high + logarithm.low;
+  const real exponent = y * (base == 0 ? -INFINITY : base < INFINITY ? finite : base);
+  if (correction != 0) logarithm.low = mulAdd(logarithm.high, correction, logarithm.low);
+
+  real result = expOfProduct(y, logarithm, 1);
+  result = exponent < (real)(UNDERFLOWING_EXPONENT * M_LN2) ? 0 : result;
+  return exponent < (real)(OVERFLOWING_EXPONENT * M_LN2) ? result : exponent + INFINITY;
+}
+
+BUILTIN real powr(real x, real y) { return x < 0 ? NAN : powerOf(fabs(x), y, 0); }
+
+BUILTIN real pow(real x, real y) {
+  const bool isWhole = rint(y) == y, isOdd = isWhole && rint(y / 2) != y / 2;
+  // (-1)^infinity is 1, but (-1)^NaN is NaN, as it is for every y that is not whole.
+  real result = y == 0 || fabs(x) == 1 ? 1 : powerOf(fabs(x), y, 0);
+  result = !isWhole && x < 0 && x > -INFINITY ? NAN : result;
+  return flipSign(result, isOdd ? toBits(x) : 0);
+}
+
+BUILTIN real pown(real x, int n) {
+  // A float may not hold n.
+  const real y = n, correction = BY_PRECISION(((real)(n & ~255) - y + (n & 255)) / y, 0);
+  return n == 0 ? 1 : flipSign(powerOf(fabs(x), y, correction), n & 1 ? toBits(x) : 0);
+}
+
+BUILTIN real rootn(real x, int n) {
+  const real y = 1 / (real)n, correction = exactMulAdd(-y, n, 1);
+  const real result = flipSign(powerOf(fabs(x), y, correction), n & 1 ? toBits(x) : 0);
+  return n == 0 || (x < 0 && !(n & 1)) ? NAN : result;
+}
+
+/// A step of Halley's method towards the cube root of x, which triples the correct digits.
+HELPER real refineCubeRoot(real root, real x) {
+  const real square = root * root;
+  return mulAdd(root, exactMulAdd(-square, root, x) / mulAdd(square, 2 * root, x), root);
+}
+
+BUILTIN real cbrt(real x) {
+  // |x| = 2^(3 k) reduced, where `reduced` is within a factor of 2^1.5 of 1.
+  const Split split = splitFinite(fabs(x));
+  const Whole k = nearestWhole(split.e, (real)(1.0 / 3), BIAS);
+  const Whole rest = nearestWhole(mulAdd(k.value, -3, split.e), 1, BIAS);
+  const real reduced = (1 + split.f) * fromExponent(rest.code);
+
+  real root = refineCubeRoot(POLYNOMIAL(reduced, cbrtEstimate), reduced);
+  if (BITS == 64) root = refineCubeRoot(root, reduced);
+  return x != 0 && isFinite(x) ? copysign(root * fromExponent(k.code), x) : x + x;
+}
+
+BUILTIN real sqrt(real x) { return __builtin_elementwise_sqrt(x); }
+BUILTIN real rsqrt(real x) { return 1 / sqrt(x); }
+
+BUILTIN real hypot(real x, real y) {
+  const real squares = mulAdd(x, x, y * y);
+  real result = sqrt(squares);
+  if (RARELY(needsRescaling(squares))) {
+    const real scale = rescaling(squares), u = x * scale, v = y * scale;
+    result = isInfinite(x) || isInfinite(y) ? INFINITY : sqrt(mulAdd(u, u, v * v)) / scale;
+  }
+  return result;
+}
+
+#if BITS == 32
+BUILTIN float __relaxed_powr(float x, float y) { return exp2(y * log2(x)); }
+
+BUILTIN float __relaxed_pown(float x, int n) {
+  return flipSign(__relaxed_powr(fabs(x), n), n & 1 ? toBits(x) : 0);
+}
+
+BUILTIN float __relaxed_pow(float x, float y) {
+  const bool isEven = rint(y / 2) == y / 2;
+  return y == 0 ? 1 : flipSign(__relaxed_powr(fabs(x), y), isEven ? 0 : toBits(x));
+}
+#endif

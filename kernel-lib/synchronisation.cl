@@ -1,0 +1,26 @@
+// Barriers and fences. Each orders all memory, whatever its flags name.
+
+#include "builtin.h"
+
+__attribute__((convergent)) void __weft_barrier(void);
+
+BUILTIN void barrier(cl_mem_fence_flags) { __weft_barrier(); }
+BUILTIN void work_group_barrier(cl_mem_fence_flags) { __weft_barrier(); }
+
+BUILTIN void work_group_barrier(cl_mem_fence_flags, memory_scope scope) {
+  const bool reachesOtherGroups = scope > memory_scope_work_group;
+  if (reachesOtherGroups) __atomic_thread_fence(memory_order_release);
+  __weft_barrier();
+  if (reachesOtherGroups) __atomic_thread_fence(memory_order_acquire);
+}
+
+/// Each work-item has done its share of a copy by the time it waits.
+BUILTIN void wait_group_events(int, event_t *) { __weft_barrier(); }
+
+BUILTIN void mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acq_rel); }
+BUILTIN void read_mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acquire); }
+BUILTIN void write_mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_release); }
+
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags, memory_order order, memory_scope) {
+  __atomic_thread_fence(order);
+}

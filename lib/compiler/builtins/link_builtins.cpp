@@ -1,0 +1,72 @@
+#include "link_builtins.h"
+
+#include "common/lower_printf.h"
+#include "common/primitives.h"
+#include "overload.h"
+#include "small_powers.h"
+
+#include <llvm/IR/Verifier.h>
+
+#include <array>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+using namespace builtins;
+
+/// Those that need no library come first, so that many programs never open it.
+constexpr std::array families{defineConversion, defineVectorAccess, defineRelational,
+                              defineShuffle,    defineAtomic,       defineGroupCopy};
+
+/// Sends the calls of `function` to the library, if that has this very overload.
+bool redirectToLibrary(Function &function, const Signature &signature, Library &library) {
+  Function *found = library.find(signature, function.arg_size());
+  if (!found || found->getFunctionType() != function.getFunctionType()) return false;
+  function.replaceAllUsesWith(library.import(*found));
+  return true;
+}
+
+/// Defines or replaces `function` if it is a built-in, and otherwise leaves it declared.
+void define(Function &function, const Signature &signature, Library &library) {
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  const Overload overload{signature, function, builder, library};
+  bool defined = any_of(families, [&](auto family) { return family(overload); });
+  if (!defined && redirectToLibrary(function, signature, library)) {
+    function.eraseFromParent();
+    return;
+  }
+  defined = defined || defineElementwise(overload);
+
+  // A body is invalid if the program made up an overload whose types do not go together.
+  function.clearMetadata();
+  if (defined && !verifyFunction(function))
+    function.setLinkage(GlobalValue::InternalLinkage);
+  else
+    function.deleteBody();
+}
+
+} // namespace
+
+void linkBuiltins(Module &module, const BuiltinOptions &options) {
+  lowerPrintf(module);
+
+  SmallVector<Function *> declarations;
+  for (Function &function : module)
+    if (function.isDeclaration() && !asPrimitive(function)) declarations.push_back(&function);
+
+  Library library(module, options);
+  for (Function *function : declarations) {
+    const auto signature = Signature::parse(function->getName());
+    if (!signature) continue;
+    expandSmallPowers(*function, *signature);
+    if (function->use_empty())
+      function->eraseFromParent();
+    else
+      define(*function, *signature, library);
+  }
+  std::move(library).link();
+}
+
+} // namespace weft

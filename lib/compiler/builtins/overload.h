@@ -1,0 +1,50 @@
+#pragma once
+
+#include "library.h"
+#include "signature.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace weft::builtins {
+
+/// A built-in that the program has declared, and the means to give it a body.
+struct Overload {
+  Signature signature;
+  llvm::Function &function;
+  llvm::IRBuilder<> &builder; ///< At the end of the function's empty entry block.
+  Library &library;
+
+  llvm::Value *argument(unsigned index) const { return function.getArg(index); }
+  llvm::Type *resultType() const { return function.getReturnType(); }
+
+  /// Whether the result and then each parameter is, by the letters of `shape`: `v` void, `p` a
+  /// pointer, `i` integers, `f` floating-point numbers, `n` either, or `e` an event.
+  /// A program may declare anything under a built-in's name, so every family asks this first.
+  bool has(llvm::StringRef shape) const;
+
+  /// Ends the body. Always true, so that a family can end with `return overload.returns(...)`.
+  bool returns(llvm::Value *result = nullptr) const;
+};
+
+/// The number of elements in a vector, or 1 for any other type.
+unsigned widthOf(const llvm::Type *type);
+
+// The families of built-ins that are made in IR. Each defines the overload and returns true, or
+// returns false if the overload is not one of its own.
+
+/// `convert_*`.
+bool defineConversion(const Overload &overload);
+/// `vload*` and `vstore*`, the half forms too.
+bool defineVectorAccess(const Overload &overload);
+/// Asynchronous copies and `prefetch`.
+bool defineGroupCopy(const Overload &overload);
+/// Comparisons, tests, `any`, `all`, `select` and `bitselect`.
+bool defineRelational(const Overload &overload);
+/// `shuffle` and `shuffle2`.
+bool defineShuffle(const Overload &overload);
+/// `atom_*` and `atomic_*`, of OpenCL C 1.x and of C11.
+bool defineAtomic(const Overload &overload);
+/// The vector and address-space overloads of the library's scalar functions.
+bool defineElementwise(const Overload &overload);
+
+} // namespace weft::builtins

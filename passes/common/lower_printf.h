@@ -1,0 +1,14 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace weft {
+
+/// Replaces each call of `printf` with code that appends a record to the launch's buffer, laid out
+/// as weft/printf_buffer.h says, and gives 0, or -1 if the buffer is full.
+///
+/// Leaves calls of `Primitive::PrintfBuffer` and of the helpers in kernel-lib/printf.cl, so it runs
+/// before the library is linked. The format need not be known until the kernel runs.
+void lowerPrintf(llvm::Module &module);
+
+} // namespace weft
