@@ -50,11 +50,11 @@ Function &declareQuery(Module &module, Primitive primitive) {
   SmallVector<Type *, 1> parameters(takesDimension(primitive), Type::getInt32Ty(context));
   const StringRef symbol =
       find_if(symbols, [&](const auto &entry) { return entry.first == primitive; })->second;
-  auto &function = *cast<Function>(
-      module
-          .getOrInsertFunction(symbol,
-                               FunctionType::get(Type::getInt64Ty(context), parameters, false))
-          .getCallee());
+  auto &function =
+      *cast<Function>(module
+                          .getOrInsertFunction(symbol, FunctionType::get(Type::getInt64Ty(context),
+                                                                         parameters, false))
+                          .getCallee());
   makePure(function);
   return function;
 }

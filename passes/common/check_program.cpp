@@ -1,0 +1,61 @@
+#include "common/check_program.h"
+
+#include "common/kernel_metadata.h"
+#include "common/primitives.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+std::string sourceName(const GlobalValue &value) {
+  StringRef name = value.getName();
+  name.consume_front("__clang_ocl_kern_imp_");
+  return "'" + demangle(name) + "'";
+}
+
+} // namespace
+
+void removeUnusedCode(Module &module) {
+  internalizeModule(module, [](const GlobalValue &value) {
+    return isa<Function>(value) && isKernel(cast<Function>(value));
+  });
+  // From here on, `noinline` marks the rare paths of built-ins and nothing else.
+  for (Function &function : module) {
+    function.removeFnAttr(Attribute::OptimizeNone);
+    function.removeFnAttr(Attribute::NoInline);
+  }
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
+}
+
+std::vector<std::string> checkProgram(Module &module) {
+  std::vector<std::string> problems;
+  for (const Function &function : module) {
+    if (function.use_empty() || function.isIntrinsic() || asPrimitive(function)) continue;
+    if (function.isDeclaration())
+      problems.push_back("function " + sourceName(function) + " is called but not defined");
+    else if (function.hasAddressTaken())
+      problems.push_back("function " + sourceName(function) +
+                         " is called with another type than it is defined with");
+  }
+  for (const GlobalVariable &variable : module.globals())
+    if (variable.isDeclaration() && !variable.use_empty())
+      problems.push_back("variable " + sourceName(variable) + " is used but not defined");
+
+  CallGraph calls(module);
+  for (auto component = scc_begin(&calls); !component.isAtEnd(); ++component)
+    if (const Function *function = component->front()->getFunction();
+        function && component.hasCycle())
+      problems.push_back("function " + sourceName(*function) +
+                         " is recursive, which OpenCL C does not allow");
+  return problems;
+}
+
+} // namespace weft

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// Treats the module as a whole program: removes what no kernel reaches, and makes the rest
+/// internal.
+void removeUnusedCode(llvm::Module &module);
+
+/// Finds, in a whole program with its built-ins, what would stop a kernel from being generated:
+/// names that are not defined, and recursion. Returns a sentence for each.
+///
+/// Kernels are generated at their first launch, too late for a build log, so this runs at build.
+std::vector<std::string> checkProgram(llvm::Module &module);
+
+} // namespace weft

@@ -1,0 +1,43 @@
+#include "common/guard_division.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+void guard(Instruction &division) {
+  IRBuilder<> builder(&division);
+  Type *type = division.getType();
+  const auto constant = [&](int64_t value) { return ConstantInt::getSigned(type, value); };
+  Value *dividend = division.getOperand(0);
+  Value *divisor = builder.CreateFreeze(division.getOperand(1));
+  Value *isZero = builder.CreateIsNull(divisor);
+
+  if (division.getOpcode() == Instruction::UDiv || division.getOpcode() == Instruction::URem) {
+    division.setOperand(1, builder.CreateSelect(isZero, constant(1), divisor));
+    return;
+  }
+
+  // The test looks at the divisor alone, so that one that work-items share stays shared. The
+  // remainder by -1 equals that by 1, and the quotient has the opposite sign.
+  Value *isMinusOne = builder.CreateICmpEQ(divisor, constant(-1));
+  division.setOperand(
+      1, builder.CreateSelect(builder.CreateOr(isZero, isMinusOne), constant(1), divisor));
+  if (division.getOpcode() == Instruction::SDiv)
+    division.setOperand(0, builder.CreateSelect(isMinusOne, builder.CreateNeg(dividend), dividend));
+}
+
+} // namespace
+
+PreservedAnalyses GuardDivisionPass::run(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : instructions(function))
+    if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction))
+      guard(instruction);
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace weft

@@ -1,0 +1,153 @@
+#include "common/kernel_metadata.h"
+
+#include "common/primitives.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+StringRef textAt(const Function &kernel, StringRef kind, unsigned index) {
+  const MDNode *node = kernel.getMetadata(kind);
+  return node ? cast<MDString>(node->getOperand(index))->getString() : "";
+}
+
+size_t numberAt(const MDNode &node, unsigned index) {
+  return mdconst::extract<ConstantInt>(node.getOperand(index))->getZExtValue();
+}
+
+std::optional<Size3> readSize(const Function &kernel, StringRef kind) {
+  const MDNode *node = kernel.getMetadata(kind);
+  if (!node) return std::nullopt;
+  return Size3{numberAt(*node, 0), numberAt(*node, 1), numberAt(*node, 2)};
+}
+
+std::string readVectorTypeHint(const Function &kernel) {
+  const MDNode *node = kernel.getMetadata("vec_type_hint");
+  if (!node) return "";
+  const Type *type = cast<ValueAsMetadata>(node->getOperand(0))->getType();
+  const unsigned sizeIndex = Log2_32(type->getScalarSizeInBits() / 8);
+  std::string name = type->isFPOrFPVectorTy()
+                         ? std::array{"", "half", "float", "double"}[sizeIndex]
+                         : std::array{"char", "short", "int", "long"}[sizeIndex];
+  if (type->isIntOrIntVectorTy() && !numberAt(*node, 1)) name.insert(0, "u");
+  if (const auto *vector = dyn_cast<FixedVectorType>(type))
+    name += utostr(vector->getNumElements());
+  return name;
+}
+
+cl_kernel_arg_type_qualifier readQualifiers(StringRef words) {
+  return (words.contains("const") ? CL_KERNEL_ARG_TYPE_CONST : 0) |
+         (words.contains("restrict") ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
+         (words.contains("volatile") ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+}
+
+ArgumentInfo readArgument(const Argument &argument) {
+  const Function &kernel = *argument.getParent();
+  const unsigned index = argument.getArgNo();
+  ArgumentInfo info;
+  info.name = textAt(kernel, "kernel_arg_name", index);
+  info.typeName = textAt(kernel, "kernel_arg_type", index);
+  info.qualifiers = readQualifiers(textAt(kernel, "kernel_arg_type_qual", index));
+  info.access = StringSwitch<cl_uint>(textAt(kernel, "kernel_arg_access_qual", index))
+                    .Case("read_only", CL_KERNEL_ARG_ACCESS_READ_ONLY)
+                    .Case("write_only", CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+                    .Case("read_write", CL_KERNEL_ARG_ACCESS_READ_WRITE)
+                    .Default(CL_KERNEL_ARG_ACCESS_NONE);
+
+  const DataLayout &layout = kernel.getDataLayout();
+  Type *type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+  info.size = layout.getTypeAllocSize(type);
+  info.alignment = layout.getABITypeAlign(type).value();
+  const size_t statedAlignment = argument.getParamAlign().valueOrOne().value();
+  if (!type->isPointerTy()) {
+    info.alignment = std::max(info.alignment, statedAlignment);
+    return info;
+  }
+
+  info.pointeeAlignment = statedAlignment;
+  const unsigned space = type->getPointerAddressSpace();
+  info.kind = space == AddressSpace::Local ? ArgumentKind::Local : ArgumentKind::Buffer;
+  info.addressSpace = space == AddressSpace::Local      ? CL_KERNEL_ARG_ADDRESS_LOCAL
+                      : space == AddressSpace::Constant ? CL_KERNEL_ARG_ADDRESS_CONSTANT
+                                                        : CL_KERNEL_ARG_ADDRESS_GLOBAL;
+  return info;
+}
+
+void notePrimitive(Primitive primitive, KernelUses &uses) {
+  switch (primitive) {
+  case Primitive::Barrier: uses.barriers = true; [[fallthrough]];
+  case Primitive::LocalSize:
+  case Primitive::EnqueuedLocalSize:
+  case Primitive::LocalId:
+  case Primitive::GroupCount:
+  case Primitive::GroupId: uses.groups = true; break;
+  case Primitive::PrintfBuffer: uses.printf = true; break;
+  default: break;
+  }
+}
+
+/// Visits every function and variable that the kernel can reach.
+void readUses(const Function &kernel, KernelInfo &info) {
+  const DataLayout &layout = kernel.getDataLayout();
+  SetVector<const Constant *> reached;
+  const auto reachOperands = [&](const User &user) {
+    for (const Value *operand : user.operands())
+      if (isa<GlobalValue, ConstantExpr, ConstantAggregate>(operand))
+        reached.insert(cast<Constant>(operand));
+  };
+  reached.insert(&kernel);
+  for (size_t i = 0; i < reached.size(); ++i) {
+    if (const auto *variable = dyn_cast<GlobalVariable>(reached[i])) {
+      if (variable->getAddressSpace() != AddressSpace::Local) continue;
+      info.localBytes = alignTo(info.localBytes, variable->getAlign().valueOrOne()) +
+                        layout.getTypeAllocSize(variable->getValueType());
+      info.uses.groups = true;
+    } else if (const auto *function = dyn_cast<Function>(reached[i])) {
+      if (const auto primitive = asPrimitive(*function)) notePrimitive(*primitive, info.uses);
+      for (const Instruction &instruction : instructions(*function)) {
+        reachOperands(instruction);
+        info.uses.synchronisation |= instruction.isAtomic() || instruction.isVolatile();
+        if (const auto *slot = dyn_cast<AllocaInst>(&instruction);
+            slot && slot->getAllocatedType()->isAggregateType())
+          info.privateBytes += layout.getTypeAllocSize(slot->getAllocatedType());
+      }
+    } else {
+      reachOperands(*reached[i]);
+    }
+  }
+}
+
+KernelInfo readKernel(const Function &kernel) {
+  KernelInfo info;
+  info.name = kernel.getName();
+  for (const Argument &argument : kernel.args()) {
+    ArgumentInfo &slot = info.arguments.emplace_back(readArgument(argument));
+    slot.offset = alignTo(info.argumentBytes, slot.alignment);
+    info.argumentBytes = slot.offset + slot.size;
+    info.uses.groups |= slot.kind == ArgumentKind::Local;
+  }
+  info.requiredGroupSize = readSize(kernel, "reqd_work_group_size");
+  info.groupSizeHint = readSize(kernel, "work_group_size_hint");
+  info.vectorTypeHint = readVectorTypeHint(kernel);
+  if (const MDNode *node = kernel.getMetadata("intel_reqd_sub_group_size"))
+    info.requiredSubGroupSize = numberAt(*node, 0);
+  readUses(kernel, info);
+  return info;
+}
+
+} // namespace
+
+std::vector<KernelInfo> readKernelMetadata(const Module &module) {
+  std::vector<KernelInfo> kernels;
+  for (const Function &function : module)
+    if (isKernel(function)) kernels.push_back(readKernel(function));
+  return kernels;
+}
+
+} // namespace weft

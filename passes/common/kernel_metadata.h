@@ -1,0 +1,19 @@
+#pragma once
+
+#include "weft/kernel_info.h"
+
+#include <llvm/IR/Module.h>
+
+namespace weft {
+
+/// Kernels are known by their calling convention: Clang gives their helpers the metadata too.
+inline bool isKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+/// Describes the kernels of a `spir64` module that has its built-ins and is not yet optimised.
+///
+/// This is the only reader of OpenCL's metadata, for every target. Optimisation may drop it.
+std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module);
+
+} // namespace weft
