@@ -1,0 +1,140 @@
+#include "vectoriser/cost_model.h"
+
+#include "vectoriser/access.h"
+#include "vectoriser/widen_instruction.h"
+
+#include <llvm/IR/ProfDataUtils.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+constexpr double loopTrips = 8;
+/// A divergent loop runs for as long as its slowest lane.
+constexpr double divergenceWaste = 1.75;
+/// For one lane: getting at its address, the access itself, and moving its value.
+constexpr double gatherWork = 2.5, laneByLaneWork = 8;
+
+class Estimator {
+public:
+  Estimator(const ShapeAnalysis &shapes, const VectorUnit &unit)
+      : shapes_(shapes), step_(shapes.step()), unit_(unit) {}
+
+  /// The registers that one part of a value of this type fills.
+  double registers(Type *type) const {
+    double count = 0;
+    for (const Type *component : componentTypes(type)) {
+      const unsigned bits = component->isPointerTy() ? 64 : component->getScalarSizeInBits();
+      count += std::max(1.0, double(bits) * step_.lanes / unit_.bits);
+    }
+    return count;
+  }
+
+  static double scalarWork(const Instruction &instruction) {
+    if (isa<PHINode, GetElementPtrInst, ExtractElementInst, InsertElementInst, FreezeInst>(
+            instruction) ||
+        (instruction.isCast() && instruction.getType()->isIntOrPtrTy()))
+      return 0;
+    return instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
+  }
+
+  /// For one part, as if no other row shared it.
+  double partWork(Instruction &instruction) const {
+    if (isa<LoadInst, StoreInst>(instruction)) return accessWork(instruction);
+    const Shape shape = shapes_[&instruction];
+    if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+        update && shapes_[update->getPointerOperand()].isUniform())
+      return 1;
+    if (runsOncePerItem(instruction)) return laneByLaneWork * step_.lanes;
+    if (instruction.isTerminator())
+      return shapes_.diverges(*instruction.getParent()) ? 3 : 1.0 / step_.vectors;
+    if (shape.bits >= 32) return scalarWork(instruction) / step_.vectors;
+    if (!isa<PHINode>(instruction) && !hasVectorForm(instruction, shapes_))
+      return laneByLaneWork * step_.lanes;
+    if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
+      return (scalarWork(instruction) + 3) * step_.lanes;
+    Type *type =
+        isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
+    return scalarWork(instruction) * registers(type);
+  }
+
+  bool differsByRow(const Instruction &instruction) const {
+    return runsOncePerItem(instruction) || shapes_[&instruction].byRow ||
+           any_of(instruction.operands(), [&](const Value *value) { return shapes_[value].byRow; });
+  }
+
+  /// What a loop carries must be in registers. What it only reads can be a memory operand.
+  double pressure(const Loop &loop) const {
+    double busy = shapes_.schedule().isDivergent(loop) ? 1 : 0;
+    for (const PHINode &phi : loop.getHeader()->phis())
+      if (shapes_[&phi].bits < 32) busy += registers(phi.getType());
+    return busy;
+  }
+
+private:
+  double accessWork(Instruction &instruction) const {
+    const Access access = classifyAccess(instruction, shapes_);
+    Type *type = getLoadStoreType(&instruction);
+    const double vectors = registers(type);
+    const double transposing = vectors * Log2_32_Ceil(componentTypes(type).size());
+    switch (access.pattern) {
+    case Access::Shared: return 1.0 / step_.vectors;
+    case Access::Dense: return vectors + transposing;
+    case Access::Reversed: return 2 * vectors;
+    case Access::Spaced: return 6 * vectors;
+    case Access::Strided: return (gatherWork - 1) * step_.lanes + transposing;
+    case Access::Scattered: return gatherWork * step_.lanes / (access.guess ? 2 : 1) + transposing;
+    case Access::Serial: return laneByLaneWork * step_.lanes;
+    }
+    llvm_unreachable("unknown pattern");
+  }
+
+  const ShapeAnalysis &shapes_;
+  const Step &step_;
+  const VectorUnit &unit_;
+};
+
+/// Whether the source says that `block` hardly ever runs.
+bool isCold(const BasicBlock &block) {
+  const BasicBlock *from = block.getSinglePredecessor();
+  uint64_t first = 0, second = 0;
+  if (!from || !extractBranchWeights(*from->getTerminator(), first, second)) return false;
+  return from->getTerminator()->getSuccessor(0) == &block ? first * 100 < second
+                                                          : second * 100 < first;
+}
+
+} // namespace
+
+VectorUnit::VectorUnit(const TargetTransformInfo &target)
+    : bits(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)),
+      registers(target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true))) {}
+
+Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
+  const Estimator estimator(shapes, unit);
+  const Schedule &schedule = shapes.schedule();
+  const Step &step = shapes.step();
+  DenseMap<const Loop *, double> workByLoop;
+  const Loop *hottest = nullptr;
+  for (const Schedule::Node &node : schedule.nodes()) {
+    if (!node.block) continue;
+    double frequency = isCold(*node.block) ? 0 : 1, waste = 1;
+    for (const Loop *loop = node.loop; loop; loop = loop->getParentLoop()) {
+      frequency *= loopTrips;
+      if (schedule.isDivergent(*loop)) waste = divergenceWaste;
+    }
+
+    for (Instruction &instruction : *node.block) {
+      const double work = estimator.partWork(instruction);
+      const double sharers = step.lanes * (estimator.differsByRow(instruction) ? 1 : step.rows);
+      scalarWork += frequency * Estimator::scalarWork(instruction);
+      vectorWork += frequency * waste * work / sharers;
+      workByLoop[node.loop] += frequency * work;
+      size += std::min(work, 2.0 * step.lanes);
+    }
+    if (workByLoop.lookup(node.loop) > workByLoop.lookup(hottest)) hottest = node.loop;
+  }
+  if (hottest) pressure = estimator.pressure(*hottest);
+}
+
+} // namespace weft

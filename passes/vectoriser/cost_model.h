@@ -1,0 +1,30 @@
+#pragma once
+
+#include "vectoriser/shape_analysis.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+
+namespace weft {
+
+/// The vector registers of a target.
+struct VectorUnit {
+  explicit VectorUnit(const llvm::TargetTransformInfo &target);
+
+  unsigned bits, registers;
+  /// The lanes of a vector of 32-bit elements.
+  unsigned lanes() const { return bits / 32; }
+};
+
+/// What a function in normal form costs with the step that its shapes are for. Work is counted in
+/// simple instructions for one work-item, with each loop taken to run a few times.
+struct Cost {
+  Cost(const ShapeAnalysis &shapes, const VectorUnit &unit);
+
+  double scalarWork = 0, vectorWork = 0;
+  /// The registers that each part of a step keeps busy where most of the work is done.
+  double pressure = 0;
+  /// The vector instructions of one part, which is what the build time grows with.
+  double size = 0;
+};
+
+} // namespace weft

@@ -1,0 +1,75 @@
+#include "vectoriser/normal_form.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/UnifyLoopExits.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+/// Hints hold for the work-items that reach them, not for the lanes beside those.
+void dropHints(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) {
+      instruction.eraseFromParent();
+    } else if (auto *bits = dyn_cast<PossiblyDisjointInst>(&instruction);
+               bits && bits->isDisjoint()) {
+      bits->replaceAllUsesWith(IRBuilder<>(bits).CreateAdd(bits->getOperand(0), bits->getOperand(1),
+                                                           bits->getName(), true, true));
+      bits->eraseFromParent();
+    }
+  }
+}
+
+void mergeReturns(Function &function) {
+  SmallVector<Instruction *> ends;
+  for (BasicBlock &block : function) {
+    ConstantFoldTerminator(&block);
+    if (succ_empty(&block)) ends.push_back(block.getTerminator());
+  }
+  if (ends.size() == 1 && isa<ReturnInst>(ends.front())) return;
+  BasicBlock *last = BasicBlock::Create(function.getContext(), "return", &function);
+  IRBuilder<>(last).CreateRetVoid();
+  for (Instruction *end : ends) {
+    IRBuilder<>(end).CreateBr(last);
+    end->eraseFromParent();
+  }
+}
+
+template <class... Passes> void runPasses(Function &function, FunctionAnalysisManager &analyses) {
+  analyses.invalidate(function, PreservedAnalyses::none());
+  (analyses.invalidate(function, Passes().run(function, analyses)), ...);
+}
+
+} // namespace
+
+bool normalise(Function &function, FunctionAnalysisManager &analyses) {
+  dropHints(function);
+  // FixIrreducible and UnifyLoopExits understand only plain branches.
+  runPasses<LowerSwitchPass>(function, analyses);
+  mergeReturns(function);
+  removeUnreachableBlocks(function);
+  runPasses<FixIrreduciblePass, LoopSimplifyPass, UnifyLoopExitsPass>(function, analyses);
+  runPasses<LoopSimplifyPass, LCSSAPass>(function, analyses);
+
+  const bool plainBranches = all_of(function, [](const BasicBlock &block) {
+    const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    return branch ? branch->isUnconditional() || branch->getSuccessor(0) != branch->getSuccessor(1)
+                  : isa<ReturnInst>(block.getTerminator());
+  });
+  return plainBranches &&
+         all_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(), [](Loop *loop) {
+           return loop->isLoopSimplifyForm() && loop->getUniqueExitBlock();
+         });
+}
+
+} // namespace weft

@@ -1,0 +1,352 @@
+// Control flow: walks the schedule, keeps the masks and turns phis into variables.
+
+#include "vectoriser/vectorise.h"
+
+#include "common/primitives.h"
+#include "vectoriser/guards.h"
+#include "vectoriser/widen_instruction.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+/// A block that is no longer than this runs even with no lane active, rather than risk a branch.
+constexpr unsigned cheapBlockSize = 16;
+
+class Vectoriser {
+public:
+  Vectoriser(Function &wide, const ShapeAnalysis &shapes, const TargetTransformInfo &target)
+      : wide_(wide), shapes_(shapes), schedule_(shapes.schedule()), builder_(wide, shapes, target),
+        states_(schedule_.nodes().size()) {}
+
+  void run() {
+    builder_.SetInsertPoint(builder_.createBlock("step"));
+    for (const auto &[index, node] : enumerate(schedule_.nodes())) plan(index, node);
+    if (builder_.step.partial) maskRowEnd();
+    entryMask_ = builder_.mask;
+    builder_.CreateBr(states_.front().start);
+
+    for (const auto &[index, node] : enumerate(schedule_.nodes())) {
+      builder_.SetInsertPoint(states_[index].start);
+      if (node.block)
+        emitBlock(index, *node.block);
+      else
+        emitLoopEnd(index, *node.loop);
+    }
+
+    DominatorTree dominators(wide_);
+    PromoteMemToReg(variables_, dominators);
+  }
+
+private:
+  using Variables = SmallVector<AllocaInst *, 4>;
+
+  struct NodeState {
+    BasicBlock *start = nullptr;
+    /// Collects the lanes that arrive, if they are not simply those of an earlier node.
+    Variables arrivals;
+    /// The nodes whose variables are reset here, since every path to them passes this one.
+    SmallVector<unsigned, 2> children;
+    Mask mask;
+    bool mayBeEmpty = false;
+  };
+
+  struct PhiVariables {
+    Variables scalars;                 ///< By row.
+    SmallVector<Variables, 1> vectors; ///< By part and component.
+  };
+
+  AllocaInst *createVariable(Type *type) {
+    return variables_.emplace_back(builder_.createVariable(type));
+  }
+
+  Value *read(AllocaInst *variable) {
+    return builder_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  Components read(const Variables &variables) {
+    return to_vector<4>(map_range(variables, [&](AllocaInst *one) { return read(one); }));
+  }
+
+  bool inheritsMask(const BasicBlock &block) const {
+    const BasicBlock *parent = schedule_.parentOf(block);
+    return (block.getSinglePredecessor() == parent && !shapes_.diverges(*parent)) ||
+           schedule_.alwaysFollowsParent(block);
+  }
+
+  void plan(unsigned index, const Schedule::Node &node) {
+    NodeState &state = states_[index];
+    state.start = BasicBlock::Create(wide_.getContext(),
+                                     node.block ? node.block->getName() : "repeat", &wide_);
+    const bool collects = node.block ? !node.waiting.empty() && !inheritsMask(*node.block)
+                                     : schedule_.isDivergent(*node.loop);
+    for (unsigned part = 0; collects && part < builder_.step.parts(); ++part)
+      state.arrivals.push_back(createVariable(builder_.widen(builder_.getInt1Ty())));
+
+    const BasicBlock *parent =
+        node.block ? schedule_.parentOf(*node.block) : node.loop->getHeader();
+    if (parent) states_[schedule_.indexOf(*parent)].children.push_back(index);
+    if (!node.block) return;
+    for (const PHINode &phi : node.block->phis()) {
+      PhiVariables &variables = phis_[&phi];
+      for (unsigned row = 0; builder_.hasScalar(&phi) && row < builder_.rowsOf(&phi); ++row)
+        variables.scalars.push_back(createVariable(phi.getType()));
+      variables.vectors.resize(builder_.partsOf(&phi));
+      for (Variables &part : variables.vectors)
+        for (Type *type : componentTypes(phi.getType()))
+          part.push_back(createVariable(builder_.widen(type)));
+    }
+  }
+
+  void maskRowEnd() {
+    Value *remainder = builder_.CreateTrunc(
+        builder_.CreateCall(&declareQuery(*wide_.getParent(), Primitive::RowRemainder)),
+        builder_.getInt32Ty());
+    for (unsigned part = 0; part < builder_.step.parts(); ++part)
+      builder_.mask.push_back(
+          builder_.CreateICmpSLT(builder_.ramp(builder_.getInt32Ty(), builder_.columnOf(part), 1),
+                                 builder_.CreateVectorSplat(builder_.step.lanes, remainder)));
+  }
+
+  void findMask(unsigned index, const BasicBlock &block) {
+    NodeState &state = states_[index];
+    const Schedule::Node &node = schedule_.nodes()[index];
+    const bool isHeader = node.loop && node.loop->getHeader() == &block;
+    if (isHeader && schedule_.isDivergent(*node.loop)) {
+      state.mask = read(states_[schedule_.endOf(*node.loop)].arrivals);
+    } else if (!state.arrivals.empty()) {
+      state.mask = read(state.arrivals);
+      state.mayBeEmpty = true;
+    } else if (isHeader || !node.waiting.empty()) {
+      const NodeState &parent = states_[schedule_.indexOf(*schedule_.parentOf(block))];
+      state.mask = parent.mask;
+      state.mayBeEmpty = parent.mayBeEmpty;
+    } else {
+      // Nobody waits elsewhere, so everybody is here.
+      state.mask =
+          node.loop ? states_[schedule_.indexOf(*node.loop->getHeader())].mask : entryMask_;
+    }
+    builder_.mask = state.mask;
+  }
+
+  bool mayRunEmpty(const BasicBlock &block) const {
+    const auto *branch = cast<BranchInst>(block.getTerminator());
+    const bool entersLoop = schedule_.loops().getLoopDepth(branch->getSuccessor(0)) >
+                            schedule_.loops().getLoopDepth(&block);
+    if (entersLoop || (branch->isConditional() && !shapes_.diverges(block))) return false;
+    const auto body = make_range(block.getFirstNonPHIIt(), branch->getIterator());
+    return std::distance(body.begin(), body.end()) <= cheapBlockSize &&
+           all_of(body, [](const Instruction &instruction) {
+             return !instruction.mayReadOrWriteMemory() &&
+                    isSafeToSpeculativelyExecute(&instruction);
+           });
+  }
+
+  /// Goes straight to the next node that anybody waits for if nobody is here.
+  void skipIfEmpty(unsigned index, const BasicBlock &block) {
+    BasicBlock *active = builder_.createBlock(block.getName() + ".active");
+    const unsigned next = *schedule_.nodes()[index].waiting.begin();
+    builder_.CreateCondBr(builder_.anyOf(builder_.mask), active, states_[next].start,
+                          chanceOfEntering(block));
+    builder_.SetInsertPoint(active);
+    states_[index].mayBeEmpty = false;
+  }
+
+  /// The source's own hint, as on the rare paths of built-ins, or else that some lane is active.
+  MDNode *chanceOfEntering(const BasicBlock &block) const {
+    uint64_t taken = 3, skipped = 1;
+    if (const BasicBlock *from = block.getSinglePredecessor();
+        from && extractBranchWeights(*from->getTerminator(), taken, skipped) &&
+        from->getTerminator()->getSuccessor(0) != &block)
+      std::swap(taken, skipped);
+    return MDBuilder(wide_.getContext()).createBranchWeights(taken, skipped);
+  }
+
+  /// Keeps what one iteration of a loop left in a variable from living on into the next.
+  void reset(unsigned index) {
+    for (AllocaInst *arrivals : states_[index].arrivals)
+      builder_.CreateStore(Constant::getNullValue(arrivals->getAllocatedType()), arrivals);
+    const BasicBlock *block = schedule_.nodes()[index].block;
+    if (!block) return;
+    const auto forget = [&](const Variables &variables) {
+      for (AllocaInst *variable : variables)
+        builder_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+    };
+    for (const PHINode &phi : block->phis()) {
+      forget(phis_[&phi].scalars);
+      for_each(phis_[&phi].vectors, forget);
+    }
+  }
+
+  void emitBlock(unsigned index, BasicBlock &block) {
+    findMask(index, block);
+    if (states_[index].mayBeEmpty && !mayRunEmpty(block)) skipIfEmpty(index, block);
+    for (const PHINode &phi : block.phis()) {
+      for (const auto &[row, variable] : enumerate(phis_[&phi].scalars))
+        builder_.defineScalar(&phi, row, read(variable));
+      for (const auto &[part, variables] : enumerate(phis_[&phi].vectors))
+        builder_.defineVectors(&phi, part, read(variables));
+    }
+    for (const unsigned child : states_[index].children) reset(child);
+    for (Instruction &instruction :
+         make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator()))
+      widenInstruction(builder_, instruction);
+
+    auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch)
+      builder_.CreateRet(builder_.getTrue());
+    else if (branch->isUnconditional())
+      takeTogether(block, *branch->getSuccessor(0));
+    else if (shapes_.diverges(block))
+      emitDivergentBranch(*branch);
+    else
+      emitUniformBranch(*branch);
+  }
+
+  /// Sends the work-items in `mask` along an edge: notes their arrival and sets their phis.
+  void send(const BasicBlock &from, const BasicBlock &to, const Mask &mask) {
+    const bool merges = schedule_.merges(from, to);
+    const Loop *entered =
+        schedule_.loops().isLoopHeader(&to) ? schedule_.loops().getLoopFor(&to) : nullptr;
+    const unsigned target = entered ? schedule_.endOf(*entered) : schedule_.indexOf(to);
+    for (const auto &[part, arrivals] : enumerate(states_[target].arrivals)) {
+      Value *lanes =
+          mask.empty() ? Constant::getAllOnesValue(arrivals->getAllocatedType()) : mask[part];
+      builder_.CreateStore(merges ? builder_.CreateOr(read(arrivals), lanes) : lanes, arrivals);
+    }
+
+    for (const PHINode &phi : to.phis()) {
+      Value *incoming = phi.getIncomingValueForBlock(&from);
+      if (isa<UndefValue>(incoming)) continue;
+      for (const auto &[row, variable] : enumerate(phis_[&phi].scalars))
+        builder_.CreateStore(builder_.scalar(incoming, row), variable);
+      for (const auto &[part, variables] : enumerate(phis_[&phi].vectors))
+        for (const auto &[variable, vector] :
+             zip_equal(variables, builder_.vectors(incoming, part)))
+          builder_.CreateStore(merges && !mask.empty()
+                                   ? builder_.CreateSelect(mask[part], vector, read(variable))
+                                   : vector,
+                               variable);
+    }
+  }
+
+  void takeTogether(const BasicBlock &from, const BasicBlock &to) {
+    send(from, to, builder_.mask);
+    builder_.CreateBr(states_[schedule_.next(from, &to)].start);
+  }
+
+  void emitUniformBranch(const BranchInst &branch) {
+    const BasicBlock &block = *branch.getParent();
+    BasicBlock *ifFalse = builder_.createBlock("else"), *ifTrue = builder_.createBlock("then");
+    if (shapes_.isGuard(block)) {
+      const Verdict verdict = emitGuardTest(builder_, branch.getCondition());
+      BasicBlock *divided = builder_.createBlock("divided"),
+                 *notAll = builder_.createBlock("not.all");
+      builder_.CreateCondBr(verdict.allTrue, ifTrue, notAll);
+      IRBuilder<>(notAll).CreateCondBr(verdict.allFalse, ifFalse, divided);
+      IRBuilder<>(divided).CreateRet(builder_.getFalse());
+    } else {
+      builder_.CreateCondBr(builder_.scalar(branch.getCondition(), 0), ifTrue, ifFalse,
+                            branch.getMetadata(LLVMContext::MD_prof));
+    }
+    for (const auto &[edge, successor] :
+         zip_equal(std::array{ifTrue, ifFalse}, successors(&block))) {
+      builder_.SetInsertPoint(edge);
+      takeTogether(block, *successor);
+    }
+  }
+
+  void emitDivergentBranch(const BranchInst &branch) {
+    const BasicBlock &block = *branch.getParent();
+    const std::array<const BasicBlock *, 2> targets = {branch.getSuccessor(0),
+                                                       branch.getSuccessor(1)};
+    for (const BasicBlock *target : targets) {
+      Mask mask;
+      for (unsigned part = 0; part < builder_.step.parts(); ++part) {
+        Value *lanes = builder_.vector(branch.getCondition(), part);
+        if (target != targets.front()) lanes = builder_.CreateNot(lanes);
+        // Not a plain `and`: the condition may be poison in the inactive lanes.
+        mask.push_back(
+            builder_.mask.empty() ? lanes : builder_.CreateLogicalAnd(builder_.mask[part], lanes));
+      }
+      send(block, *target, mask);
+    }
+    builder_.CreateBr(states_[schedule_.next(block, targets)].start);
+  }
+
+  void emitLoopEnd(unsigned index, const Loop &loop) {
+    BasicBlock *header = states_[schedule_.indexOf(*loop.getHeader())].start;
+    if (!schedule_.isDivergent(loop))
+      builder_.CreateBr(header);
+    else
+      builder_.CreateCondBr(builder_.anyOf(read(states_[index].arrivals)), header,
+                            states_[index + 1].start);
+  }
+
+  Function &wide_;
+  const ShapeAnalysis &shapes_;
+  const Schedule &schedule_;
+  WideBuilder builder_;
+  std::vector<NodeState> states_;
+  DenseMap<const PHINode *, PhiVariables> phis_;
+  SmallVector<AllocaInst *, 64> variables_;
+  Mask entryMask_;
+};
+
+bool fitsVectors(Type *type) {
+  return type->isVoidTy() || type->isLabelTy() ||
+         all_of(componentTypes(type), VectorType::isValidElementType);
+}
+
+/// Whether the instruction can see what other work-items do while its loop runs.
+bool watchesOthers(const Instruction &instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+} // namespace
+
+const char *findObstacle(const ShapeAnalysis &shapes) {
+  const Schedule &schedule = shapes.schedule();
+  for (const Schedule::Node &node : schedule.nodes()) {
+    if (!node.block) continue;
+    bool inDivergentLoop = false;
+    for (const Loop *loop = node.loop; loop; loop = loop->getParentLoop())
+      inDivergentLoop |= schedule.isDivergent(*loop);
+
+    for (const Instruction &instruction : *node.block) {
+      if (calledPrimitive(instruction) == Primitive::PrintfBuffer)
+        return "it prints, and people expect lines in the order of the work-items";
+      if (inDivergentLoop && watchesOthers(instruction))
+        return "a loop may wait for another work-item, which would never run in lock-step";
+      if (!fitsVectors(instruction.getType()) || !all_of(instruction.operands(), [](Value *value) {
+            return fitsVectors(value->getType());
+          }))
+        return "it has a value that does not fit vectors";
+    }
+  }
+  return nullptr;
+}
+
+Function &vectorise(Function &function, const ShapeAnalysis &shapes,
+                    const TargetTransformInfo &target) {
+  const Step &step = shapes.step();
+  Function *wide = Function::Create(FunctionType::get(Type::getInt1Ty(function.getContext()),
+                                                      function.getFunctionType()->params(), false),
+                                    Function::ExternalLinkage,
+                                    function.getName() + "." + Twine(step.lanes) + "x" +
+                                        Twine(step.vectors) + "x" + Twine(step.rows),
+                                    function.getParent());
+  wide->setAttributes(function.getAttributes());
+  for (const auto &[from, to] : zip_equal(function.args(), wide->args()))
+    to.setName(from.getName());
+  Vectoriser(*wide, shapes, target).run();
+  return *wide;
+}
+
+} // namespace weft

@@ -1,0 +1,141 @@
+#include "vectoriser/wide_builder.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+using namespace llvm;
+
+namespace weft {
+
+SmallVector<Type *, 4> componentTypes(Type *type) {
+  if (const auto *vector = dyn_cast<FixedVectorType>(type))
+    return SmallVector<Type *, 4>(vector->getNumElements(), vector->getElementType());
+  if (const auto *record = dyn_cast<StructType>(type)) return to_vector<4>(record->elements());
+  if (type->isVoidTy()) return {};
+  return {type};
+}
+
+WideBuilder::WideBuilder(Function &wide, const ShapeAnalysis &shapes,
+                         const TargetTransformInfo &target)
+    : IRBuilder<>(wide.getContext()), shapes(shapes), step(shapes.step()), target(target),
+      function_(wide) {}
+
+void WideBuilder::defineScalar(const Value *value, unsigned row, Value *scalar) {
+  if (isa<Instruction>(scalar) && !scalar->hasName()) scalar->setName(value->getName());
+  scalars_[{value, row}] = scalar;
+}
+
+void WideBuilder::defineVectors(const Value *value, unsigned part, Components vectors) {
+  for (Value *vector : vectors)
+    if (isa<Instruction>(vector) && !vector->hasName()) vector->setName(value->getName());
+  vectors_[{value, part}] = std::move(vectors);
+}
+
+Value *WideBuilder::scalar(Value *value, unsigned row) {
+  if (const auto *argument = dyn_cast<Argument>(value))
+    return function_.getArg(argument->getArgNo());
+  if (!isa<Instruction>(value)) return value;
+  if (hasScalar(value)) return scalars_.at({value, row % rowsOf(value)});
+  return CreateExtractElement(vector(value, row * step.vectors), uint64_t{0});
+}
+
+Components WideBuilder::vectors(Value *value, unsigned part) {
+  part %= rowsOf(value) * step.vectors;
+  if (shapes[value].isUniformInRow()) part -= part % step.vectors;
+  if (const auto known = vectors_.find({value, part}); known != vectors_.end())
+    return known->second;
+  Components made = expand(value, part);
+  return vectors_[{value, part}] = made;
+}
+
+/// Makes the vectors of an exact value right after its scalar, where every use can see them.
+Components WideBuilder::expand(Value *value, unsigned part) {
+  Value *first = scalar(value, rowOf(part));
+  const InsertPointGuard guard(*this);
+  if (auto *definition = dyn_cast<Instruction>(first))
+    SetInsertPoint(definition->getParent(), isa<PHINode>(definition)
+                                                ? definition->getParent()->getFirstNonPHIIt()
+                                                : std::next(definition->getIterator()));
+  else
+    SetInsertPoint(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+
+  Components vectors;
+  for (unsigned i = 0; i < componentTypes(value->getType()).size(); ++i)
+    vectors.push_back(CreateVectorSplat(step.lanes, component(first, i)));
+  if (const uint64_t stride = shapes[value].stride) {
+    const bool isPointer = value->getType()->isPointerTy();
+    Value *steps =
+        ramp(isPointer ? getInt64Ty() : value->getType(), columnOf(part) * stride, stride);
+    vectors.front() = isPointer ? CreatePtrAdd(first, steps) : CreateAdd(vectors.front(), steps);
+  }
+  return vectors;
+}
+
+Constant *WideBuilder::ramp(Type *type, uint64_t first, uint64_t stride) const {
+  SmallVector<Constant *, 16> elements;
+  for (unsigned lane = 0; lane < step.lanes; ++lane)
+    elements.push_back(
+        ConstantInt::get(type, first + lane * stride, false, /*ImplicitTrunc=*/true));
+  return ConstantVector::get(elements);
+}
+
+Value *WideBuilder::component(Value *whole, unsigned index) {
+  if (whole->getType()->isVectorTy()) return CreateExtractElement(whole, index);
+  return whole->getType()->isStructTy() ? CreateExtractValue(whole, index) : whole;
+}
+
+Value *WideBuilder::assemble(Type *type, ArrayRef<Value *> components) {
+  if (!type->isVectorTy() && !type->isStructTy()) return components.front();
+  Value *whole = PoisonValue::get(type);
+  for (const auto &[index, element] : enumerate(components))
+    whole = type->isVectorTy() ? CreateInsertElement(whole, element, index)
+                               : CreateInsertValue(whole, element, index);
+  return whole;
+}
+
+Value *WideBuilder::maskOf(unsigned part, bool forAllRows) {
+  if (mask.empty()) return nullptr;
+  Value *active = mask[part];
+  for (unsigned row = 1; forAllRows && row < step.rows; ++row)
+    active = CreateOr(active, mask[part + row * step.vectors]);
+  return active;
+}
+
+Value *WideBuilder::anyOf(ArrayRef<Value *> masks) { return CreateOrReduce(CreateOr(masks)); }
+
+Value *WideBuilder::allOf(ArrayRef<Value *> masks) { return CreateAndReduce(CreateAnd(masks)); }
+
+Value *WideBuilder::anyInRow(unsigned row) {
+  return anyOf(ArrayRef(mask).slice(row * step.vectors, step.vectors));
+}
+
+BasicBlock *WideBuilder::createBlock(const Twine &name) {
+  BasicBlock *current = GetInsertBlock();
+  return BasicBlock::Create(getContext(), name, &function_,
+                            current ? current->getNextNode() : nullptr);
+}
+
+AllocaInst *WideBuilder::createVariable(Type *type) {
+  return IRBuilder<>(&function_.getEntryBlock(), function_.getEntryBlock().begin())
+      .CreateAlloca(type);
+}
+
+Components WideBuilder::choose(Value *condition, function_ref<Components()> likely,
+                               function_ref<Components()> unlikely) {
+  BasicBlock *join = createBlock("join"), *slow = createBlock("slow"), *fast = createBlock("fast");
+  CreateCondBr(condition, fast, slow, MDBuilder(getContext()).createBranchWeights(15, 1));
+
+  Components merged;
+  for (const auto &[block, emit] : {std::pair(fast, likely), std::pair(slow, unlikely)}) {
+    SetInsertPoint(block);
+    for (const auto &[index, value] : enumerate(emit())) {
+      if (index == merged.size())
+        merged.push_back(IRBuilder<>(join).CreatePHI(value->getType(), 2));
+      cast<PHINode>(merged[index])->addIncoming(value, GetInsertBlock());
+    }
+    CreateBr(join);
+  }
+  SetInsertPoint(join);
+  return merged;
+}
+
+} // namespace weft

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "vectoriser/shape_analysis.h"
+#include "vectoriser/transpose.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+
+namespace weft {
+
+/// The active lanes of each part of a step. Empty if all are active.
+using Mask = llvm::SmallVector<llvm::Value *, 4>;
+
+/// The types of the scalars that a value consists of: a vector's or a struct's elements, or itself.
+llvm::SmallVector<llvm::Type *, 4> componentTypes(llvm::Type *type);
+
+/// Builds the wide form of a function, and knows what each of its scalar values has become.
+///
+/// A value has up to two forms. If its stride is known, there is a *scalar* for the first work-item
+/// of each row. Unless that says everything, there are *vectors* for each part, one for each
+/// component; otherwise they are made from the scalar at need. A value that is the same in every
+/// row exists for the first row only.
+class WideBuilder : public llvm::IRBuilder<> {
+public:
+  WideBuilder(llvm::Function &wide, const ShapeAnalysis &shapes,
+              const llvm::TargetTransformInfo &target);
+
+  const ShapeAnalysis &shapes;
+  const Step &step;
+  const llvm::TargetTransformInfo &target;
+  /// The work-items that run the block being built.
+  Mask mask;
+
+  unsigned rowsOf(const llvm::Value *value) const { return shapes[value].byRow ? step.rows : 1; }
+  bool hasScalar(const llvm::Value *value) const { return shapes[value].bits != 0; }
+  /// The parts for which `value` has vectors of its own.
+  unsigned partsOf(const llvm::Value *value) const {
+    return shapes[value].isExact() ? 0 : rowsOf(value) * step.vectors;
+  }
+  unsigned rowOf(unsigned part) const { return part / step.vectors; }
+  unsigned columnOf(unsigned part) const { return part % step.vectors * step.lanes; }
+
+  void defineScalar(const llvm::Value *value, unsigned row, llvm::Value *scalar);
+  void defineVectors(const llvm::Value *value, unsigned part, Components vectors);
+  llvm::Value *scalar(llvm::Value *value, unsigned row);
+  Components vectors(llvm::Value *value, unsigned part);
+  llvm::Value *vector(llvm::Value *value, unsigned part) { return vectors(value, part).front(); }
+
+  llvm::FixedVectorType *widen(llvm::Type *scalar) const {
+    return llvm::FixedVectorType::get(scalar, step.lanes);
+  }
+  /// The constant `first + lane * stride`.
+  llvm::Constant *ramp(llvm::Type *type, uint64_t first, uint64_t stride) const;
+  llvm::Value *component(llvm::Value *whole, unsigned index);
+  llvm::Value *assemble(llvm::Type *type, llvm::ArrayRef<llvm::Value *> components);
+
+  /// The mask of one part, or null. If that part stands for all rows, the union of theirs.
+  llvm::Value *maskOf(unsigned part, bool forAllRows);
+  llvm::Value *anyOf(llvm::ArrayRef<llvm::Value *> masks);
+  llvm::Value *allOf(llvm::ArrayRef<llvm::Value *> masks);
+  llvm::Value *anyInRow(unsigned row);
+
+  llvm::BasicBlock *createBlock(const llvm::Twine &name);
+  llvm::AllocaInst *createVariable(llvm::Type *type);
+
+  /// Emits `condition ? likely() : unlikely()` as a branch, and merges what the two return.
+  Components choose(llvm::Value *condition, llvm::function_ref<Components()> likely,
+                    llvm::function_ref<Components()> unlikely);
+
+private:
+  using Key = std::pair<const llvm::Value *, unsigned>;
+
+  Components expand(llvm::Value *value, unsigned part);
+
+  llvm::Function &function_;
+  llvm::DenseMap<Key, llvm::Value *> scalars_;
+  llvm::DenseMap<Key, Components> vectors_;
+};
+
+} // namespace weft

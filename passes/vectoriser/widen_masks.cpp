@@ -1,0 +1,84 @@
+#include "vectoriser/widen_masks.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace weft {
+namespace {
+
+class MaskWidener {
+public:
+  /// The mask with all ones or all zeros in each lane.
+  Value *widen(Value *mask) {
+    if (Value *known = wide_.lookup(mask)) return known;
+    Type *type = mask->getType()->getWithNewBitWidth(32);
+    auto *instruction = dyn_cast<Instruction>(mask);
+    if (!instruction) return IRBuilder<>(mask->getContext()).CreateSExt(mask, type);
+
+    IRBuilder<> builder(instruction);
+    if (auto *phi = dyn_cast<PHINode>(mask)) {
+      PHINode *merged = builder.CreatePHI(type, phi->getNumIncomingValues(), phi->getName());
+      wide_[mask] = merged;
+      for (const auto &[value, from] : zip(phi->incoming_values(), phi->blocks()))
+        merged->addIncoming(widen(value), from);
+      return merged;
+    }
+    builder.SetInsertPoint(instruction->getNextNode());
+    Value *result = combine(builder, *instruction, type);
+    // A cycle through a phi may have come back to this very mask.
+    return wide_.try_emplace(mask, result).first->second;
+  }
+
+private:
+  Value *combine(IRBuilderBase &builder, Instruction &mask, Type *type) {
+    Value *left = nullptr, *right = nullptr;
+    const auto frozen = [&](Value *value) { return builder.CreateFreeze(widen(value)); };
+    if (isa<SelectInst>(mask) && match(&mask, m_LogicalAnd(m_Value(left), m_Value(right))))
+      return builder.CreateAnd(widen(left), frozen(right));
+    if (isa<SelectInst>(mask) && match(&mask, m_LogicalOr(m_Value(left), m_Value(right))))
+      return builder.CreateOr(widen(left), frozen(right));
+    if (mask.isBitwiseLogicOp())
+      return builder.CreateBinOp(Instruction::BinaryOps(mask.getOpcode()),
+                                 widen(mask.getOperand(0)), widen(mask.getOperand(1)));
+    return builder.CreateSExt(&mask, type);
+  }
+
+  DenseMap<Value *, Value *> wide_;
+};
+
+bool leavesBlock(const Instruction &mask) {
+  return isa<PHINode>(mask) || mask.isUsedOutsideOfBlock(mask.getParent());
+}
+
+} // namespace
+
+PreservedAnalyses WidenMasksPass::run(Function &function, FunctionAnalysisManager &analyses) {
+  const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(function);
+  SmallVector<Use *> uses;
+  for (Instruction &instruction : instructions(function)) {
+    Type *type = instruction.getType();
+    if (!type->isVectorTy() || !type->isIntOrIntVectorTy(1) || target.isTypeLegal(type)) continue;
+    const bool isLogic = instruction.isBitwiseLogicOp() || match(&instruction, m_LogicalOp());
+    if (!leavesBlock(instruction) && !isLogic) continue;
+    for (Use &use : instruction.uses()) {
+      auto *user = cast<Instruction>(use.getUser());
+      // What combines masks is itself widened, at the use of its result.
+      if (!isa<PHINode>(user) && !user->isBitwiseLogicOp() && !match(user, m_LogicalOp()))
+        uses.push_back(&use);
+    }
+  }
+
+  MaskWidener widener;
+  for (Use *use : uses) {
+    Value *wide = widener.widen(*use);
+    use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wide));
+  }
+  return uses.empty() ? PreservedAnalyses::all() : PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace weft

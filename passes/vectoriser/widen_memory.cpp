@@ -1,0 +1,351 @@
+#include "vectoriser/widen_memory.h"
+
+#include "vectoriser/lane_addresses.h"
+#include "vectoriser/lane_by_lane.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+/// What loads and stores have in common.
+class WideAccess {
+protected:
+  WideAccess(WideBuilder &builder, Instruction &instruction)
+      : builder_(builder), access_(classifyAccess(instruction, builder.shapes)),
+        pointer_(getLoadStorePointerOperand(&instruction)), addresses_(builder, pointer_, access_),
+        type_(getLoadStoreType(&instruction)), element_(type_->getScalarType()),
+        count_(componentTypes(type_).size()), lanes_(builder.step.lanes),
+        space_(getLoadStoreAddressSpace(&instruction)),
+        elementSize_(instruction.getDataLayout().getTypeStoreSize(element_)),
+        alignment_(commonAlignment(getLoadStoreAlignment(&instruction), elementSize_)) {}
+
+  bool isPacked() const { return access_.pattern == Access::Dense || isReversed(); }
+  bool isReversed() const { return access_.pattern == Access::Reversed; }
+
+  Value *inMemoryOrder(Value *vector) const {
+    return vector && isReversed() ? builder_.CreateVectorReverse(vector) : vector;
+  }
+
+  Value *lowestAddress(unsigned part) const {
+    return addresses_.strided(part, isReversed() ? lanes_ - 1 : 0);
+  }
+
+  /// Repeats each lane's bit for its `spacing` elements, of which there are `length` in all.
+  Value *elementMask(Value *mask, unsigned spacing, unsigned length) const {
+    mask = inMemoryOrder(mask);
+    if (spacing == 1) return mask;
+    SmallVector<int, 64> sources;
+    for (unsigned i = 0; i < length; ++i)
+      sources.push_back(i % spacing < count_ ? i / spacing : lanes_);
+    return builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), sources);
+  }
+
+  /// Whether the lanes of a part are all active and as far apart as was guessed.
+  std::pair<Value *, Value *> testGuess(unsigned part, Value *mask) const {
+    auto [holds, first] = addresses_.testStride(part);
+    if (mask) holds = builder_.CreateLogicalAnd(builder_.allOf(mask), holds);
+    return {holds, first};
+  }
+
+  WideBuilder &builder_;
+  const Access access_;
+  Value *const pointer_;
+  const LaneAddresses addresses_;
+  Type *const type_, *const element_;
+  const unsigned count_, lanes_, space_;
+  const uint64_t elementSize_;
+  const Align alignment_;
+};
+
+class WideLoad : WideAccess {
+public:
+  WideLoad(WideBuilder &builder, LoadInst &load) : WideAccess(builder, load), load_(load) {}
+
+  void emit() {
+    if (access_.pattern == Access::Shared) return loadShared();
+    const bool forAllRows = !builder_.shapes[&load_].byRow;
+    const unsigned parts = builder_.partsOf(&load_);
+    if (access_.pattern == Access::Serial)
+      return emitLaneByLane(builder_, load_, 0, parts, forAllRows);
+    for (unsigned part = 0; part < parts; ++part)
+      builder_.defineVectors(&load_, part, loadPart(part, builder_.maskOf(part, forAllRows)));
+  }
+
+private:
+  void loadShared() {
+    const unsigned rows = builder_.rowsOf(&load_);
+    for (unsigned row = 0; row < rows; ++row) {
+      Value *address = builder_.scalar(pointer_, row);
+      if (rows > 1 && !builder_.mask.empty())
+        address = builder_.CreateSelect(
+            builder_.anyInRow(row), address,
+            builder_.CreateAddrSpaceCast(builder_.createVariable(type_), address->getType()));
+      builder_.defineScalar(&load_, row, builder_.CreateAlignedLoad(type_, address, alignment_));
+    }
+  }
+
+  Components loadPart(unsigned part, Value *mask) {
+    const auto gathered = [&] { return gather(part, mask); };
+    if (access_.guess) {
+      const auto [holds, first] = testGuess(part, mask);
+      return builder_.choose(
+          holds,
+          [&, first = first] {
+            return access_.guess == Access::Dense ? loadSpan(first, count_, nullptr)
+                                                  : broadcast(first);
+          },
+          gathered);
+    }
+    if (!isPacked() && access_.pattern != Access::Spaced) return gathered();
+
+    const unsigned spacing = std::abs(access_.stride) / elementSize_;
+    if (!mask || builder_.target.isLegalMaskedLoad(builder_.widen(element_), alignment_, space_))
+      return loadSpan(lowestAddress(part), spacing, mask);
+    return builder_.choose(
+        builder_.allOf(mask), [&] { return loadSpan(lowestAddress(part), spacing, nullptr); },
+        gathered);
+  }
+
+  Components broadcast(Value *address) {
+    Value *value = builder_.CreateAlignedLoad(type_, address, alignment_);
+    Components vectors;
+    for (unsigned i = 0; i < count_; ++i)
+      vectors.push_back(builder_.CreateVectorSplat(lanes_, builder_.component(value, i)));
+    return vectors;
+  }
+
+  /// Loads from the first lane's first element to the last lane's last, and not beyond.
+  Components loadSpan(Value *address, unsigned spacing, Value *mask) {
+    const unsigned whole = lanes_ * spacing, needed = whole - spacing + count_;
+    Value *packed = nullptr;
+    if (mask) {
+      Type *type = FixedVectorType::get(element_, whole);
+      packed =
+          builder_.CreateMaskedLoad(type, address, alignment_, elementMask(mask, spacing, whole),
+                                    Constant::getNullValue(type));
+    } else if (needed == whole) {
+      packed =
+          builder_.CreateAlignedLoad(FixedVectorType::get(element_, whole), address, alignment_);
+    } else {
+      // Two halves, of which the second starts early so as to end at the last element.
+      const unsigned half = whole / 2, overlap = whole - needed;
+      Type *type = FixedVectorType::get(element_, half);
+      Value *low = builder_.CreateAlignedLoad(type, address, alignment_);
+      Value *high = builder_.CreateAlignedLoad(
+          type, builder_.CreateConstGEP1_32(element_, address, half - overlap), alignment_);
+      SmallVector<int, 64> sources;
+      for (unsigned i = 0; i < whole; ++i)
+        sources.push_back(i < half ? i : i < needed ? i + overlap : PoisonMaskElem);
+      packed = builder_.CreateShuffleVector(low, high, sources);
+    }
+    Components vectors = split(builder_, inMemoryOrder(packed), spacing);
+    vectors.truncate(count_);
+    return vectors;
+  }
+
+  Components gather(unsigned part, Value *mask) {
+    FixedVectorType *wide = builder_.widen(element_);
+    if (count_ == 1 && (mask || access_.pattern == Access::Scattered) &&
+        builder_.target.isLegalMaskedGather(wide, alignment_) &&
+        !builder_.target.forceScalarizeMaskedGather(wide, alignment_))
+      return {builder_.CreateMaskedGather(wide, addresses_.all(part), alignment_, mask,
+                                          Constant::getNullValue(wide))};
+
+    // A tiny vector is loaded as one integer.
+    const uint64_t size = elementSize_ * count_;
+    Type *unit = count_ > 1 && (size == 2 || size == 4) ? builder_.getIntNTy(size * 8) : type_;
+    Components values;
+    for (Value *address : addresses_.each(part, mask, type_))
+      values.push_back(builder_.CreateAlignedLoad(unit, address, alignment_));
+    Value *packed = unit->isVectorTy() ? concatenateVectors(builder_, values)
+                                       : builder_.assemble(builder_.widen(unit), values);
+    return split(builder_,
+                 builder_.CreateBitCast(packed, FixedVectorType::get(element_, lanes_ * count_)),
+                 count_);
+  }
+
+  LoadInst &load_;
+};
+
+class WideStore : WideAccess {
+public:
+  WideStore(WideBuilder &builder, StoreInst &store)
+      : WideAccess(builder, store), store_(store), value_(store.getValueOperand()),
+        forAllRows_(access_.pattern != Access::Serial && !builder.shapes[pointer_].byRow &&
+                    !builder.shapes[value_].byRow),
+        parts_(forAllRows_ ? builder.step.vectors : builder.step.parts()) {}
+
+  void emit() {
+    if (access_.pattern == Access::Shared) return storeShared();
+    if (access_.pattern == Access::Serial) return storeLaneByLane(0, parts_);
+    if (access_.guess) {
+      for (unsigned part = 0; part < parts_; ++part) storeGuessed(part);
+      return;
+    }
+    if (builder_.mask.empty()) return storeAll();
+
+    // Without mask registers a masked store is slow, so it is worth finding that none is needed.
+    if (canMask() && builder_.target.isTypeLegal(builder_.widen(builder_.getInt1Ty())))
+      return storeMasked();
+    Mask masks;
+    for (unsigned part = 0; part < parts_; ++part)
+      masks.push_back(builder_.maskOf(part, forAllRows_));
+    branch(
+        builder_.allOf(masks), [&] { storeAll(); },
+        [&] { canMask() ? storeMasked() : storeLaneByLane(0, parts_); });
+  }
+
+private:
+  void branch(Value *condition, function_ref<void()> likely, function_ref<void()> unlikely) {
+    const auto withoutResult = [](function_ref<void()> emit) {
+      return [emit] {
+        emit();
+        return Components();
+      };
+    };
+    builder_.choose(condition, withoutResult(likely), withoutResult(unlikely));
+  }
+
+  bool canMask() const {
+    return isPacked() &&
+           builder_.target.isLegalMaskedStore(builder_.widen(element_), alignment_, space_);
+  }
+
+  Value *packed(unsigned part) const {
+    return inMemoryOrder(pack(builder_, builder_.vectors(value_, part)));
+  }
+
+  void storeLaneByLane(unsigned first, unsigned end) {
+    emitLaneByLane(builder_, store_, first, end, forAllRows_);
+  }
+
+  /// Work-items that write different values to one address race, so any of the values will do.
+  void storeShared() {
+    const bool oneStore = forAllRows_ && builder_.shapes[value_].isUniform();
+    if (!oneStore && !builder_.mask.empty()) return storeLaneByLane(0, parts_);
+    for (unsigned part = builder_.step.vectors - 1; part < parts_; part += builder_.step.vectors) {
+      const unsigned row = builder_.rowOf(part);
+      Value *value = builder_.shapes[value_].isUniformInRow() ? builder_.scalar(value_, row)
+                                                              : laneOf(part, lanes_ - 1);
+      builder_.CreateAlignedStore(value, builder_.scalar(pointer_, row), alignment_);
+    }
+  }
+
+  Value *laneOf(unsigned part, unsigned lane) const {
+    Components components;
+    for (Value *vector : builder_.vectors(value_, part))
+      components.push_back(builder_.CreateExtractElement(vector, lane));
+    return builder_.assemble(type_, components);
+  }
+
+  void storeGuessed(unsigned part) {
+    const auto [holds, first] = testGuess(part, builder_.maskOf(part, forAllRows_));
+    branch(
+        holds, [&, first = first] { builder_.CreateAlignedStore(packed(part), first, alignment_); },
+        [&] { builder_.mask.empty() ? scatter(part) : storeLaneByLane(part, part + 1); });
+  }
+
+  void storeAll() {
+    for (unsigned part = 0; part < parts_; ++part) {
+      if (isPacked())
+        builder_.CreateAlignedStore(packed(part), lowestAddress(part), alignment_);
+      else
+        scatter(part);
+    }
+  }
+
+  void storeMasked() {
+    for (unsigned part = 0; part < parts_; ++part)
+      builder_.CreateMaskedStore(
+          packed(part), lowestAddress(part), alignment_,
+          elementMask(builder_.maskOf(part, forAllRows_), count_, lanes_ * count_));
+  }
+
+  void scatter(unsigned part) {
+    Value *values = packed(part);
+    for (const auto &[lane, address] : enumerate(addresses_.each(part, nullptr, type_))) {
+      Value *value =
+          type_->isVectorTy()
+              ? builder_.CreateShuffleVector(values, createSequentialMask(lane * count_, count_, 0))
+              : builder_.CreateExtractElement(values, lane);
+      builder_.CreateAlignedStore(value, address, alignment_);
+    }
+  }
+
+  StoreInst &store_;
+  Value *const value_;
+  const bool forAllRows_;
+  const unsigned parts_;
+};
+
+/// The operation that combines the operands of several updates into that of one.
+std::optional<RecurKind> mergingOperation(AtomicRMWInst::BinOp update) {
+  switch (update) {
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub: return RecurKind::Add;
+  case AtomicRMWInst::And: return RecurKind::And;
+  case AtomicRMWInst::Or: return RecurKind::Or;
+  case AtomicRMWInst::Xor: return RecurKind::Xor;
+  case AtomicRMWInst::Max: return RecurKind::SMax;
+  case AtomicRMWInst::Min: return RecurKind::SMin;
+  case AtomicRMWInst::UMax: return RecurKind::UMax;
+  case AtomicRMWInst::UMin: return RecurKind::UMin;
+  default: return std::nullopt;
+  }
+}
+
+/// Each lane's sum of itself and the lanes before it.
+Value *prefixSums(WideBuilder &builder, Value *vector) {
+  const unsigned lanes = builder.step.lanes;
+  for (unsigned distance = 1; distance < lanes; distance *= 2)
+    vector = builder.CreateAdd(
+        vector, builder.CreateShuffleVector(Constant::getNullValue(vector->getType()), vector,
+                                            createSequentialMask(lanes - distance, lanes, 0)));
+  return vector;
+}
+
+} // namespace
+
+void widenLoad(WideBuilder &builder, LoadInst &load) { WideLoad(builder, load).emit(); }
+
+void widenStore(WideBuilder &builder, StoreInst &store) { WideStore(builder, store).emit(); }
+
+/// Work-items that update one address do so together, in one atomic operation.
+void widenAtomic(WideBuilder &builder, AtomicRMWInst &update) {
+  const auto kind = mergingOperation(update.getOperation());
+  const unsigned parts = builder.step.parts(), lanes = builder.step.lanes;
+  const bool returnsCounts = update.getOperation() == AtomicRMWInst::Add;
+  if (!kind || !builder.shapes[update.getPointerOperand()].isUniform() ||
+      (!update.use_empty() && !returnsCounts))
+    return emitLaneByLane(builder, update, 0, parts, false);
+
+  Value *identity =
+      builder.CreateVectorSplat(lanes, getRecurrenceIdentity(*kind, update.getType(), {}));
+  Components operands;
+  for (unsigned part = 0; part < parts; ++part) {
+    Value *operand = builder.vector(update.getValOperand(), part);
+    operands.push_back(builder.mask.empty()
+                           ? operand
+                           : builder.CreateSelect(builder.mask[part], operand, identity));
+  }
+  Instruction *merged = update.clone();
+  merged->setOperand(0, builder.scalar(update.getPointerOperand(), 0));
+  merged->setOperand(1, createSimpleReduction(builder,
+                                              parts == 1 ? operands.front()
+                                                         : concatenateVectors(builder, operands),
+                                              *kind));
+  Value *before = builder.Insert(merged);
+
+  for (unsigned part = 0; part < parts && !update.use_empty(); ++part) {
+    Value *after = builder.CreateAdd(builder.CreateVectorSplat(lanes, before),
+                                     prefixSums(builder, operands[part]));
+    builder.defineVectors(&update, part, {builder.CreateSub(after, operands[part])});
+    before = builder.CreateExtractElement(after, lanes - 1);
+  }
+}
+
+} // namespace weft
