@@ -1,0 +1,134 @@
+#include "cpu/choose_steps.h"
+
+#include "vectoriser/cost_model.h"
+#include "vectoriser/guards.h"
+#include "vectoriser/normal_form.h"
+#include "vectoriser/vectorise.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+int knob(const char *name, int otherwise) { const char *v = getenv(name); return v ? atoi(v) : otherwise; } //KNOB
+
+/// Enough independent vectors to hide the latency of two pipelined multipliers.
+constexpr unsigned maxParts = 4;
+/// The most instructions that several parts may add up to.
+constexpr double sizeBudget = 600;
+
+/// A step of one vector. Rows that are known to be short get a shorter one.
+Step singleVector(const DimensionOrder &order, const Variant &variant, const VectorUnit &unit) {
+  Step step{.order = order, .lanes = std::max(unit.lanes(), 1u)};
+  if (const unsigned length = variant.localSize[order[0]])
+    step.lanes = std::min(step.lanes, bit_ceil(length));
+  step.partial = sizeMultiple(variant, order[0]) < step.lanes;
+  return step;
+}
+
+unsigned affordableParts(const Cost &cost, const VectorUnit &unit) {
+  if (const int forced = knob("PARTS", 0)) return forced; //KNOB
+  unsigned parts = maxParts;
+  while (parts > 1 && (parts * cost.pressure > unit.registers || parts * cost.size > sizeBudget))
+    parts /= 2;
+  return parts;
+}
+
+/// Of the ways to arrange up to `parts` vectors in rows, the one that shares the most work.
+Step arrange(Function &function, Step step, unsigned parts, const Variant &variant,
+             const VectorUnit &unit) {
+  const unsigned length = variant.localSize[step.order[0]];
+  const unsigned multiple = sizeMultiple(variant, step.order[0]);
+  // A known length that the step does not divide must at least leave only a small remainder.
+  const unsigned maxWidth = length       ? std::max(multiple, bit_floor(length) / 2)
+                            : multiple > 1 ? std::max(multiple, step.lanes)
+                                           : Step::maxSize;
+  step.partial = step.partial && length && length < step.lanes;
+  parts = std::min(parts, Step::maxSize / step.lanes);
+
+  Step best = step;
+  std::optional<double> bestWork;
+  for (; parts > 1 && !bestWork; parts /= 2)
+    for (step.rows = 1; step.rows <= std::min(parts, sizeMultiple(variant, step.order[1])); step.rows *= 2) {
+      step.vectors = parts / step.rows;
+      if (step.width() > std::max(maxWidth, step.lanes)) continue;
+      if (const int forced = knob("ROWS", 0); forced && step.rows != unsigned(forced)) continue; //KNOB
+      const double work = Cost(ShapeAnalysis(function, step, variant), unit).vectorWork;
+      if (bestWork && work > 0.9 * *bestWork) continue;
+      best = step;
+      bestWork = work;
+    }
+  return best;
+}
+
+bool usesIdIn(Function &kernel, unsigned dimension) {
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    const auto primitive = calledPrimitive(instruction);
+    return (primitive == Primitive::LocalId || primitive == Primitive::GlobalId) &&
+           queriedDimension(instruction) == dimension;
+  });
+}
+
+} // namespace
+
+DimensionOrder chooseDimensionOrder(Function &kernel, const Variant &variant,
+                                    FunctionAnalysisManager &analyses) {
+  const DimensionOrder natural{0, 1, 2};
+  SmallVector<DimensionOrder> others;
+  for (const DimensionOrder order : {DimensionOrder{1, 0, 2}, DimensionOrder{2, 1, 0}})
+    if (std::max(variant.localSize[order[0]], variant.localSizeMultiple[order[0]]) >= 4 &&
+        usesIdIn(kernel, order[0]))
+      others.push_back(order);
+  if (others.empty() || !normalise(kernel, analyses)) return natural;
+
+  const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(kernel));
+  const auto workOf = [&](const DimensionOrder &order) {
+    const Step step = singleVector(order, variant, unit);
+    const Cost cost(ShapeAnalysis(kernel, step, variant), unit);
+    return step.isScalar() ? cost.scalarWork : cost.vectorWork;
+  };
+  DimensionOrder best = natural;
+  double bestWork = 0.8 * workOf(natural);
+  for (const DimensionOrder &order : others)
+    if (const double work = workOf(order); work < bestWork) std::tie(best, bestWork) = std::pair(order, work);
+  return best;
+}
+
+void vectoriseRegion(Region &region, const Variant &variant, FunctionAnalysisManager &analyses) {
+  Function &scalar = *region.main.function;
+  if (!normalise(scalar, analyses)) return;
+  const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(scalar);
+  const VectorUnit unit(target);
+  const Step narrow = singleVector(region.main.step.order, variant, unit);
+  if (narrow.isScalar()) return;
+
+  const ShapeAnalysis narrowShapes(scalar, narrow, variant);
+  const Cost cost(narrowShapes, unit);
+  if (knob("TRACE", 0)) errs() << scalar.getName() << ": scalar " << int(cost.scalarWork) << " vector " << int(cost.vectorWork) << " pressure " << int(cost.pressure) << " size " << int(cost.size) << "\n"; //KNOB
+  if (knob("SCALAR", 0)) return; //KNOB
+  if (!knob("VECTOR", 0)) //KNOB
+  if (cost.vectorWork > cost.scalarWork) return;
+  if (findObstacle(narrowShapes)) return;
+
+  // Code too large for several parts is also too large to have twice.
+  const Step main = cost.size > 2 * sizeBudget
+                        ? narrow
+                        : arrange(scalar, narrow, affordableParts(cost, unit), variant, unit);
+  ShapeAnalysis shapes(scalar, main, variant);
+  // With several rows, a loop that only rows leave at different times diverges too.
+  if (findObstacle(shapes)) return;
+  const BlockSet guards = main.partial || cost.size > 2 * sizeBudget ? BlockSet() : findGuards(shapes);
+  if (!guards.empty()) shapes = ShapeAnalysis(scalar, main, variant, guards);
+
+  region.main = {&vectorise(scalar, shapes, target), main};
+  const bool leavesRowEnds = !main.partial && sizeMultiple(variant, main.order[0]) < main.width();
+  if (leavesRowEnds || !guards.empty())
+    region.fallback = {&vectorise(scalar, narrowShapes, target), narrow};
+  if (knob("TRACE", 0)) errs() << "  " << region.main.function->getName() << " order " << main.order[0] << " guards " << guards.size() << " fallback " << bool(region.fallback) << "\n"; //KNOB
+  analyses.clear(scalar, scalar.getName());
+  scalar.deleteBody();
+}
+
+} // namespace weft

@@ -1,0 +1,105 @@
+#include "cpu/launch_facts.h"
+
+#include "cpu/scratch.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+void stripNoAlias(Module &module) {
+  for (Function &function : module) {
+    if (function.isIntrinsic()) continue;
+    for (Argument &argument : function.args()) argument.removeAttr(Attribute::NoAlias);
+  }
+}
+
+/// A buffer that wraps the host's memory may be less aligned than its element type.
+void stripAlignment(Module &module) {
+  for (Function &function : module) {
+    for (Argument &argument : function.args())
+      if (!argument.hasByValAttr()) argument.removeAttr(Attribute::Alignment);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
+        for (unsigned i = 0; i < call->arg_size(); ++i)
+          if (!call->isByValArgument(i)) call->removeParamAttr(i, Attribute::Alignment);
+  }
+}
+
+void copyOnEntry(Argument &argument, const ArgumentInfo &info) {
+  IRBuilder<> builder(&argument.getParent()->getEntryBlock().front());
+  AllocaInst *copy = builder.CreateAlloca(argument.getParamByValType());
+  const Align alignment(info.alignment);
+  copy->setAlignment(alignment);
+  argument.replaceAllUsesWith(copy);
+  builder.CreateMemCpy(copy, alignment, &argument, alignment, info.size);
+
+  argument.removeAttr(Attribute::ByVal);
+  argument.addAttr(Attribute::NoAlias);
+  argument.addAttr(Attribute::ReadOnly);
+  if (info.size)
+    argument.addAttr(Attribute::getWithDereferenceableBytes(argument.getContext(), info.size));
+}
+
+} // namespace
+
+void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &variant) {
+  const bool communicates = info.uses.barriers || info.uses.synchronisation;
+  if (communicates) stripNoAlias(*kernel.getParent());
+  stripAlignment(*kernel.getParent());
+  for (const auto &[argument, described] : zip_equal(kernel.args(), info.arguments)) {
+    if (argument.hasByValAttr())
+      copyOnEntry(argument, described);
+    else if (described.kind == ArgumentKind::Buffer && variant.distinctBuffers && !communicates)
+      argument.addAttr(Attribute::NoAlias);
+  }
+}
+
+PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisManager &) {
+  SmallVector<std::pair<CallInst *, Primitive>> calls;
+  for (Instruction &instruction : instructions(kernel))
+    if (const auto primitive = calledPrimitive(instruction))
+      calls.emplace_back(cast<CallInst>(&instruction), *primitive);
+
+  std::map<std::pair<Primitive, uint64_t>, Value *> answers;
+  const auto answer = [&](Primitive primitive, uint64_t dimension) -> Value * {
+    IRBuilder<> entry(&kernel.getEntryBlock(),
+                      kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    if (dimension >= 3)
+      return entry.getInt64(is_contained({Primitive::GlobalSize, Primitive::LocalSize,
+                                          Primitive::EnqueuedLocalSize, Primitive::GroupCount},
+                                         primitive));
+    Value *&known = answers[{primitive, dimension}];
+    if (!known) known = query(entry, variant_, primitive, dimension);
+    return known;
+  };
+
+  for (const auto &[call, primitive] : calls) {
+    if (primitive == Primitive::Barrier) {
+      call->setCannotDuplicate(); // each copy would start a region of its own
+      continue;
+    }
+    if (!takesDimension(primitive)) {
+      makePure(*call->getCalledFunction());
+      call->setAttributes({});
+      continue;
+    }
+    Value *dimension = call->getArgOperand(0);
+    const auto *constant = dyn_cast<ConstantInt>(dimension);
+    Value *result = answer(primitive, constant ? constant->getZExtValue() : 3);
+    IRBuilder<> builder(call);
+    for (unsigned known = 0; known < 3 && !constant; ++known)
+      result = builder.CreateSelect(builder.CreateICmpEQ(dimension, builder.getInt32(known)),
+                                    answer(primitive, known), result);
+    call->replaceAllUsesWith(result);
+    call->eraseFromParent();
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace weft

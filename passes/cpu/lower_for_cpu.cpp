@@ -1,0 +1,70 @@
+#include "cpu/lower_for_cpu.h"
+
+#include "common/primitives.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+bool isLocal(const Value *pointer) {
+  return pointer->getType()->getPointerAddressSpace() == AddressSpace::Local;
+}
+
+template <class Access> void relax(Access &access) {
+  if (isLocal(access.getPointerOperand())) {
+    access.setAtomic(AtomicOrdering::NotAtomic);
+    access.setVolatile(false);
+  }
+  if (const auto *vector = dyn_cast<VectorType>(getLoadStoreType(&access));
+      vector && access.getPointerAddressSpace() != AddressSpace::Private)
+    access.setAlignment(std::min(access.getAlign(),
+                                 access.getDataLayout().getABITypeAlign(vector->getElementType())));
+}
+
+void relax(MemIntrinsic &block) {
+  const Align word(4);
+  block.setDestAlignment(std::min(block.getDestAlign().valueOrOne(), word));
+  if (auto *copy = dyn_cast<MemTransferInst>(&block))
+    copy->setSourceAlignment(std::min(copy->getSourceAlign().valueOrOne(), word));
+}
+
+} // namespace
+
+PreservedAnalyses ResolveContractionPass::run(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || call->getIntrinsicID() != Intrinsic::fmuladd) continue;
+    IRBuilder<> builder(call);
+    builder.setFastMathFlags(call->getFastMathFlags());
+    Value *a = call->getArgOperand(0), *b = call->getArgOperand(1), *c = call->getArgOperand(2);
+    call->replaceAllUsesWith(hasFma_ ? builder.CreateFMA(a, b, c)
+                                     : builder.CreateFAdd(builder.CreateFMul(a, b), c));
+    call->eraseFromParent();
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (auto *load = dyn_cast<LoadInst>(&instruction)) {
+      relax(*load);
+    } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
+      relax(*store);
+    } else if (auto *block = dyn_cast<MemIntrinsic>(&instruction)) {
+      relax(*block);
+    } else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
+      if (isLocal(update->getPointerOperand())) lowerAtomicRMWInst(update);
+    } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      if (isLocal(exchange->getPointerOperand())) lowerAtomicCmpXchgInst(exchange);
+    }
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace weft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft {
+
+/// Decides every `llvm.fmuladd` at once, so that scalar and vector code round alike.
+struct ResolveContractionPass : llvm::PassInfoMixin<ResolveContractionPass> {
+  explicit ResolveContractionPass(bool hasFma) : hasFma_(hasFma) {}
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
+
+private:
+  bool hasFma_;
+};
+
+/// Fits memory accesses to how a CPU runs a group, once the work-item loops exist.
+///
+/// One thread runs the whole group, so atomics on local memory become plain accesses. Buffers may
+/// wrap the host's own memory, so a vector in one is taken to be aligned only to its elements.
+struct RelaxMemoryPass : llvm::PassInfoMixin<RelaxMemoryPass> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
+};
+
+} // namespace weft

@@ -1,0 +1,243 @@
+#include "cpu/private_memory.h"
+
+#include "cpu/loop_builder.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+/// Everything that is done with an alloca's address.
+struct Uses {
+  SetVector<Instruction *> pointers; ///< The alloca and the addresses made from it.
+  SetVector<Instruction *> accesses; ///< Loads and stores.
+  SetVector<MemIntrinsic *> blocks;  ///< memcpy and memset of a constant size.
+  SmallVector<IntrinsicInst *> lifetimes;
+  bool allVisible = true;
+
+  explicit Uses(AllocaInst &slot) {
+    pointers.insert(&slot);
+    for (size_t i = 0; i < pointers.size(); ++i)
+      for (const Use &use : pointers[i]->uses()) note(use);
+    for (Instruction *pointer : pointers)
+      if (isa<PHINode, SelectInst>(pointer))
+        for (Value *choice : pointer->operands())
+          allVisible &= !choice->getType()->isPointerTy() || isa<UndefValue>(choice) ||
+                        pointers.contains(dyn_cast<Instruction>(choice));
+  }
+
+private:
+  static bool isWholeBytes(Type *type) {
+    Type *element = type->getScalarType();
+    const uint64_t bits = element->getPrimitiveSizeInBits();
+    return type->isPointerTy() || (bits >= 8 && isPowerOf2_64(bits));
+  }
+
+  void note(const Use &use) {
+    auto *user = cast<Instruction>(use.getUser());
+    auto *block = dyn_cast<MemIntrinsic>(user);
+    if (isa<GetElementPtrInst, PHINode, SelectInst>(user) && user->getType()->isPointerTy()) {
+      pointers.insert(user);
+    } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
+      accesses.insert(user);
+      allVisible &= isWholeBytes(getLoadStoreType(user));
+    } else if (block && !isa<MemMoveInst>(block) && isa<ConstantInt>(block->getLength())) {
+      blocks.insert(block);
+    } else if (user->isLifetimeStartOrEnd()) {
+      lifetimes.push_back(cast<IntrinsicInst>(user));
+    } else {
+      allVisible &= isa<ICmpInst>(user);
+    }
+  }
+};
+
+/// Whether a barrier can come between the start of the alloca's life and an access.
+bool livesAcrossBarrier(const Uses &uses, const Function &kernel) {
+  if (none_of(instructions(kernel), isBarrier)) return false;
+  if (!uses.allVisible) return true;
+
+  SmallVector<Instruction *> pending(uses.accesses.begin(), uses.accesses.end());
+  append_range(pending, uses.blocks);
+  SmallPtrSet<Instruction *, 32> seen;
+  while (!pending.empty()) {
+    Instruction *point = pending.pop_back_val();
+    if (!seen.insert(point).second || is_contained(uses.lifetimes, point)) continue;
+    if (isBarrier(*point)) return true;
+    if (Instruction *previous = point->getPrevNode())
+      pending.push_back(previous);
+    else
+      for (BasicBlock *from : predecessors(point->getParent()))
+        pending.push_back(from->getTerminator());
+  }
+  return false;
+}
+
+/// The size in which the copies alternate: that of the commonest element accessed.
+uint64_t chooseGranule(const Uses &uses, const AllocaInst &slot) {
+  std::map<uint64_t, unsigned> counts = {{4, 0}};
+  for (Instruction *access : uses.accesses)
+    ++counts[slot.getDataLayout().getTypeStoreSize(getLoadStoreType(access)->getScalarType())];
+  return std::min(max_element(counts, less_second())->first, slot.getAlign().value());
+}
+
+/// Replaces a memcpy or memset by a loop of loads and stores of at most `granule` bytes.
+void expand(MemIntrinsic &block, uint64_t granule) {
+  const uint64_t length = cast<ConstantInt>(block.getLength())->getZExtValue();
+  auto *copy = dyn_cast<MemCpyInst>(&block);
+  Align piece =
+      commonAlignment(std::min(Align(granule), block.getDestAlign().valueOrOne()), length);
+  if (copy) piece = std::min(piece, copy->getSourceAlign().valueOrOne());
+
+  BasicBlock *before = block.getParent(), *after = before->splitBasicBlock(&block);
+  before->getTerminator()->eraseFromParent();
+  IRBuilder<> builder(before);
+  Type *type = builder.getIntNTy(piece.value() * 8);
+  if (length)
+    emitLoop(builder, builder.getInt64(0), builder.getInt64(length), piece.value(), "byte",
+             [&](Value *offset) {
+               Value *value =
+                   copy ? builder.CreateAlignedLoad(
+                              type, builder.CreatePtrAdd(copy->getRawSource(), offset), piece)
+                        : builder.CreateBitCast(
+                              builder.CreateVectorSplat(piece.value(),
+                                                        cast<MemSetInst>(block).getValue()),
+                              type);
+               builder.CreateAlignedStore(value, builder.CreatePtrAdd(block.getRawDest(), offset),
+                                          piece);
+             });
+  builder.CreateBr(after);
+  block.eraseFromParent();
+}
+
+/// Rewrites the accesses to one alloca. Byte b of the copy numbered `index`, of `count` copies, is
+/// at `(b / granule * count + index) * granule + b % granule`.
+class Interleaver {
+public:
+  Interleaver(AllocaInst &slot, GlobalVariable &memory, uint64_t granule, Value *index,
+              Value *count)
+      : slot_(slot), memory_(memory), granule_(granule), index_(index), count_(count) {}
+
+  void rewrite(Instruction &access) {
+    Value *offset = offsetOf(getLoadStorePointerOperand(&access));
+    IRBuilder<> builder(&access);
+    Type *type = getLoadStoreType(&access);
+    const uint64_t size = slot_.getDataLayout().getTypeStoreSize(type);
+    const Align known = std::min(getLoadStoreAlignment(&access), slot_.getAlign());
+    const Align piece = commonAlignment(std::min(known, Align(granule_)), size);
+    const auto address = [&](uint64_t i) {
+      return addressOf(builder, builder.CreateAdd(offset, builder.getInt64(i * piece.value())),
+                       piece.value() == granule_);
+    };
+
+    auto *store = dyn_cast<StoreInst>(&access);
+    const unsigned count = size / piece.value();
+    if (count == 1) {
+      access.setOperand(store ? 1 : 0, address(0));
+      setLoadStoreAlignment(&access, piece);
+      return;
+    }
+
+    auto *pieces = FixedVectorType::get(builder.getIntNTy(piece.value() * 8), count);
+    Type *bits = type->isPointerTy() ? builder.getInt64Ty() : type;
+    if (store) {
+      Value *value = builder.CreateBitCast(
+          builder.CreateBitOrPointerCast(store->getValueOperand(), bits), pieces);
+      for (unsigned i = 0; i < count; ++i)
+        builder.CreateAlignedStore(builder.CreateExtractElement(value, i), address(i), piece);
+    } else {
+      Value *value = PoisonValue::get(pieces);
+      for (unsigned i = 0; i < count; ++i)
+        value = builder.CreateInsertElement(
+            value, builder.CreateAlignedLoad(pieces->getElementType(), address(i), piece), i);
+      access.replaceAllUsesWith(
+          builder.CreateBitOrPointerCast(builder.CreateBitCast(value, bits), type));
+    }
+    access.eraseFromParent();
+  }
+
+private:
+  Value *addressOf(IRBuilderBase &builder, Value *offset, bool startsGranule) const {
+    Value *start = startsGranule ? offset : builder.CreateAnd(offset, -granule_);
+    Value *place = builder.CreateAdd(builder.CreateMul(start, count_),
+                                     builder.CreateMul(index_, builder.getInt64(granule_)));
+    if (!startsGranule) place = builder.CreateAdd(place, builder.CreateAnd(offset, granule_ - 1));
+    return builder.CreatePtrAdd(&memory_, place);
+  }
+
+  /// The distance of `pointer` from the start of the alloca.
+  Value *offsetOf(Value *pointer) {
+    Type *type = Type::getInt64Ty(pointer->getContext());
+    if (pointer == &slot_ || isa<UndefValue>(pointer)) return ConstantInt::get(type, 0);
+    if (Value *known = offsets_.lookup(pointer)) return known;
+
+    IRBuilder<> builder(cast<Instruction>(pointer));
+    Value *offset = nullptr;
+    if (auto *phi = dyn_cast<PHINode>(pointer)) {
+      PHINode *merged = builder.CreatePHI(type, phi->getNumIncomingValues());
+      offsets_[pointer] = offset = merged;
+      for (const auto &[value, from] : zip(phi->incoming_values(), phi->blocks()))
+        merged->addIncoming(offsetOf(value), from);
+    } else if (auto *choice = dyn_cast<SelectInst>(pointer)) {
+      Value *ifTrue = offsetOf(choice->getTrueValue()),
+            *ifFalse = offsetOf(choice->getFalseValue());
+      offset = builder.CreateSelect(choice->getCondition(), ifTrue, ifFalse);
+    } else {
+      auto *element = cast<GetElementPtrInst>(pointer);
+      Value *base = offsetOf(element->getPointerOperand());
+      offset = builder.CreateAdd(base, emitGEPOffset(&builder, slot_.getDataLayout(), element));
+    }
+    return offsets_[pointer] = offset;
+  }
+
+  AllocaInst &slot_;
+  GlobalVariable &memory_;
+  uint64_t granule_;
+  Value *index_, *count_;
+  DenseMap<Value *, Value *> offsets_;
+};
+
+void place(AllocaInst &slot, const ItemNumbering &items) {
+  Function &kernel = *slot.getFunction();
+  const Uses uses(slot);
+  const bool perItem = livesAcrossBarrier(uses, kernel);
+  for (IntrinsicInst *marker : uses.lifetimes) marker->eraseFromParent();
+
+  IRBuilder<> builder(&slot);
+  const uint64_t size = alignTo(*slot.getAllocationSize(slot.getDataLayout()), slot.getAlign());
+  GlobalVariable &memory =
+      createScratch(*kernel.getParent(), perItem ? Scope::Item : Scope::Step,
+                    ArrayType::get(builder.getInt8Ty(), size), slot.getAlign(), slot.getName());
+  Value *index =
+      perItem ? items.index(builder) : query(builder, items.variant, Primitive::StepIndex);
+
+  if (uses.allVisible) {
+    Value *count =
+        perItem ? items.capacity(builder) : query(builder, items.variant, Primitive::StepSize);
+    const uint64_t granule = chooseGranule(uses, slot);
+    for (MemIntrinsic *block : uses.blocks) expand(*block, granule);
+    Interleaver interleaver(slot, memory, granule, index, count);
+    for (Instruction *access : Uses(slot).accesses) interleaver.rewrite(*access);
+    slot.replaceAllUsesWith(&memory); // for comparisons
+  } else {
+    slot.replaceAllUsesWith(builder.CreateGEP(memory.getValueType(), &memory, index));
+  }
+  slot.eraseFromParent();
+}
+
+} // namespace
+
+void placePrivateMemory(Function &kernel, const ItemNumbering &items) {
+  SmallVector<AllocaInst *> slots;
+  for (Instruction &instruction : instructions(kernel))
+    if (auto *slot = dyn_cast<AllocaInst>(&instruction)) slots.push_back(slot);
+  for (AllocaInst *slot : slots) place(*slot, items);
+}
+
+} // namespace weft

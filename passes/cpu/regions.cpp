@@ -1,0 +1,176 @@
+#include "cpu/regions.h"
+
+#include "cpu/crossing_values.h"
+#include "vectoriser/normal_form.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+SmallVector<BarrierEdge> isolateBarriers(Function &kernel) {
+  SmallVector<BarrierEdge> barriers;
+  for (Instruction *call :
+       to_vector(make_pointer_range(make_filter_range(instructions(kernel), isBarrier)))) {
+    BasicBlock *arrive = call->getParent()->splitBasicBlock(call, "arrive");
+    BasicBlock *resume = arrive->splitBasicBlock(call, "resume");
+    resume->splitBasicBlock(call, "after.barrier");
+    call->eraseFromParent();
+    barriers.push_back({arrive, resume});
+  }
+  return barriers;
+}
+
+/// Removes the phis that chose between paths from different barriers.
+void foldTrivialPhis(Function &region) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (BasicBlock &block : region)
+      for (PHINode &phi : make_early_inc_range(block.phis()))
+        if (Value *only = phi.hasConstantValue()) {
+          phi.replaceAllUsesWith(only);
+          phi.eraseFromParent();
+          changed = true;
+        }
+  }
+}
+
+class Cutter {
+public:
+  Cutter(Function &kernel, const ItemNumbering &items) : kernel_(kernel), items_(items) {}
+
+  RegionGraph run(FunctionAnalysisManager &analyses) {
+    if (any_of(instructions(kernel_), isBarrier)) separateRegions(analyses);
+    graph_.regions.push_back(extract(kernel_.getEntryBlock(), 0));
+    for (const BarrierEdge &barrier : barriers_)
+      graph_.regions.push_back(extract(*barrier.resume, graph_.regions.size()));
+    analyses.clear(kernel_, kernel_.getName());
+    kernel_.deleteBody();
+    return std::move(graph_);
+  }
+
+private:
+  void separateRegions(FunctionAnalysisManager &analyses) {
+    const bool analysable = normalise(kernel_, analyses);
+    barriers_ = isolateBarriers(kernel_);
+    for (const auto &[index, barrier] : enumerate(barriers_))
+      regionAfter_[barrier.arrive] = index + 1;
+
+    SmallPtrSet<const Value *, 32> uniform;
+    bool convergent = analysable;
+    if (analysable) {
+      std::optional<ShapeAnalysis> shapes(kernel_);
+      if (splitInductions(barriers_, *shapes)) shapes.emplace(kernel_);
+      for (const Instruction &value : instructions(kernel_))
+        if ((*shapes)[&value].isUniform()) uniform.insert(&value);
+      for (const BarrierEdge &barrier : barriers_)
+        convergent &= shapes->schedule().isConvergent(*barrier.arrive);
+    }
+    carryAcrossBarriers(
+        kernel_, barriers_, [&](const Value *value) { return uniform.contains(value); }, items_);
+    if (!convergent) running_ = &createWord(Scope::Item, "running");
+  }
+
+  GlobalVariable &createWord(Scope scope, StringRef name) const {
+    return createScratch(*kernel_.getParent(), scope, Type::getInt32Ty(kernel_.getContext()),
+                         Align(4), name);
+  }
+
+  Value *runningFlag(IRBuilderBase &builder) const {
+    return builder.CreateGEP(builder.getInt32Ty(), running_, items_.index(builder));
+  }
+
+  /// The region that follows `block`, if a region ends there.
+  std::optional<unsigned> successorAt(BasicBlock &block) const {
+    if (const unsigned region = regionAfter_.lookup(&block)) return region;
+    return succ_empty(&block) ? std::optional(0u) : std::nullopt;
+  }
+
+  Region extract(BasicBlock &start, unsigned number) {
+    Region region;
+    SetVector<BasicBlock *> blocks;
+    blocks.insert(&start);
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      const auto successor = successorAt(*blocks[i]);
+      if (!successor)
+        blocks.insert_range(successors(blocks[i]));
+      else if (!is_contained(region.successors, *successor))
+        region.successors.push_back(*successor);
+    }
+
+    Function *function =
+        Function::Create(kernel_.getFunctionType(), Function::ExternalLinkage,
+                         kernel_.getName() + ".region" + Twine(number), kernel_.getParent());
+    function->setAttributes(kernel_.getAttributes());
+    ValueToValueMapTy copies;
+    for (const auto &[from, to] : zip(kernel_.args(), function->args())) {
+      to.setName(from.getName());
+      copies[&from] = &to;
+    }
+    for (BasicBlock *block : blocks) {
+      BasicBlock *copy = CloneBasicBlock(block, copies, "", function);
+      copies[block] = copy;
+      for (PHINode &phi : copy->phis())
+        phi.removeIncomingValueIf(
+            [&](unsigned i) { return !blocks.contains(phi.getIncomingBlock(i)); }, false);
+    }
+    for (BasicBlock *block : blocks)
+      for (Instruction &instruction : *cast<BasicBlock>(copies[block]))
+        RemapInstruction(&instruction, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+    for (BasicBlock *block : blocks)
+      if (const auto successor = successorAt(*block))
+        finish(*cast<BasicBlock>(copies[block]), number, *successor, region.successors.size() > 1);
+
+    foldTrivialPhis(*function);
+    dropUnchangedValues(*function);
+    if (running_ && number) skipFinishedItems(*function);
+    region.main = {function, {.order = items_.order}};
+    return region;
+  }
+
+  /// Ends a block of region `from` at which the work-item goes on to region `to`.
+  void finish(BasicBlock &block, unsigned from, unsigned to, bool hasChoice) {
+    block.getTerminator()->eraseFromParent();
+    IRBuilder<> builder(&block);
+    if (hasChoice && !graph_.next) graph_.next = &createWord(Scope::Uniform, "next");
+    if (hasChoice && to) builder.CreateStore(builder.getInt32(to), graph_.next);
+    const bool starts = !from && to, stopsEarly = !to && hasChoice;
+    if (running_ && (starts || stopsEarly))
+      builder.CreateStore(builder.getInt32(starts), runningFlag(builder));
+    builder.CreateRetVoid();
+  }
+
+  void skipFinishedItems(Function &region) const {
+    LLVMContext &context = region.getContext();
+    BasicBlock *body = &region.getEntryBlock();
+    BasicBlock *finished = BasicBlock::Create(context, "finished", &region);
+    IRBuilder<>(finished).CreateRetVoid();
+    IRBuilder<> builder(BasicBlock::Create(context, "entry", &region, body));
+    Value *running = builder.CreateLoad(builder.getInt32Ty(), runningFlag(builder));
+    builder.CreateCondBr(builder.CreateIsNotNull(running), body, finished,
+                         MDBuilder(context).createLikelyBranchWeights());
+  }
+
+  Function &kernel_;
+  const ItemNumbering &items_;
+  SmallVector<BarrierEdge> barriers_;
+  DenseMap<const BasicBlock *, unsigned> regionAfter_;
+  GlobalVariable *running_ = nullptr; ///< Only if some work-items might return before a barrier.
+  RegionGraph graph_;
+};
+
+} // namespace
+
+RegionGraph cutAtBarriers(Function &kernel, const ItemNumbering &items,
+                          FunctionAnalysisManager &analyses) {
+  return Cutter(kernel, items).run(analyses);
+}
+
+} // namespace weft

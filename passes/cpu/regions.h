@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cpu/scratch.h"
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft {
+
+/// A region as code for the work-items of one step.
+struct RegionVersion {
+  /// Takes the kernel's arguments. If it returns a value, false means that it declined the step
+  /// and did nothing.
+  llvm::Function *function = nullptr;
+  Step step;
+};
+
+/// All that a work-item can run from one barrier, or from the kernel's entry, to the next.
+struct Region {
+  RegionVersion main;
+  /// Runs what `main` cannot: the ends of rows and the steps that it declines.
+  std::optional<RegionVersion> fallback;
+  /// The regions that can come next. The kernel's end is numbered 0, as nothing leads to its entry.
+  llvm::SmallVector<unsigned, 2> successors;
+};
+
+struct RegionGraph {
+  std::vector<Region> regions;
+  /// A `Scope::Uniform` number, preset to 0, in which a region with several successors says which
+  /// one it reached. Null if there is no such region.
+  llvm::GlobalVariable *next = nullptr;
+};
+
+/// Cuts a kernel at its barriers, wherever they stand, into functions of one work-item.
+///
+/// Expects a kernel without calls to inline and without allocas, and leaves it without a body.
+/// Work-items that return before a barrier that the others reach take no part in later regions.
+RegionGraph cutAtBarriers(llvm::Function &kernel, const ItemNumbering &items,
+                          llvm::FunctionAnalysisManager &analyses);
+
+} // namespace weft

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cpu/regions.h"
+
+namespace weft {
+
+/// Places a kernel's `local` and scratch variables in the memory that a thread lends it.
+///
+/// That memory has three areas: the local variables, the `Scope::Step` variables, and last, since
+/// its size depends on the group's, the `Scope::Item` variables.
+class ScratchLayout {
+public:
+  enum Area { LocalArea, StepArea, ItemArea, AreaCount };
+
+  ScratchLayout(llvm::Module &module, const RegionGraph &graph);
+
+  uint64_t startOf(Area area) const;
+  llvm::Value *totalBytes(llvm::IRBuilderBase &builder, llvm::Value *groupItems) const;
+
+  /// Replaces the variables by addresses in `areas`, made at the builder's place.
+  void bind(llvm::IRBuilderBase &builder, llvm::ArrayRef<llvm::Value *> areas,
+            llvm::Value *groupItems) const;
+
+private:
+  struct Placement {
+    llvm::GlobalVariable *variable;
+    Area area;
+    uint64_t offset; ///< In the area of a single work-item.
+  };
+
+  std::vector<Placement> placements_;
+  std::array<uint64_t, AreaCount> bytes_{};
+  unsigned stepSize_ = 1;
+};
+
+} // namespace weft
