@@ -9,7 +9,7 @@ include(cmake/Llvm.cmake)
 
 add_subdirectory(passes)
 add_subdirectory(kernel-lib)
-add_subdirectory(lib/compiler/builtins)
+add_subdirectory(lib/compiler)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

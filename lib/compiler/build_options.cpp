@@ -1,0 +1,110 @@
+#include "build_options.h"
+
+#include "weft/error.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+enum Use : unsigned { Compiling = 1, Linking = 2, ForClang = 4 };
+
+struct Flag {
+  StringRef name;
+  unsigned use;
+};
+
+/// Flags that Clang does not see are either read below or are permissions that Weft does not use.
+constexpr Flag flags[] = {
+    {"-w", Compiling | ForClang},
+    {"-g", Compiling},
+    {"-O0", Compiling},
+    {"-O1", Compiling},
+    {"-O2", Compiling},
+    {"-O3", Compiling},
+    {"-cl-opt-disable", Compiling},
+    {"-cl-strict-aliasing", Compiling},
+    {"-cl-kernel-arg-info", Compiling},
+    {"-cl-uniform-work-group-size", Compiling},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", Compiling | ForClang},
+    {"-cl-single-precision-constant", Compiling | ForClang},
+    {"-cl-mad-enable", Compiling | ForClang},
+    {"-cl-denorms-are-zero", Compiling | Linking},
+    {"-cl-no-subgroup-ifp", Compiling | Linking},
+    {"-cl-no-signed-zeros", Compiling | Linking | ForClang},
+    {"-cl-no-signed-zeroes", Linking},
+    {"-cl-unsafe-math-optimizations", Compiling | Linking | ForClang},
+    {"-cl-finite-math-only", Compiling | Linking | ForClang},
+    {"-cl-fast-relaxed-math", Compiling | Linking | ForClang},
+    {"-create-library", Linking},
+    {"-enable-link-options", Linking},
+};
+
+constexpr StringRef languageVersions[] = {"CL1.0", "CL1.1", "CL1.2", "CL3.0"};
+
+const Flag *findFlag(StringRef word, Use use) {
+  const Flag *flag = find_if(flags, [&](const Flag &f) { return f.name == word && f.use & use; });
+  return flag == std::end(flags) ? nullptr : flag;
+}
+
+std::vector<std::string> split(StringRef text) {
+  BumpPtrAllocator memory;
+  StringSaver saver(memory);
+  SmallVector<const char *> words;
+  cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+} // namespace
+
+BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
+  BuildOptions options;
+  std::string version = "CL1.2";
+  const std::vector<std::string> words = split(text);
+  for (size_t i = 0; i < words.size(); ++i) {
+    StringRef word = words[i];
+    if (word == "-D" || word == "-U" || word == "-I") {
+      if (++i == words.size()) throw Error(errorCode, "the option {} needs a value", word.str());
+      append_values(options.clangArguments, word.str(), words[i]);
+    } else if (is_contained({"-D", "-U", "-I", "-W"}, word.take_front(2))) {
+      options.clangArguments.push_back(word.str());
+    } else if (word.consume_front("-cl-std=")) {
+      version = word.upper();
+    } else if (const Flag *flag = findFlag(word, Compiling)) {
+      if (flag->use & ForClang) options.clangArguments.push_back(word.str());
+    } else {
+      throw Error(errorCode, "unknown build option '{}'", word.str());
+    }
+  }
+
+  if (version == "CL2.0") {
+    options.warnings += "warning: OpenCL C 2.0 is not supported; compiling as OpenCL C 3.0\n";
+    version = "CL3.0";
+  }
+  if (!is_contained(languageVersions, version))
+    throw Error(errorCode, "-cl-std={} is not supported; use CL1.0, CL1.1, CL1.2 or CL3.0",
+                version);
+  options.clangArguments.push_back("-cl-std=" + version);
+  options.optimise = !is_contained(words, "-cl-opt-disable");
+  options.relaxedMath = is_contained(words, "-cl-fast-relaxed-math");
+  return options;
+}
+
+BuildOptions parseLinkerOptions(StringRef text) {
+  const std::vector<std::string> words = split(text);
+  for (const std::string &word : words)
+    if (!findFlag(word, Linking))
+      throw Error(CL_INVALID_LINKER_OPTIONS, "unknown linker option '{}'", word);
+  BuildOptions options;
+  options.createLibrary = is_contained(words, "-create-library");
+  if (!options.createLibrary && is_contained(words, "-enable-link-options"))
+    throw Error(CL_INVALID_LINKER_OPTIONS, "-enable-link-options needs -create-library");
+  return options;
+}
+
+} // namespace weft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <CL/cl.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// The options of clBuildProgram, clCompileProgram or clLinkProgram.
+struct BuildOptions {
+  std::vector<std::string> clangArguments;
+  bool optimise = true;
+  bool relaxedMath = false;
+  bool createLibrary = false;
+  std::string warnings; ///< For the build log.
+};
+
+/// Both split `text` as a shell would, and throw an `Error` that names an option they reject.
+BuildOptions parseCompilerOptions(llvm::StringRef text, cl_int errorCode);
+BuildOptions parseLinkerOptions(llvm::StringRef text);
+
+} // namespace weft

@@ -1,0 +1,184 @@
+// The compiler library's entry point, and the path from source or binaries to an executable.
+
+#include "bitcode.h"
+#include "builtins/link_builtins.h"
+#include "common/check_program.h"
+#include "cpu_pipeline.h"
+#include "front_end.h"
+#include "isolation.h"
+#include "loader.h"
+#include "program.h"
+#include "weft/error.h"
+
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+using llvm::ArrayRef;
+using llvm::StringRef;
+
+namespace weft {
+namespace {
+
+/// What is at each path now. A cached build holds for as long as this stays the same, which
+/// notices an edited header and also a new one that would be found first.
+template <class Paths> std::string surveyFiles(const Paths &paths) {
+  std::string survey;
+  for (const std::string &path : paths) {
+    if (!llvm::sys::fs::is_regular_file(path)) {
+      survey += llvm::sys::fs::exists(path) ? "+" : "-";
+    } else if (const auto file = llvm::MemoryBuffer::getFileAsStream(path)) {
+      survey += fingerprint({(*file)->getBuffer()});
+    }
+  }
+  return survey;
+}
+
+/// Runs one build in isolation. `work` fills in the log, and the module if it succeeds.
+template <class Work> BuildResult attempt(cl_int failure, Work work) {
+  BuildResult result;
+  try {
+    runIsolated([&] {
+      QuietContext context;
+      work(context, result);
+      result.log += context.errors();
+    });
+    if (!result.module) result.status = failure;
+  } catch (const Error &error) {
+    const bool aboutOptions = error.code() == CL_INVALID_BUILD_OPTIONS ||
+                              error.code() == CL_INVALID_COMPILER_OPTIONS ||
+                              error.code() == CL_INVALID_LINKER_OPTIONS;
+    result.status = aboutOptions ? error.code() : failure;
+    result.log += fmt::format("error: {}\n", error.what());
+  }
+  return result;
+}
+
+/// Adds the built-ins to a whole program. Returns false, and says why, if it cannot run.
+bool completeProgram(llvm::Module &module, const CpuTarget &target, std::string &log) {
+  removeUnusedCode(module);
+  linkBuiltins(module, {TargetKind::Cpu, target.hasFma, acceptsRelaxedMath(module)});
+  const std::vector<std::string> problems = checkProgram(module);
+  for (const std::string &problem : problems) log += "error: " + problem + "\n";
+  return problems.empty();
+}
+
+const ProgramBinary &contentsOf(const Module &module) {
+  return static_cast<const Program &>(module).contents();
+}
+
+class LlvmCompiler final : public Compiler {
+public:
+  explicit LlvmCompiler(const CompilerSettings &settings) : cache_(settings.cacheFolder) {}
+
+  BuildResult build(const SourceFile &source, std::string_view options,
+                    const Target &target) const override {
+    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+      const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
+      const CpuTarget cpu = CpuTarget::from(target);
+      const std::string identity = cpu.identity();
+      const StringRef key[] = {"program", source.name, source.text, options, identity};
+      ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
+
+      enum Field { Log, Bitcode, Linked, Survey, FirstPath };
+      if (auto entry = cache_.find(key);
+          entry && entry->size() >= FirstPath &&
+          (*entry)[Survey] == surveyFiles(ArrayRef(*entry).drop_front(FirstPath))) {
+        result.log = (*entry)[Log];
+        binary.bitcode = (*entry)[Bitcode];
+        const auto linked = readBitcode((*entry)[Linked], context);
+        result.module =
+            std::make_shared<Executable>(binary, *linked, (*entry)[Linked], cpu, cache_);
+        return;
+      }
+
+      const FrontEndResult compiled = runFrontEnd(context, source, {}, parsed);
+      result.log = compiled.log;
+      if (!compiled.module) return;
+      binary.bitcode = writeBitcode(*compiled.module);
+      if (!completeProgram(*compiled.module, cpu, result.log)) return;
+      const std::string linked = writeBitcode(*compiled.module);
+      result.module = std::make_shared<Executable>(binary, *compiled.module, linked, cpu, cache_);
+
+      const std::string survey = surveyFiles(compiled.pathsTried);
+      std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
+      llvm::append_range(entry, compiled.pathsTried);
+      cache_.store(key, entry);
+    });
+  }
+
+  BuildResult build(const Module &binary, std::string_view options,
+                    const Target &target) const override {
+    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+      parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
+      const ProgramBinary &contents = contentsOf(binary);
+      makeExecutable(contents, *readBitcode(contents.bitcode, context), target, result);
+    });
+  }
+
+  BuildResult compile(const SourceFile &source, std::span<const SourceFile> headers,
+                      std::string_view options, const Target &) const override {
+    return attempt(
+        CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          const FrontEndResult compiled = runFrontEnd(
+              context, source, headers, parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
+          result.log = compiled.log;
+          if (!compiled.module) return;
+          result.module = std::make_shared<Program>(
+              ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
+                            writeBitcode(*compiled.module)});
+        });
+  }
+
+  BuildResult link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
+                   const Target &target) const override {
+    return attempt(CL_LINK_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+      const BuildOptions parsed = parseLinkerOptions(options);
+      std::unique_ptr<llvm::Module> whole;
+      for (const auto &input : inputs) {
+        auto part = readBitcode(contentsOf(*input).bitcode, context);
+        if (!whole)
+          whole = std::move(part);
+        else if (llvm::Linker::linkModules(*whole, std::move(part)))
+          return;
+      }
+      if (!whole) throw Error(CL_INVALID_VALUE, "there is nothing to link");
+      ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
+                           writeBitcode(*whole)};
+      if (parsed.createLibrary)
+        result.module = std::make_shared<Program>(std::move(binary));
+      else
+        makeExecutable(std::move(binary), *whole, target, result);
+    });
+  }
+
+  std::shared_ptr<const Module> open(std::string_view binary) const override {
+    return std::make_shared<Program>(ProgramBinary::decode(binary));
+  }
+
+  std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
+    return loadObject(objectFile);
+  }
+
+  std::vector<Stage> stages(const Target &) const override { return cpuStages(); }
+
+private:
+  void makeExecutable(ProgramBinary binary, llvm::Module &module, const Target &target,
+                      BuildResult &result) const {
+    const CpuTarget cpu = CpuTarget::from(target);
+    if (!completeProgram(module, cpu, result.log)) return;
+    binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    result.module =
+        std::make_shared<Executable>(std::move(binary), module, writeBitcode(module), cpu, cache_);
+  }
+
+  Cache cache_;
+};
+
+} // namespace
+} // namespace weft
+
+extern "C" [[gnu::visibility("default")]] weft::Compiler *
+weftCreateCompiler(const weft::CompilerSettings &settings) {
+  return new weft::LlvmCompiler(settings);
+}

@@ -1,0 +1,134 @@
+// The CPU pipeline, in order. docs/architecture.md follows a kernel through it.
+
+#include "cpu_pipeline.h"
+
+#include "common/guard_division.h"
+#include "cpu/choose_steps.h"
+#include "cpu/group_loops.h"
+#include "cpu/launch_facts.h"
+#include "cpu/lower_for_cpu.h"
+#include "cpu/private_memory.h"
+#include "front_end.h"
+#include "optimiser.h"
+#include "weft/error.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+class CpuPipeline {
+public:
+  CpuPipeline(llvm::Module &module, const KernelInfo &info, const Variant &variant,
+              const CpuTarget &target)
+      : module_(module), info_(info), target_(target), optimise_(wantsOptimisation(module)),
+        machine_(target.createMachine(optimise_)), optimiser_(*machine_),
+        function_(module.getFunction(info.name)), items_{variant} {}
+
+  void link() { optimiser_.removeUnused(module_); }
+
+  void prepare() {
+    target_.retarget(module_, *machine_);
+    for (Function &function : module_) {
+      if (function.isDeclaration()) continue;
+      optimiser_.run(GuardDivisionPass(), function);
+      optimiser_.run(ResolveContractionPass(target_.hasFma), function);
+    }
+    prepareArguments(*function_, info_, items_.variant);
+    optimiser_.inlineInto(*function_);
+    optimiser_.run(FoldLaunchFactsPass(items_.variant), *function_);
+    if (optimise_) optimiser_.simplifyKernel(*function_);
+  }
+
+  void cut() {
+    if (optimise_)
+      items_.order = chooseDimensionOrder(*function_, items_.variant, optimiser_.analyses());
+    placePrivateMemory(*function_, items_);
+    graph_ = cutAtBarriers(*function_, items_, optimiser_.analyses());
+    for (const Region &region : graph_.regions) optimiser_.tidy(*region.main.function);
+  }
+
+  void vectorise() {
+    if (!optimise_) return;
+    for (Region &region : graph_.regions) {
+      optimiser_.forget();
+      vectoriseRegion(region, items_.variant, optimiser_.analyses());
+    }
+  }
+
+  void wrap() {
+    function_ = &buildGroupLoops(*function_, graph_, info_, items_.variant);
+    optimiser_.run(RelaxMemoryPass(), *function_);
+  }
+
+  void finish() {
+    if (optimise_)
+      optimiser_.simplifyLoops(*function_);
+    else
+      optimiser_.tidy(*function_);
+    optimiser_.removeUnused(module_);
+  }
+
+  std::string emit(CodeGenFileType type) {
+    // Broken IR would crash the code generator, and the host program with it.
+    std::string problems;
+    if (raw_string_ostream stream(problems); verifyModule(module_, &stream))
+      throw Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}': {}", info_.name,
+                  problems);
+
+    SmallString<0> code;
+    raw_svector_ostream stream(code);
+    legacy::PassManager passes;
+    machine_->addPassesToEmitFile(passes, stream, nullptr, type);
+    passes.run(module_);
+    return code.str().str();
+  }
+
+private:
+  llvm::Module &module_;
+  const KernelInfo &info_;
+  const CpuTarget &target_;
+  bool optimise_;
+  std::unique_ptr<TargetMachine> machine_;
+  Optimiser optimiser_;
+  Function *function_; ///< The kernel, and later its loops.
+  ItemNumbering items_;
+  RegionGraph graph_;
+};
+
+constexpr std::pair<Stage, void (CpuPipeline::*)()> irStages[] = {
+    {{"linked", "the front end's IR with its built-ins"}, &CpuPipeline::link},
+    {{"prepared", "one work-item, inlined and optimised for the launch"}, &CpuPipeline::prepare},
+    {{"regions", "cut at barriers"}, &CpuPipeline::cut},
+    {{"vectorised", "each region widened across work-items"}, &CpuPipeline::vectorise},
+    {{"loops", "wrapped in work-item and work-group loops"}, &CpuPipeline::wrap},
+    {{"final", "as the code generator gets it"}, &CpuPipeline::finish},
+};
+
+} // namespace
+
+std::vector<Stage> cpuStages() {
+  std::vector<Stage> stages;
+  append_range(stages, make_first_range(irStages));
+  stages.push_back({"asm", "assembly"});
+  return stages;
+}
+
+std::string runCpuPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,
+                           const CpuTarget &target, std::string_view lastStage) {
+  CpuPipeline pipeline(module, kernel, variant, target);
+  for (const auto &[stage, run] : irStages) {
+    (pipeline.*run)();
+    if (stage.name != lastStage) continue;
+    std::string text;
+    raw_string_ostream(text) << module;
+    return text;
+  }
+  return pipeline.emit(lastStage.empty() ? CodeGenFileType::ObjectFile
+                                         : CodeGenFileType::AssemblyFile);
+}
+
+} // namespace weft

@@ -1,0 +1,106 @@
+#include "cpu_target.h"
+
+#include "weft/error.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <mutex>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+struct Architecture {
+  StringRef name, triple, tuning, features;
+  bool hasFma;
+};
+
+constexpr Architecture architectures[] = {
+    {"sse4.2", "x86_64-unknown-linux-gnu", "generic", "+sse4.2,+popcnt,+cx16", false},
+    {"avx2", "x86_64-unknown-linux-gnu", "generic",
+     "+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt,+cx16", true},
+    {"avx512", "x86_64-unknown-linux-gnu", "skylake-avx512",
+     "+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+bmi,+bmi2,+lzcnt,+popcnt,+cx16", true},
+    {"neon", "aarch64-unknown-linux-gnu", "generic", "+neon", true},
+};
+
+/// Virtual machines hide features that a model should have, so only the feature bits are trusted.
+CpuTarget detectHost() {
+  const StringMap<bool> found = sys::getHostCPUFeatures();
+  std::vector<std::string> features;
+  for (const auto &[name, present] : found)
+    if (present) features.push_back("+" + name.str());
+  llvm::sort(features);
+  const Triple triple(sys::getProcessTriple());
+  return {triple.str(), sys::getHostCPUName().str(), join(features, ","),
+          !triple.isX86() || found.lookup("fma")};
+}
+
+void registerBackEnds() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+}
+
+} // namespace
+
+CpuTarget CpuTarget::from(const Target &target) {
+  if (target.architecture.empty()) {
+    static const CpuTarget host = detectHost();
+    return host;
+  }
+  for (const Architecture &known : architectures)
+    if (known.name.equals_insensitive(target.architecture))
+      return {known.triple.str(), known.tuning.str(), known.features.str(), known.hasFma};
+  throw Error(CL_INVALID_VALUE, "unknown CPU architecture '{}'; the known ones are {}",
+              target.architecture,
+              join(map_range(architectures, [](auto &known) { return known.name; }), ", "));
+}
+
+std::unique_ptr<TargetMachine> CpuTarget::createMachine(bool optimise) const {
+  static std::once_flag registered;
+  std::call_once(registered, registerBackEnds);
+
+  const Triple parsed(triple);
+  std::string problem;
+  const llvm::Target *backEnd = TargetRegistry::lookupTarget(parsed, problem);
+  if (!backEnd) throw Error(CL_COMPILER_NOT_AVAILABLE, "no code generator for {}", triple);
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict; // the source's FP_CONTRACT decides, in the IR
+  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
+      parsed, parsed.isX86() ? "x86-64" : "generic", features, options, Reloc::PIC_,
+      CodeModel::Small, optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::Less));
+}
+
+void CpuTarget::retarget(llvm::Module &module, const TargetMachine &machine) const {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  for (Function &function : module) {
+    if (function.isIntrinsic()) continue;
+    // A call whose convention differs from its callee's counts as unreachable.
+    function.setCallingConv(CallingConv::C);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction)) call->setCallingConv(CallingConv::C);
+    if (function.isDeclaration()) continue;
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+    function.removeFnAttr("min-legal-vector-width");
+    function.addFnAttr("tune-cpu", tuning);
+    function.addFnAttr("prefer-vector-width", "512");
+    // Loops must not become calls into a C library that the loader does not offer.
+    function.addFnAttr("no-builtins");
+  }
+}
+
+} // namespace weft

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "build_options.h"
+#include "weft/compiler.h"
+
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+namespace weft {
+
+struct FrontEndResult {
+  std::unique_ptr<llvm::Module> module; ///< Null if the source has errors.
+  std::string log;
+  /// Every path that Clang looked at on disk, whether it found a file there or not.
+  std::set<std::string> pathsTried;
+};
+
+/// Runs Clang on `source`, for unoptimised `spir64` IR. `headers` hide files of the same name.
+FrontEndResult runFrontEnd(llvm::LLVMContext &context, const SourceFile &source,
+                           std::span<const SourceFile> headers, const BuildOptions &options);
+
+/// The build options that matter after the front end. They travel in the IR, through linking too.
+bool wantsOptimisation(const llvm::Module &module);
+bool acceptsRelaxedMath(const llvm::Module &module);
+
+} // namespace weft

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "cache.h"
+#include "cpu_target.h"
+#include "program_binary.h"
+#include "weft/compiler.h"
+
+namespace weft {
+
+/// A compiled object, a library, or a binary that has not been built yet. It has no kernels.
+class Program : public Module {
+public:
+  explicit Program(ProgramBinary binary) : binary_(std::move(binary)) {}
+
+  const ProgramBinary &contents() const { return binary_; }
+
+  cl_program_binary_type type() const override { return binary_.type; }
+  std::string binary() const override { return binary_.encode(); }
+  std::span<const KernelInfo> kernels() const override { return {}; }
+  std::string generate(const KernelInfo &, const Variant &) const override;
+  std::string print(const KernelInfo &, const Variant &, std::string_view) const override;
+
+private:
+  ProgramBinary binary_;
+};
+
+/// A whole program, linked with its built-ins, from which kernels are generated one at a time.
+class Executable final : public Program {
+public:
+  /// `linked` is `binary` with its built-ins, and `linkedBitcode` is `linked`, written out.
+  Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
+             CpuTarget target, Cache cache);
+
+  std::span<const KernelInfo> kernels() const override { return kernels_; }
+  std::string generate(const KernelInfo &kernel, const Variant &variant) const override;
+  std::string print(const KernelInfo &kernel, const Variant &variant,
+                    std::string_view stage) const override;
+
+private:
+  std::string runPipeline(const KernelInfo &kernel, const Variant &variant,
+                          std::string_view lastStage) const;
+
+  std::string bitcode_, fingerprint_;
+  std::vector<KernelInfo> kernels_;
+  CpuTarget target_;
+  Cache cache_;
+};
+
+} // namespace weft
