@@ -1,10 +1,11 @@
-find_package(OpenCL REQUIRED)
-
 add_library(weft-test-support STATIC device_test.cpp main.cpp session.cpp)
 target_include_directories(weft-test-support PUBLIC ..)
 target_compile_definitions(weft-test-support PUBLIC
   WEFT_BUILD_DIR="${PROJECT_BINARY_DIR}" WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(weft-test-support PUBLIC weft-headers GTest::gtest OpenCL::OpenCL)
+target_link_libraries(weft-test-support PUBLIC weft-headers GTest::gtest weft-opencl)
+if(TARGET weft-compiler)
+  add_dependencies(weft-test-support weft-compiler)
+endif()
 
 # weft_add_test(NAME SOURCES file... [LIBRARIES target...] [AS_ONE])
 #

@@ -1,0 +1,104 @@
+#include "configuration.h"
+
+#include "kernel.h"
+#include "weft/settings.h"
+
+#include <fmt/format.h>
+
+#include <strings.h>
+
+#include <charconv>
+
+namespace weft::cpu {
+namespace {
+
+constexpr unsigned maxThreads = 4096;
+
+struct InstructionSet {
+  const char *name;
+  cl_uint vectorBytes;
+  bool hasFma;
+};
+
+/// Those that this processor runs, from the least to the best.
+std::vector<InstructionSet> instructionSets() {
+#if defined(__x86_64__)
+  std::vector<InstructionSet> sets{{"sse4.2", 16, false}};
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    sets.push_back({"avx2", 32, true});
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq"))
+    sets.push_back({"avx512", 64, true});
+  return sets;
+#else
+  return {{"neon", 16, true}};
+#endif
+}
+
+InstructionSet chooseInstructionSet(driver::Host &host, Target &target) {
+  const std::vector<InstructionSet> sets = instructionSets();
+  const std::string wanted = settings::cpuInstructionSet.value();
+  if (wanted.empty()) return sets.back();
+  std::vector<std::string_view> names;
+  for (const InstructionSet &set : sets) {
+    if (strcasecmp(wanted.c_str(), set.name) == 0) {
+      target.architecture = set.name;
+      return set;
+    }
+    names.emplace_back(set.name);
+  }
+  host.note(fmt::format("{} is '{}', which is ignored; this processor runs: {}",
+                        settings::cpuInstructionSet.name, wanted, fmt::join(names, ", ")));
+  return sets.back();
+}
+
+unsigned chooseThreads(const Machine &machine, driver::Host &host) {
+  const std::string wanted = settings::cpuThreads.value();
+  if (wanted.empty()) return machine.processors;
+  unsigned threads = 0;
+  const char *end = wanted.data() + wanted.size();
+  if (std::from_chars(wanted.data(), end, threads).ptr == end && threads >= 1 &&
+      threads <= maxThreads)
+    return threads;
+  host.note(fmt::format("{} is '{}', which is ignored; it must be a number from 1 to {}",
+                        settings::cpuThreads.name, wanted, maxThreads));
+  return machine.processors;
+}
+
+/// The maker's PCI vendor id.
+cl_uint vendorId(std::string_view vendor) {
+  return vendor == "GenuineIntel" ? 0x8086 : vendor == "AuthenticAMD" ? 0x1022 : 0;
+}
+
+} // namespace
+
+driver::Properties describeDevice(const Machine &machine, driver::Host &host) {
+  driver::Properties device;
+  const InstructionSet instructions = chooseInstructionSet(host, device.target);
+  device.type = CL_DEVICE_TYPE_CPU;
+  device.name = machine.model;
+  device.vendor = machine.vendor;
+  device.vendorId = vendorId(machine.vendor);
+  device.sharesHostMemory = true;
+
+  device.computeUnits = chooseThreads(machine, host);
+  device.clockMegahertz = machine.megahertz;
+  device.vectorBytes = instructions.vectorBytes;
+  device.maxGroupItems = Kernel::groupItemLimit;
+  device.maxGroupSize.fill(Kernel::groupItemLimit);
+  device.groupSizeMultiple = instructions.vectorBytes / sizeof(cl_float);
+  constexpr cl_device_fp_config ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  device.singleConfig =
+      ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (instructions.hasFma ? CL_FP_FMA : 0);
+  device.doubleConfig = ieee | CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+
+  device.globalBytes = machine.memoryBytes;
+  device.maxAllocationBytes = machine.memoryBytes / 2;
+  device.cacheBytes = machine.cacheBytes;
+  device.cacheLineBytes = machine.cacheLineBytes;
+  device.localBytes = 512 << 10;
+  device.maxArgumentBytes = 4096;
+  return device;
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "machine.h"
+#include "weft/driver.h"
+
+namespace weft::cpu {
+
+/// The CPU device as the machine and the settings make it. A bad setting is noted and ignored.
+driver::Properties describeDevice(const Machine &machine, driver::Host &host);
+
+} // namespace weft::cpu

@@ -1,0 +1,145 @@
+#include "kernel.h"
+
+#include "allocation.h"
+#include "weft/error.h"
+#include "weft/floating_point.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace weft::cpu {
+namespace {
+
+size_t aligned(size_t bytes) { return (bytes + maxAlignment - 1) / maxAlignment * maxAlignment; }
+
+struct PreparedLaunch final : driver::PreparedLaunch {
+  Kernel::Code *code = nullptr;
+  LaunchRange range{};
+  size_t localArgumentBytes = 0, scratchBytes = 0;
+};
+
+/// A thread's memory for the launch that it is in: the arguments, the local arguments, then the
+/// scratch. It is kept for the next launch unless it is very large.
+class Arena {
+public:
+  Arena() = default;
+  Arena(const Arena &) = delete;
+  // An exit handler may launch a kernel after the main thread's arena has been destroyed.
+  ~Arena() { clear(); }
+
+  std::byte *reserve(size_t bytes) {
+    if (!memory_ || memory_->size() < bytes) {
+      clear();
+      memory_ = new Allocation(bytes);
+    }
+    return data();
+  }
+  std::byte *data() const { return memory_->data(); }
+  void trim() {
+    if (memory_->size() > 16 << 20) clear();
+  }
+
+private:
+  void clear() {
+    delete memory_;
+    memory_ = nullptr;
+  }
+
+  Allocation *volatile memory_ = nullptr;
+};
+
+thread_local Arena arena;
+
+class GroupsTask final : public Task {
+public:
+  GroupsTask(const PreparedLaunch &launch, std::span<const std::byte> arguments,
+             driver::Address printfBuffer)
+      : runGroups_(launch.code->runGroups), range_(launch.range), arguments_(arguments),
+        localOffset_(aligned(arguments.size())),
+        scratchOffset_(localOffset_ + aligned(launch.localArgumentBytes)),
+        arenaBytes_(scratchOffset_ + launch.scratchBytes) {
+    range_.printfBuffer = reinterpret_cast<void *>(printfBuffer);
+  }
+
+  void enter() const override {
+    try {
+      std::ranges::copy(arguments_, arena.reserve(std::max(arenaBytes_, maxAlignment)));
+    } catch (const Error &) {
+      throw Error(CL_OUT_OF_RESOURCES, "cannot allocate a group's {} bytes of private memory",
+                  arenaBytes_);
+    }
+  }
+  void leave() const noexcept override { arena.trim(); }
+
+  void run(uint64_t first, uint64_t end) const noexcept override {
+    std::byte *memory = arena.data();
+    runGroups_(memory, &range_, memory + localOffset_, memory + scratchOffset_, first, end);
+  }
+
+private:
+  RunGroups *runGroups_;
+  LaunchRange range_;
+  std::span<const std::byte> arguments_;
+  size_t localOffset_, scratchOffset_, arenaBytes_;
+};
+
+} // namespace
+
+std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
+  auto prepared = std::make_unique<PreparedLaunch>();
+  const std::lock_guard lock(mutex_);
+  const auto [localSize, variant] = planner_.plan(launch);
+  prepared->code = &codeFor(variant);
+  prepared->localArgumentBytes = launch.localArgumentBytes;
+  prepared->scratchBytes = prepared->code->scratchBytes(localSize[0] * localSize[1] * localSize[2]);
+
+  LaunchRange &range = prepared->range;
+  range.dimensions = launch.dimensions;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    range.globalOffset[axis] = launch.globalOffset[axis];
+    range.globalSize[axis] = launch.globalSize[axis];
+    range.localSize[axis] = localSize[axis];
+    range.groupCount[axis] = (launch.globalSize[axis] - 1) / localSize[axis] + 1;
+  }
+  return prepared;
+}
+
+Kernel::Code &Kernel::codeFor(const Variant &variant) {
+  for (Code &code : codes_)
+    if (code.variant == variant) return code;
+
+  const DefaultFloatingPoint floatingPoint;
+  const auto start = driver::Clock::now();
+  auto loaded = host_.compiler().load(module_.generate(info_, variant));
+  auto *runGroups = reinterpret_cast<RunGroups *>(loaded->symbol(runGroupsSymbol));
+  auto *scratchBytes = reinterpret_cast<ScratchBytes *>(loaded->symbol(scratchBytesSymbol));
+  if (!runGroups || !scratchBytes)
+    throw Error(CL_OUT_OF_RESOURCES, "the code of kernel '{}' has no entry point", info_.name);
+  host_.inform(fmt::format(
+      "code for kernel '{}' with local size {} took {:.1f} ms", info_.name,
+      variant.localSize[0] ? fmt::format("{}", fmt::join(variant.localSize, "x")) : "any",
+      std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
+
+  Code &code = codes_.emplace_back();
+  code.variant = variant;
+  code.loaded = std::move(loaded);
+  code.runGroups = runGroups;
+  code.scratchBytes = scratchBytes;
+  return code;
+}
+
+void runLaunch(Pool &pool, const driver::PreparedLaunch &launch,
+               std::span<const std::byte> arguments, driver::Address printfBuffer) {
+  const KernelFloatingPoint floatingPoint;
+  const auto &prepared = static_cast<const PreparedLaunch &>(launch);
+  const auto product = [](const auto &size) { return size[0] * size[1] * size[2]; };
+  const auto items = static_cast<double>(product(prepared.range.globalSize));
+  std::atomic<double> &pace = prepared.code->nanosecondsPerItem;
+  const Pool::Duration took =
+      pool.run(GroupsTask(prepared, arguments, printfBuffer), product(prepared.range.groupCount),
+               Pool::Duration(items * pace.load(std::memory_order_relaxed)));
+  pace.store(took.count() / items, std::memory_order_relaxed);
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,93 @@
+#include "launch_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::cpu {
+namespace {
+
+/// Later local sizes share generic code.
+constexpr size_t maxSpecialisedSizes = 4;
+/// Enough work-items for the widest step of vectorised code.
+constexpr size_t stepItems = 64;
+constexpr size_t maxTileItems = 512, maxChosenGroupItems = 256;
+/// Groups for each thread, so that uneven ones even out.
+constexpr size_t groupsPerThread = 16;
+
+size_t itemsIn(const Size3 &size) { return size[0] * size[1] * size[2]; }
+
+/// One of few values, since each is another variant.
+uint32_t multipleOf(size_t size) { return size % 64 == 0 ? 64 : size % 8 == 0 ? 8 : 1; }
+
+/// The largest divisor of `size` up to `limit`, preferring those that fill vectors.
+size_t divisorOf(size_t size, size_t limit) {
+  for (const size_t step : {32, 8})
+    for (size_t divisor = limit / step * step; divisor > 0; divisor -= step)
+      if (size % divisor == 0) return divisor;
+  size_t divisor = std::min(size, limit);
+  while (size % divisor != 0) --divisor;
+  return divisor;
+}
+
+} // namespace
+
+LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
+  LaunchPlan plan{};
+  Variant &variant = plan.variant;
+  if (!kernel_.uses.groups) {
+    plan.localSize = chooseTile(launch);
+    variant.localSizeMultiple[0] = multipleOf(plan.localSize[0] | launch.globalSize[0]);
+  } else {
+    plan.localSize = launch.localSize ? *launch.localSize : chooseLocalSize(launch.globalSize);
+    if (specialiseOn(plan.localSize))
+      std::ranges::copy(plan.localSize, variant.localSize.begin());
+    else
+      variant.localSizeMultiple[0] = multipleOf(plan.localSize[0]);
+  }
+
+  variant.zeroOffset = launch.globalOffset == Size3{};
+  variant.smallIds = true;
+  for (size_t axis = 0; axis < 3; ++axis)
+    variant.smallIds &= launch.globalOffset[axis] + launch.globalSize[axis] <= Variant::smallLimit;
+  variant.smallBuffers = launch.largestBuffer <= Variant::smallLimit;
+  variant.distinctBuffers = !launch.buffersOverlap;
+  return plan;
+}
+
+/// For a kernel that cannot see its groups: long rows, whether or not they divide the range.
+Size3 LaunchPlanner::chooseTile(const driver::Launch &launch) const {
+  const size_t total = itemsIn(launch.globalSize);
+  size_t items = std::clamp(total / threads_ / groupsPerThread, stepItems, maxTileItems);
+  // A few long work-items still go to every thread, if the application's groups would.
+  const size_t ownGroup = launch.localSize ? itemsIn(*launch.localSize) : 1;
+  items = std::bit_floor(std::min(items, std::max(total / threads_, ownGroup)));
+
+  Size3 tile{};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    tile[axis] = std::min(launch.globalSize[axis], items);
+    items /= tile[axis];
+  }
+  return tile;
+}
+
+/// For a kernel that sees its groups, which must then divide the range.
+Size3 LaunchPlanner::chooseLocalSize(const Size3 &globalSize) const {
+  const size_t perThread = std::max<size_t>(1, itemsIn(globalSize) / threads_);
+  size_t items =
+      std::min(perThread, std::clamp(perThread / groupsPerThread, stepItems, maxChosenGroupItems));
+  Size3 size{};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    size[axis] = divisorOf(globalSize[axis], items);
+    items /= size[axis];
+  }
+  return size;
+}
+
+bool LaunchPlanner::specialiseOn(const Size3 &localSize) {
+  if (std::ranges::count(specialised_, localSize)) return true;
+  if (specialised_.size() == maxSpecialisedSizes) return false;
+  specialised_.push_back(localSize);
+  return true;
+}
+
+} // namespace weft::cpu

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "weft/threads.h"
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+namespace weft::cpu {
+
+/// Work that divides into numbered units, such as the groups of a launch.
+class Task {
+public:
+  /// Called on a thread before its first unit. A helper on which it throws stays out of the task.
+  virtual void enter() const {}
+  /// Called on that thread after its last.
+  virtual void leave() const noexcept {}
+  virtual void run(uint64_t first, uint64_t end) const noexcept = 0;
+
+protected:
+  ~Task() = default;
+};
+
+/// The threads that help whichever thread has a task. They start at the first task that can be
+/// shared, spin briefly after each, and then sleep.
+///
+/// A task that is expected to be long is announced to all of them at once. Each takes chunks from a
+/// share of its own, and then from the others' shares. A task that is expected to be short wakes
+/// nobody. If it proves long, it is announced by its owner between two chunks, or by the first
+/// helper, which looks in every millisecond while such tasks keep coming.
+class Pool {
+public:
+  using Duration = std::chrono::duration<double, std::nano>;
+
+  /// `threads` includes the owner of a task. Each helper first calls `setUp`.
+  Pool(unsigned threads, std::function<void()> setUp);
+
+  /// Runs units [0, count), which one thread is expected to do in `expected`, and returns how long
+  /// they would really have taken it, or `expected` if that was not measured. Any number of threads
+  /// may call it at once. Helpers are in the default floating-point state, and the caller must be.
+  Duration run(const Task &task, uint64_t count, Duration expected);
+
+private:
+  struct alignas(128) Share {
+    std::atomic<uint64_t> next{0};
+    uint64_t end = 0;
+  };
+
+  /// Where one task at a time is open to helpers.
+  struct alignas(128) Board {
+    static constexpr uint32_t open = 1U << 31;
+    std::atomic<bool> owned{false};
+    std::atomic<uint32_t> state{0}; ///< `open`, plus the number of helpers inside.
+    std::atomic<bool> announced{false};
+    std::atomic<uint64_t> serial{0};
+    Bell emptied;
+
+    const Task *task = nullptr;
+    std::vector<Share> shares;
+    unsigned shareCount = 0;
+    uint64_t largestChunk = 0;
+  };
+
+  Board *takeBoard();
+  void post(Board &board, const Task &task, uint64_t count, unsigned shareCount) const;
+  void announce(Board &board);
+  uint64_t workAlone(Board &board, std::chrono::steady_clock::time_point start);
+  uint64_t work(Board &board, unsigned thread) const;
+  static void close(Board &board);
+
+  void startHelpers();
+  [[noreturn]] void help(unsigned thread);
+  void join(Board &board, unsigned thread) const;
+  void keepWatch(uint32_t seen);
+
+  unsigned threads_;
+  std::function<void()> setUp_;
+  std::once_flag started_;
+  std::array<Board, 8> boards_;
+  alignas(128) Bell announcements_;
+  Bell watchBell_; ///< The first helper sleeps on this one.
+  alignas(128) std::atomic<bool> watching_{false};
+};
+
+} // namespace weft::cpu

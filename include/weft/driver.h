@@ -1,0 +1,164 @@
+#pragma once
+
+#include "weft/compiler.h"
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+/// What a driver gives the runtime. The runtime has checked every argument, and owns the order of
+/// commands, mapping, sub-buffers, migration and printf.
+///
+/// Methods may be called from any thread, and report failure by throwing `Error`. An object is
+/// destroyed only once the work that uses it has ended.
+namespace weft::driver {
+
+/// An address as kernels see it, or a host pointer.
+using Address = uint64_t;
+
+/// The clock of profiling and of the timer queries, on every device.
+using Clock = std::chrono::steady_clock;
+
+struct Properties {
+  cl_device_type type = 0;
+  std::string name, vendor;
+  cl_uint vendorId = 0;
+  Target target;
+
+  /// Kernels work on host memory as it is, so buffers need no copy on the device.
+  bool sharesHostMemory = false;
+  /// Streams only queue work. Otherwise they do it before they return; see `Stream`.
+  bool asynchronous = false;
+
+  cl_uint computeUnits = 1, clockMegahertz = 0;
+  cl_uint vectorBytes = 0; ///< The width of the vector unit that a work-item can use.
+  size_t maxGroupItems = 1, groupSizeMultiple = 1;
+  Size3 maxGroupSize{1, 1, 1};
+  cl_device_fp_config singleConfig = 0, doubleConfig = 0;
+
+  cl_ulong globalBytes = 0, maxAllocationBytes = 0, cacheBytes = 0;
+  cl_uint cacheLineBytes = 0;
+  cl_ulong localBytes = 0;
+  bool dedicatedLocalMemory = false, errorCorrection = false;
+  size_t maxArgumentBytes = 0;
+};
+
+enum class Placement {
+  Device,
+  Host, ///< Memory that both the host and this device's kernels can use, at one address.
+};
+
+/// An allocation, aligned to `maxAlignment`.
+class Memory {
+public:
+  virtual ~Memory() = default;
+  virtual Address address() const = 0;
+};
+
+/// What is known of a launch when it is enqueued. Unused dimensions have sizes of 1.
+struct Launch {
+  cl_uint dimensions = 1;
+  Size3 globalOffset{0, 0, 0}, globalSize{1, 1, 1};
+  std::optional<Size3> localSize; ///< If there is none, the driver chooses.
+  size_t localArgumentBytes = 0;  ///< What the `local` pointer arguments need, with padding.
+  size_t largestBuffer = 0;
+  bool buffersOverlap = false;
+};
+
+/// A launch with its code and its groups chosen. Only its own driver looks inside.
+class PreparedLaunch {
+public:
+  virtual ~PreparedLaunch() = default;
+};
+
+class Kernel {
+public:
+  virtual ~Kernel() = default;
+  virtual size_t maxGroupItems() const = 0;
+  /// Generates code if it must. The runtime calls it on the thread that enqueues.
+  virtual std::unique_ptr<PreparedLaunch> prepare(const Launch &launch) = 0;
+};
+
+/// A built program on one device.
+class Executable {
+public:
+  virtual ~Executable() = default;
+  /// `index` counts in `Module::kernels`.
+  virtual Kernel &kernel(size_t index) = 0;
+};
+
+/// A copy of a box of bytes. The two sides do not overlap.
+struct Copy {
+  struct Side {
+    Address address = 0;
+    Placement placement = Placement::Device; ///< `Host` may be any memory of the process.
+    size_t rowPitch = 0, slicePitch = 0;
+  };
+  Side from, to;
+  Size3 extent{}; ///< Bytes in a row, rows in a slice, slices.
+};
+
+/// A point in an asynchronous stream.
+class Fence {
+public:
+  virtual ~Fence() = default;
+  /// Blocks until the stream has got here. Throws if work before that has failed.
+  virtual void wait() = 0;
+  /// When the stream got here. Only for a timed fence, after `wait`.
+  virtual Clock::time_point time() const = 0;
+};
+
+/// Where work runs, in order.
+///
+/// An asynchronous stream is called by one thread at a time, as early as possible. A synchronous
+/// one is called when the work is due, on a thread that has nothing else to do and a megabyte of
+/// stack to spare, perhaps by several at once; it is never asked for a fence.
+class Stream {
+public:
+  virtual ~Stream() = default;
+
+  /// `arguments` is the block that `ArgumentInfo` describes, at any alignment.
+  virtual void launch(const PreparedLaunch &launch, std::span<const std::byte> arguments,
+                      Address printfBuffer) = 0;
+  virtual void copy(const Copy &copy) = 0;
+  /// The size of `pattern` is a power of two, at most `maxAlignment`, that divides `bytes`.
+  virtual void fill(Address start, size_t bytes, std::span<const std::byte> pattern) = 0;
+
+  virtual std::unique_ptr<Fence> record(bool /*timed*/) { return nullptr; }
+  /// Holds later work back until another stream of this device has reached `fence`.
+  virtual void waitFor(const Fence & /*fence*/) {}
+};
+
+class Device {
+public:
+  virtual ~Device() = default;
+  virtual const Properties &properties() const = 0;
+  virtual std::unique_ptr<Memory> allocate(size_t bytes, Placement placement) = 0;
+  virtual std::unique_ptr<Executable> load(std::shared_ptr<const Module> module) = 0;
+  virtual std::unique_ptr<Stream> openStream() = 0;
+};
+
+/// What the runtime gives a driver. It lasts as long as the process.
+class Host {
+public:
+  /// Loads the compiler library at the first call.
+  virtual const Compiler &compiler() = 0;
+  /// While finding devices: why there is none, or what is wrong with a setting.
+  virtual void note(std::string_view sentence) = 0;
+  /// A line for WEFT_LOG=info.
+  virtual void inform(std::string_view sentence) = 0;
+
+protected:
+  ~Host() = default;
+};
+
+/// A driver is `lib/weft/drivers/NAME.so`, where NAME is its name in WEFT_DEVICES. This is its one
+/// export, which is called once, and should be quick.
+inline constexpr const char *findDevicesSymbol = "weftFindDevices";
+using FindDevices = void(Host &host, std::vector<std::unique_ptr<Device>> &found);
+
+} // namespace weft::driver

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+/// Threads that behave in someone else's process, for the runtime and the drivers.
+namespace weft {
+
+/// Starts a detached thread, or returns false. Its stack has room for any kernel's spills, and it
+/// takes none of the signals that are meant for the application.
+inline bool startThread(const char *name, std::function<void()> body) {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF})
+    sigdelset(&blocked, own);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{32} << 20);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+
+  using Start = std::pair<const char *, std::function<void()>>;
+  const auto run = [](void *argument) -> void * {
+    const std::unique_ptr<Start> start(static_cast<Start *>(argument));
+    pthread_setname_np(pthread_self(), start->first);
+    start->second();
+    return nullptr;
+  };
+  auto *start = new (std::nothrow) Start(name, std::move(body));
+  pthread_t thread;
+  const bool started = start && pthread_create(&thread, &attributes, run, start) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) delete start;
+  return started;
+}
+
+/// Polls `done` for up to `patience`, and returns its last answer.
+template <class Done> bool spinUntil(std::chrono::microseconds patience, Done done) {
+  if (done()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  do {
+    for (int i = 0; i < 64; ++i) {
+#if defined(__x86_64__)
+      __builtin_ia32_pause();
+#elif defined(__aarch64__)
+      asm volatile("yield");
+#endif
+      if (done()) return true;
+    }
+    sched_yield(); // The thread that we wait for may need this processor.
+  } while (std::chrono::steady_clock::now() < deadline);
+  return done();
+}
+
+/// Lets threads sleep until something happens, at no cost to the ringer while none sleeps.
+/// Read `count`, check for work, then sleep: a ring in between is not lost.
+class Bell {
+public:
+  uint32_t count() const { return count_.load(); }
+
+  void ring(int sleepersToWake = INT_MAX) {
+    ++count_;
+    if (sleepers_.load()) syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, sleepersToWake);
+  }
+
+  /// May return early. A `limit` of zero is none; any other is under a second.
+  void sleep(uint32_t seen, std::chrono::nanoseconds limit = {}) {
+    const timespec timeout{0, limit.count()};
+    ++sleepers_;
+    syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, seen, limit.count() ? &timeout : nullptr);
+    --sleepers_;
+  }
+
+private:
+  std::atomic<uint32_t> count_{0}, sleepers_{0};
+};
+
+/// The process's one `T`, for a class that owns threads. It is never destroyed, so `exit` waits for
+/// nothing, and a forked child, which inherits no threads, gets a new one. A constructor may run
+/// in vain and must start no thread.
+template <class T, class... Arguments> T &perProcess(const Arguments &...arguments) {
+  static std::atomic<T *> instance{nullptr};
+  if (T *existing = instance.load(std::memory_order_acquire)) return *existing;
+  [[maybe_unused]] static const int hook =
+      pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
+  auto fresh = std::make_unique<T>(arguments...);
+  T *winner = nullptr;
+  return instance.compare_exchange_strong(winner, fresh.get()) ? *fresh.release() : *winner;
+}
+
+} // namespace weft

@@ -1,0 +1,326 @@
+// The entry points of optional features that Weft does not have. Each checks its first handle and
+// then answers as OpenCL 3.0 says for a device without the feature.
+
+#include "api/entry.h"
+#include "runtime/event.h"
+#include "runtime/kernel.h"
+
+#include <CL/cl_egl.h>
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
+
+using namespace weft;
+
+namespace {
+
+constexpr const char *images = "images or samplers", *sharedMemory = "shared virtual memory",
+                     *pipes = "pipes", *intermediateLanguages = "intermediate languages",
+                     *subGroups = "sub-groups", *subDevices = "sub-devices",
+                     *graphics = "sharing with OpenGL or EGL";
+
+Error lacking(const char *feature, cl_int code) {
+  return {code, "Weft does not support {}", feature};
+}
+
+template <class Raw>
+cl_int refuse(Raw *handle, const char *feature, cl_int code = CL_INVALID_OPERATION,
+              const char *call = __builtin_FUNCTION()) {
+  return guarded(handle, [&](auto &) { throw lacking(feature, code); }, call);
+}
+
+template <class Raw>
+std::nullptr_t refuseToCreate(Raw *handle, cl_int *codeOut, const char *feature,
+                              cl_int code = CL_INVALID_OPERATION,
+                              const char *call = __builtin_FUNCTION()) {
+  give(codeOut, refuse(handle, feature, code, call));
+  return nullptr;
+}
+
+cl_int refuseSampler(const char *call = __builtin_FUNCTION()) {
+  return guarded([] { throw lacking(images, CL_INVALID_SAMPLER); }, call);
+}
+
+} // namespace
+
+// Images and samplers
+
+cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags, cl_mem_object_type, cl_uint room,
+                                  cl_image_format *formats, cl_uint *countOut) {
+  return guarded(handle, [&](Context &) {
+    if (formats && room == 0)
+      throw Error(CL_INVALID_VALUE, "num_entries is 0, but a list is given");
+    give(countOut, 0);
+  });
+}
+
+cl_mem clCreateImage(cl_context handle, cl_mem_flags, const cl_image_format *,
+                     const cl_image_desc *, void *, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties *, cl_mem_flags,
+                                   const cl_image_format *, const cl_image_desc *, void *,
+                                   cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_mem clCreateImage2D(cl_context handle, cl_mem_flags, const cl_image_format *, size_t, size_t,
+                       size_t, void *, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_mem clCreateImage3D(cl_context handle, cl_mem_flags, const cl_image_format *, size_t, size_t,
+                       size_t, size_t, size_t, void *, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_int clEnqueueReadImage(cl_command_queue handle, cl_mem, cl_bool, const size_t *, const size_t *,
+                          size_t, size_t, void *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+cl_int clEnqueueWriteImage(cl_command_queue handle, cl_mem, cl_bool, const size_t *, const size_t *,
+                           size_t, size_t, const void *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem, const void *, const size_t *,
+                          const size_t *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+cl_int clEnqueueCopyImage(cl_command_queue handle, cl_mem, cl_mem, const size_t *, const size_t *,
+                          const size_t *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem, cl_mem, const size_t *,
+                                  const size_t *, size_t, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem, cl_mem, size_t, const size_t *,
+                                  const size_t *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, images);
+}
+
+void *clEnqueueMapImage(cl_command_queue handle, cl_mem, cl_bool, cl_map_flags, const size_t *,
+                        const size_t *, size_t *, size_t *, cl_uint, const cl_event *, cl_event *,
+                        cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_sampler clCreateSampler(cl_context handle, cl_bool, cl_addressing_mode, cl_filter_mode,
+                           cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_sampler clCreateSamplerWithProperties(cl_context handle, const cl_sampler_properties *,
+                                         cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, images);
+}
+
+cl_int clGetImageInfo(cl_mem handle, cl_image_info, size_t, void *, size_t *) {
+  return refuse(handle, images, CL_INVALID_MEM_OBJECT);
+}
+
+cl_int clRetainSampler(cl_sampler) { return refuseSampler(); }
+
+cl_int clReleaseSampler(cl_sampler) { return refuseSampler(); }
+
+cl_int clGetSamplerInfo(cl_sampler, cl_sampler_info, size_t, void *, size_t *) {
+  return refuseSampler();
+}
+
+// Shared virtual memory
+
+void *clSVMAlloc(cl_context handle, cl_svm_mem_flags, size_t, cl_uint) {
+  return refuseToCreate(handle, nullptr, sharedMemory);
+}
+
+void clSVMFree(cl_context, void *) {}
+
+cl_int clEnqueueSVMFree(cl_command_queue handle, cl_uint, void **,
+                        void(CL_CALLBACK *)(cl_command_queue, cl_uint, void **, void *), void *,
+                        cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue handle, cl_bool, void *, const void *, size_t, cl_uint,
+                          const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue handle, void *, const void *, size_t, size_t, cl_uint,
+                           const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue handle, cl_bool, cl_map_flags, void *, size_t, cl_uint,
+                       const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue handle, void *, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue handle, cl_uint, const void **, const size_t *,
+                              cl_mem_migration_flags, cl_uint, const cl_event *, cl_event *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint, const void *) {
+  return refuse(handle, sharedMemory);
+}
+
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info, size_t, const void *) {
+  return refuse(handle, sharedMemory);
+}
+
+// Pipes
+
+cl_mem clCreatePipe(cl_context handle, cl_mem_flags, cl_uint, cl_uint, const cl_pipe_properties *,
+                    cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, pipes);
+}
+
+cl_int clGetPipeInfo(cl_mem handle, cl_pipe_info, size_t, void *, size_t *) {
+  return refuse(handle, pipes, CL_INVALID_MEM_OBJECT);
+}
+
+// Intermediate languages
+
+cl_program clCreateProgramWithIL(cl_context handle, const void *, size_t, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, intermediateLanguages);
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint, size_t, const void *) {
+  return refuse(handle, intermediateLanguages);
+}
+
+// Sub-groups
+
+cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id, cl_kernel_sub_group_info, size_t,
+                               const void *, size_t, void *, size_t *) {
+  return refuse(handle, subGroups);
+}
+
+cl_int clGetKernelSubGroupInfoKHR(cl_kernel handle, cl_device_id, cl_kernel_sub_group_info, size_t,
+                                  const void *, size_t, void *, size_t *) {
+  return refuse(handle, subGroups);
+}
+
+// Sub-devices
+
+cl_int clCreateSubDevices(cl_device_id handle, const cl_device_partition_property *, cl_uint,
+                          cl_device_id *, cl_uint *) {
+  return refuse(handle, subDevices, CL_INVALID_VALUE);
+}
+
+cl_int clCreateSubDevicesEXT(cl_device_id handle, const cl_device_partition_property_ext *, cl_uint,
+                             cl_device_id *, cl_uint *) {
+  return refuse(handle, subDevices, CL_INVALID_VALUE);
+}
+
+cl_int clRetainDeviceEXT(cl_device_id handle) {
+  return refuse(handle, subDevices, CL_INVALID_DEVICE);
+}
+
+cl_int clReleaseDeviceEXT(cl_device_id handle) {
+  return refuse(handle, subDevices, CL_INVALID_DEVICE);
+}
+
+// Other kinds of kernel and queue
+
+cl_int clEnqueueNativeKernel(cl_command_queue handle, void(CL_CALLBACK *)(void *), void *, size_t,
+                             cl_uint, const cl_mem *, const void **, cl_uint, const cl_event *,
+                             cl_event *) {
+  return refuse(handle, "native kernels");
+}
+
+cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint, const cl_device_id *,
+                                             const char *, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, "built-in kernels", CL_INVALID_VALUE);
+}
+
+cl_int clSetProgramReleaseCallback(cl_program handle, void(CL_CALLBACK *)(cl_program, void *),
+                                   void *) {
+  return refuse(handle, "clean-up kernels");
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context handle, cl_device_id, cl_command_queue) {
+  return refuse(handle, "on-device queues");
+}
+
+// Sharing with OpenGL and EGL
+
+cl_int clGetGLContextInfoKHR(const cl_context_properties *, cl_gl_context_info, size_t, void *,
+                             size_t *) {
+  return guarded([] { throw lacking(graphics, CL_INVALID_OPERATION); });
+}
+
+cl_mem clCreateFromGLBuffer(cl_context handle, cl_mem_flags, cl_GLuint, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_mem clCreateFromGLTexture(cl_context handle, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint,
+                             cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_mem clCreateFromGLTexture2D(cl_context handle, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint,
+                               cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_mem clCreateFromGLTexture3D(cl_context handle, cl_mem_flags, cl_GLenum, cl_GLint, cl_GLuint,
+                               cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_mem clCreateFromGLRenderbuffer(cl_context handle, cl_mem_flags, cl_GLuint, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_event clCreateEventFromGLsyncKHR(cl_context handle, cl_GLsync, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_int clEnqueueAcquireGLObjects(cl_command_queue handle, cl_uint, const cl_mem *, cl_uint,
+                                 const cl_event *, cl_event *) {
+  return refuse(handle, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_int clEnqueueReleaseGLObjects(cl_command_queue handle, cl_uint, const cl_mem *, cl_uint,
+                                 const cl_event *, cl_event *) {
+  return refuse(handle, graphics, CL_INVALID_CONTEXT);
+}
+
+cl_int clGetGLObjectInfo(cl_mem handle, cl_gl_object_type *, cl_GLuint *) {
+  return refuse(handle, graphics, CL_INVALID_GL_OBJECT);
+}
+
+cl_int clGetGLTextureInfo(cl_mem handle, cl_gl_texture_info, size_t, void *, size_t *) {
+  return refuse(handle, graphics, CL_INVALID_GL_OBJECT);
+}
+
+cl_mem clCreateFromEGLImageKHR(cl_context handle, CLeglDisplayKHR, CLeglImageKHR, cl_mem_flags,
+                               const cl_egl_image_properties_khr *, cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics);
+}
+
+cl_event clCreateEventFromEGLSyncKHR(cl_context handle, CLeglSyncKHR, CLeglDisplayKHR,
+                                     cl_int *codeOut) {
+  return refuseToCreate(handle, codeOut, graphics);
+}
+
+cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue handle, cl_uint, const cl_mem *, cl_uint,
+                                     const cl_event *, cl_event *) {
+  return refuse(handle, graphics);
+}
+
+cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue handle, cl_uint, const cl_mem *, cl_uint,
+                                     const cl_event *, cl_event *) {
+  return refuse(handle, graphics);
+}

@@ -1,0 +1,199 @@
+#include "api/entry.h"
+#include "api/versions.h"
+#include "runtime/platform.h"
+#include "runtime/plugins.h"
+#include "runtime/queue.h"
+#include "weft/queries.h"
+
+#include <CL/cl_ext.h>
+
+using namespace weft;
+
+namespace {
+
+NameVersions features(bool extensions) {
+  NameVersions list;
+  for (const LanguageFeature &feature : languageFeatures)
+    if (feature.isExtension() == extensions)
+      list.push_back(nameVersion(feature.name, feature.version));
+  return list;
+}
+
+NameVersions languageVersions() {
+  NameVersions list;
+  for (const cl_version version : {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0),
+                                   CL_MAKE_VERSION(1, 2, 0), CL_MAKE_VERSION(3, 0, 0)})
+    list.push_back(nameVersion("OpenCL C", version));
+  return list;
+}
+
+/// Answers for the optional features that no device has. Returns false for other queries.
+bool replyForAbsentFeature(cl_device_info name, const InfoReply &reply) {
+  switch (name) {
+  case CL_DEVICE_IMAGE_SUPPORT:
+  case CL_DEVICE_PIPE_SUPPORT:
+  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
+  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: reply(cl_bool{CL_FALSE}); break;
+
+  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_SAMPLERS:
+  case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+  case CL_DEVICE_MAX_PIPE_ARGS:
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
+  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
+  case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: reply(cl_uint{0}); break;
+
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: reply(size_t{0}); break;
+
+  case CL_DEVICE_HALF_FP_CONFIG:
+  case CL_DEVICE_SVM_CAPABILITIES:
+  case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+  case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
+  case CL_DEVICE_PARTITION_AFFINITY_DOMAIN: reply(cl_bitfield{0}); break;
+
+  case CL_DEVICE_IL_VERSION:
+  case CL_DEVICE_BUILT_IN_KERNELS: reply(""); break;
+  case CL_DEVICE_ILS_WITH_VERSION:
+  case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+  case CL_DEVICE_PARTITION_TYPE: reply.reserve(0); break;
+  case CL_DEVICE_PARTITION_PROPERTIES: reply(cl_device_partition_property{0}); break;
+  case CL_DEVICE_PARENT_DEVICE: reply(cl_device_id{}); break;
+  default: return false;
+  }
+  return true;
+}
+
+void replyForDevice(const Device &device, cl_device_info name, const InfoReply &reply) {
+  const driver::Properties &is = device.properties();
+  const auto lanes = [&](cl_uint bytes) { return std::max<cl_uint>(1, is.vectorBytes / bytes); };
+  switch (name) {
+  case CL_DEVICE_TYPE: return reply(is.type);
+  case CL_DEVICE_NAME: return reply(is.name);
+  case CL_DEVICE_VENDOR: return reply(is.vendor);
+  case CL_DEVICE_VENDOR_ID: return reply(is.vendorId);
+  case CL_DEVICE_PLATFORM: return reply(Platform::instance().handle());
+  case CL_DEVICE_PROFILE: return reply(profileText);
+  case CL_DEVICE_VERSION: return reply(versionText);
+  case CL_DEVICE_NUMERIC_VERSION: return reply(openclVersion);
+  case CL_DRIVER_VERSION: return reply(WEFT_VERSION);
+  case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply("v0000-01-01-00"); // None.
+  case CL_DEVICE_REFERENCE_COUNT: return reply(cl_uint{1});
+  case deviceSelectorQuery: return reply(device.selector());
+
+  // Later versions of OpenCL C are not supersets of 1.2, so only the list may name them.
+  case CL_DEVICE_OPENCL_C_VERSION: return reply("OpenCL C 1.2 Weft");
+  case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply(languageVersions());
+  case CL_DEVICE_OPENCL_C_FEATURES: return reply(features(false));
+  case CL_DEVICE_EXTENSIONS: return reply(spaceSeparated(features(true)));
+  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply(features(true));
+  case CL_DEVICE_COMPILER_AVAILABLE:
+  case CL_DEVICE_LINKER_AVAILABLE: return reply(cl_bool{compilerIsInstalled()});
+  case CL_DEVICE_AVAILABLE:
+  case CL_DEVICE_ENDIAN_LITTLE:
+  case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return reply(cl_bool{CL_TRUE});
+  case CL_DEVICE_ADDRESS_BITS: return reply(cl_uint{64});
+  case CL_DEVICE_SINGLE_FP_CONFIG: return reply(is.singleConfig);
+  case CL_DEVICE_DOUBLE_FP_CONFIG: return reply(is.doubleConfig);
+
+  case CL_DEVICE_MAX_COMPUTE_UNITS: return reply(is.computeUnits);
+  case CL_DEVICE_MAX_CLOCK_FREQUENCY: return reply(is.clockMegahertz);
+  case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return reply(cl_uint{3});
+  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return reply(is.maxGroupSize);
+  case CL_DEVICE_MAX_WORK_GROUP_SIZE: return reply(is.maxGroupItems);
+  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return reply(is.groupSizeMultiple);
+  case CL_DEVICE_MAX_PARAMETER_SIZE: return reply(is.maxArgumentBytes);
+  case CL_DEVICE_MAX_CONSTANT_ARGS: return reply(cl_uint(is.maxArgumentBytes / sizeof(cl_mem)));
+  case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply(Device::printfBufferBytes);
+  case CL_DEVICE_EXECUTION_CAPABILITIES: return reply(cl_bitfield{CL_EXEC_KERNEL});
+  case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply(Queue::supportedFlags);
+  case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply(size_t{1});
+
+  // Work-items fill the lanes, so scalar code is best.
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return reply(cl_uint{1});
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply(lanes(1));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return reply(lanes(2));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply(lanes(4));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply(lanes(8));
+
+  case CL_DEVICE_GLOBAL_MEM_SIZE: return reply(is.globalBytes);
+  case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return reply(is.maxAllocationBytes);
+  case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return reply(cl_device_mem_cache_type{CL_READ_WRITE_CACHE});
+  case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return reply(is.cacheBytes);
+  case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: return reply(is.cacheLineBytes);
+  case CL_DEVICE_LOCAL_MEM_SIZE: return reply(is.localBytes);
+  case CL_DEVICE_LOCAL_MEM_TYPE:
+    return reply(cl_device_local_mem_type(is.dedicatedLocalMemory ? CL_LOCAL : CL_GLOBAL));
+  case CL_DEVICE_ERROR_CORRECTION_SUPPORT: return reply(cl_bool{is.errorCorrection});
+  case CL_DEVICE_HOST_UNIFIED_MEMORY: return reply(cl_bool{is.sharesHostMemory});
+  case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return reply(cl_uint{8 * maxAlignment});
+  case CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: return reply(cl_uint{maxAlignment});
+
+  case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
+  case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
+  case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply(cl_uint{0}); // The type's own.
+  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+    return reply(cl_bitfield{CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP});
+  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+    return reply(cl_bitfield{CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                             CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP});
+  default:
+    if (!replyForAbsentFeature(name, reply)) throw unknownQuery(name);
+  }
+}
+
+} // namespace
+
+cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t size, void *value,
+                       size_t *sizeOut) {
+  return guarded(handle,
+                 [&](Device &device) { replyForDevice(device, name, {size, value, sizeOut}); });
+}
+
+// Root devices are not counted.
+cl_int clRetainDevice(cl_device_id handle) {
+  return guarded(handle, [](Device &) {});
+}
+
+cl_int clReleaseDevice(cl_device_id handle) {
+  return guarded(handle, [](Device &) {});
+}
+
+cl_int clGetHostTimer(cl_device_id handle, cl_ulong *hostTime) {
+  return guarded(handle, [&](Device &) { *required(hostTime, "host_timestamp") = nanoseconds(); });
+}
+
+cl_int clGetDeviceAndHostTimer(cl_device_id handle, cl_ulong *deviceTime, cl_ulong *hostTime) {
+  return guarded(handle, [&](Device &) {
+    required(deviceTime, "device_timestamp");
+    required(hostTime, "host_timestamp");
+    *deviceTime = *hostTime = nanoseconds();
+  });
+}

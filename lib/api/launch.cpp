@@ -1,0 +1,91 @@
+#include "runtime/launch.h"
+#include "api/enqueue.h"
+
+#include <fmt/format.h>
+
+using namespace weft;
+
+namespace {
+
+Size3 padded(const size_t *values, cl_uint dimensions, size_t unused) {
+  Size3 all{unused, unused, unused};
+  if (values) std::copy_n(values, dimensions, all.begin());
+  return all;
+}
+
+std::string text(const Size3 &size) { return fmt::format("{}", fmt::join(size, "x")); }
+
+void checkGlobalSize(const driver::Launch &launch) {
+  size_t items = 1;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    if (launch.globalOffset[axis] > SIZE_MAX - launch.globalSize[axis])
+      throw Error(CL_INVALID_GLOBAL_OFFSET,
+                  "in dimension {}, the offset plus the global size does not fit in size_t", axis);
+    if (__builtin_mul_overflow(items, launch.globalSize[axis], &items))
+      throw Error(CL_INVALID_GLOBAL_WORK_SIZE, "the global size {} has 2^64 work-items or more",
+                  text(launch.globalSize));
+  }
+}
+
+void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &global) {
+  const KernelInfo &info = *code.info;
+  if (info.requiredGroupSize && local != info.requiredGroupSize)
+    throw Error(CL_INVALID_WORK_GROUP_SIZE, "the local size is {}, but kernel '{}' requires {}",
+                text(local), info.name, text(*info.requiredGroupSize));
+  const Size3 &limits = code.device->properties().maxGroupSize;
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (local[axis] > limits[axis])
+      throw Error(CL_INVALID_WORK_ITEM_SIZE, "the local size {} exceeds the device's {}",
+                  text(local), text(limits));
+  const size_t items = local[0] * local[1] * local[2];
+  if (items == 0 || items > code.kernel->maxGroupItems())
+    throw Error(CL_INVALID_WORK_GROUP_SIZE,
+                "the local size {} has {} work-items, but kernel '{}' takes from 1 to {}",
+                text(local), items, info.name, code.kernel->maxGroupItems());
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (global[axis] % local[axis])
+      throw Error(CL_INVALID_WORK_GROUP_SIZE,
+                  "the local size {} does not divide the global size {}", text(local),
+                  text(global));
+}
+
+std::unique_ptr<Command> rangeCommand(const Queue &queue, cl_kernel handle, cl_uint dimensions,
+                                      const size_t *offset, const size_t *global,
+                                      const size_t *local) {
+  const Kernel &kernel = queue.context().own(Kernel::from(handle));
+  auto code = kernel.codeFor(queue.device());
+  if (dimensions < 1 || dimensions > 3)
+    throw Error(CL_INVALID_WORK_DIMENSION, "work_dim is {}, but must be 1, 2 or 3", dimensions);
+
+  // Since OpenCL 2.1, a null or zero global size is an empty range.
+  const driver::Launch launch{.dimensions = dimensions,
+                              .globalOffset = padded(offset, dimensions, 0),
+                              .globalSize = global ? padded(global, dimensions, 1) : Size3{},
+                              .localSize = local ? padded(local, dimensions, 1)
+                                                 : code->info->requiredGroupSize};
+  checkGlobalSize(launch);
+  const bool isEmpty = std::ranges::count(launch.globalSize, 0);
+  if (launch.localSize && !isEmpty) checkLocalSize(*code, *launch.localSize, launch.globalSize);
+  return launchCommand(kernel, std::move(code), launch);
+}
+
+} // namespace
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue handle, cl_kernel kernel, cl_uint dimensions,
+                              const size_t *offset, const size_t *global, const size_t *local,
+                              cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    submit(CL_COMMAND_NDRANGE_KERNEL,
+           rangeCommand(queue, kernel, dimensions, offset, global, local));
+  });
+}
+
+cl_int clEnqueueTask(cl_command_queue handle, cl_kernel kernel, cl_uint waitCount,
+                     const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    const size_t one = 1;
+    submit(CL_COMMAND_TASK, rangeCommand(queue, kernel, 1, nullptr, &one, &one));
+  });
+}

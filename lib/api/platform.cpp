@@ -1,0 +1,88 @@
+#include "runtime/platform.h"
+#include "api/entry.h"
+#include "api/versions.h"
+#include "weft/queries.h"
+
+#include <CL/cl_ext.h>
+
+using namespace weft;
+
+namespace {
+
+/// The specification leaves a null platform to the implementation.
+cl_platform_id orWeft(cl_platform_id handle) {
+  return handle ? handle : Platform::instance().handle();
+}
+
+NameVersions extensions() { return {nameVersion("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0))}; }
+
+/// Answers a call that lists handles.
+template <class Raw>
+void giveList(const std::function<std::vector<Raw>()> &find, cl_uint room, Raw *out,
+              cl_uint *countOut) {
+  if (out && room == 0) throw Error(CL_INVALID_VALUE, "num_entries is 0, but a list is given");
+  if (!out && !countOut) throw Error(CL_INVALID_VALUE, "neither the list nor its length is wanted");
+  give(countOut, 0);
+  const std::vector<Raw> all = find();
+  if (out) std::copy_n(all.begin(), std::min<size_t>(room, all.size()), out);
+  give(countOut, all.size());
+}
+
+} // namespace
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *countOut) {
+  return guarded([&] {
+    giveList<cl_platform_id>([] { return std::vector{Platform::instance().handle()}; }, room,
+                             platforms, countOut);
+  });
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms, cl_uint *countOut) {
+  return clGetPlatformIDs(room, platforms, countOut);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t size, void *value,
+                         size_t *sizeOut) {
+  return guarded(orWeft(handle), [&](Platform &platform) {
+    const InfoReply reply(size, value, sizeOut);
+    switch (name) {
+    case CL_PLATFORM_PROFILE: return reply(profileText);
+    case CL_PLATFORM_VERSION: return reply(versionText);
+    case CL_PLATFORM_NUMERIC_VERSION: return reply(openclVersion);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR: return reply("Weft");
+    case CL_PLATFORM_EXTENSIONS: return reply(spaceSeparated(extensions()));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply(extensions());
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply(cl_ulong{1});
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return reply("WEFT");
+    case platformNotesQuery: return reply(platform.notes());
+    default: throw unknownQuery(name);
+    }
+  });
+}
+
+cl_int clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl_uint room,
+                      cl_device_id *devices, cl_uint *countOut) {
+  return guarded(orWeft(handle), [&](Platform &platform) {
+    checkDeviceType(type);
+    giveList<cl_device_id>([&] { return handlesOf(platform.devices(type)); }, room, devices,
+                           countOut);
+  });
+}
+
+void *clGetExtensionFunctionAddress(const char *name) {
+  if (name && std::string_view(name) == "clIcdGetPlatformIDsKHR")
+    return reinterpret_cast<void *>(&clIcdGetPlatformIDsKHR);
+  return nullptr;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id handle, const char *name) {
+  return Platform::isValid(handle) ? clGetExtensionFunctionAddress(name) : nullptr;
+}
+
+// Unloading is a hint, and built programs need the compiler until their last launch.
+cl_int clUnloadPlatformCompiler(cl_platform_id handle) {
+  return guarded(handle, [](Platform &) {});
+}
+
+cl_int clUnloadCompiler() { return CL_SUCCESS; }

@@ -1,0 +1,242 @@
+#include "runtime/transfers.h"
+#include "api/enqueue.h"
+
+#include <bit>
+
+using namespace weft;
+
+namespace {
+
+Buffer &bufferOf(const Queue &queue, cl_mem handle) {
+  return queue.context().own(Buffer::from(handle));
+}
+
+Buffer &hostReadable(Buffer &buffer) {
+  if (!(buffer.flags() & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))) return buffer;
+  throw Error(CL_INVALID_OPERATION, "the buffer's flags forbid the host to read it");
+}
+
+Buffer &hostWritable(Buffer &buffer) {
+  if (!(buffer.flags() & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))) return buffer;
+  throw Error(CL_INVALID_OPERATION, "the buffer's flags forbid the host to write it");
+}
+
+void checkRange(const Buffer &buffer, size_t offset, size_t size) {
+  if (offset > buffer.size() || size > buffer.size() - offset)
+    throw Error(CL_INVALID_VALUE, "{} bytes at offset {} do not fit in a buffer of {}", size,
+                offset, buffer.size());
+}
+
+Box rowIn(Buffer &buffer, size_t offset, size_t size) {
+  checkRange(buffer, offset, size);
+  return {buffer, offset};
+}
+
+Box rowAt(const void *pointer) { return {{}, reinterpret_cast<size_t>(required(pointer, "ptr"))}; }
+
+Size3 extentOf(const size_t *region) {
+  const Size3 extent{required(region, "region")[0], region[1], region[2]};
+  if (std::ranges::count(extent, 0)) throw Error(CL_INVALID_VALUE, "the region has a size of 0");
+  return extent;
+}
+
+size_t multiplyAdd(size_t a, size_t b, size_t sum) {
+  size_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product) || __builtin_add_overflow(product, sum, &sum))
+    throw Error(CL_INVALID_VALUE, "the region reaches beyond the address space");
+  return sum;
+}
+
+/// One side of a rectangular copy that starts from `base`. A pitch of 0 means tightly packed.
+Box boxOf(Box base, const size_t *origin, const Size3 &extent, size_t rowPitch, size_t slicePitch) {
+  required(origin, "an origin");
+  if (rowPitch == 0) rowPitch = extent[0];
+  if (rowPitch < extent[0])
+    throw Error(CL_INVALID_VALUE, "the row pitch {} is less than a row of {}", rowPitch, extent[0]);
+  const size_t sliceBytes = multiplyAdd(extent[1], rowPitch, 0);
+  if (slicePitch == 0) slicePitch = sliceBytes;
+  if (slicePitch < sliceBytes || slicePitch % rowPitch)
+    throw Error(CL_INVALID_VALUE,
+                "the slice pitch {} is not a multiple of the row pitch {} that holds {} rows",
+                slicePitch, rowPitch, extent[1]);
+
+  const auto offsetOf = [&](size_t x, size_t y, size_t z) {
+    return multiplyAdd(z, slicePitch, multiplyAdd(y, rowPitch, x));
+  };
+  const size_t offset = offsetOf(origin[0], origin[1], origin[2]);
+  const size_t span = offsetOf(extent[0], extent[1] - 1, extent[2] - 1);
+  if (base.buffer) checkRange(*base.buffer, offset, span);
+  return {std::move(base.buffer), base.offset + offset, rowPitch, slicePitch};
+}
+
+std::unique_ptr<Command> copyBetweenBuffers(Box from, Box to, const Size3 &extent) {
+  if (overlap(from, to, extent))
+    throw Error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+  return copyCommand(std::move(from), std::move(to), extent);
+}
+
+Ordering blockingIf(cl_bool blocking) { return {.blocking = blocking != CL_FALSE}; }
+
+} // namespace
+
+cl_int clEnqueueReadBuffer(cl_command_queue handle, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, void *pointer, cl_uint waitCount, const cl_event *waitList,
+                           cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Box from = rowIn(hostReadable(bufferOf(queue, buffer)), offset, size);
+    submit(CL_COMMAND_READ_BUFFER, copyCommand(std::move(from), rowAt(pointer), {size, 1, 1}),
+           blockingIf(blocking));
+  });
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue handle, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t size, const void *pointer, cl_uint waitCount,
+                            const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Box to = rowIn(hostWritable(bufferOf(queue, buffer)), offset, size);
+    submit(CL_COMMAND_WRITE_BUFFER, copyCommand(rowAt(pointer), std::move(to), {size, 1, 1}),
+           blockingIf(blocking));
+  });
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue handle, cl_mem source, cl_mem destination,
+                           size_t sourceOffset, size_t destinationOffset, size_t size,
+                           cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Box from = rowIn(bufferOf(queue, source), sourceOffset, size);
+    Box to = rowIn(bufferOf(queue, destination), destinationOffset, size);
+    submit(CL_COMMAND_COPY_BUFFER,
+           copyBetweenBuffers(std::move(from), std::move(to), {size, 1, 1}));
+  });
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue handle, cl_mem buffer, cl_bool blocking,
+                               const size_t *bufferOrigin, const size_t *hostOrigin,
+                               const size_t *region, size_t bufferRowPitch, size_t bufferSlicePitch,
+                               size_t hostRowPitch, size_t hostSlicePitch, void *pointer,
+                               cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Buffer &source = hostReadable(bufferOf(queue, buffer));
+    const Size3 extent = extentOf(region);
+    Box from = boxOf({source}, bufferOrigin, extent, bufferRowPitch, bufferSlicePitch);
+    Box to = boxOf(rowAt(pointer), hostOrigin, extent, hostRowPitch, hostSlicePitch);
+    submit(CL_COMMAND_READ_BUFFER_RECT, copyCommand(std::move(from), std::move(to), extent),
+           blockingIf(blocking));
+  });
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue handle, cl_mem buffer, cl_bool blocking,
+                                const size_t *bufferOrigin, const size_t *hostOrigin,
+                                const size_t *region, size_t bufferRowPitch,
+                                size_t bufferSlicePitch, size_t hostRowPitch, size_t hostSlicePitch,
+                                const void *pointer, cl_uint waitCount, const cl_event *waitList,
+                                cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Buffer &destination = hostWritable(bufferOf(queue, buffer));
+    const Size3 extent = extentOf(region);
+    Box from = boxOf(rowAt(pointer), hostOrigin, extent, hostRowPitch, hostSlicePitch);
+    Box to = boxOf({destination}, bufferOrigin, extent, bufferRowPitch, bufferSlicePitch);
+    submit(CL_COMMAND_WRITE_BUFFER_RECT, copyCommand(std::move(from), std::move(to), extent),
+           blockingIf(blocking));
+  });
+}
+
+cl_int clEnqueueCopyBufferRect(cl_command_queue handle, cl_mem source, cl_mem destination,
+                               const size_t *sourceOrigin, const size_t *destinationOrigin,
+                               const size_t *region, size_t sourceRowPitch, size_t sourceSlicePitch,
+                               size_t destinationRowPitch, size_t destinationSlicePitch,
+                               cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    const Size3 extent = extentOf(region);
+    Box from =
+        boxOf({bufferOf(queue, source)}, sourceOrigin, extent, sourceRowPitch, sourceSlicePitch);
+    Box to = boxOf({bufferOf(queue, destination)}, destinationOrigin, extent, destinationRowPitch,
+                   destinationSlicePitch);
+    if (source == destination && from.rowPitch != to.rowPitch && from.slicePitch != to.slicePitch)
+      throw Error(CL_INVALID_VALUE, "a copy within one buffer has two different sets of pitches");
+    submit(CL_COMMAND_COPY_BUFFER_RECT, copyBetweenBuffers(std::move(from), std::move(to), extent));
+  });
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem bufferHandle, const void *pattern,
+                           size_t patternSize, size_t offset, size_t size, cl_uint waitCount,
+                           const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Buffer &buffer = bufferOf(queue, bufferHandle);
+    checkRange(buffer, offset, size);
+    const auto *bytes = static_cast<const std::byte *>(required(pattern, "pattern"));
+    if (!std::has_single_bit(patternSize) || patternSize > maxAlignment)
+      throw Error(CL_INVALID_VALUE, "the pattern's size {} is not a power of two up to {}",
+                  patternSize, maxAlignment);
+    if (offset % patternSize || size % patternSize)
+      throw Error(CL_INVALID_VALUE, "offset {} and size {} must be multiples of the pattern's {}",
+                  offset, size, patternSize);
+    submit(CL_COMMAND_FILL_BUFFER, fillCommand(buffer, offset, size, {bytes, patternSize}));
+  });
+}
+
+void *clEnqueueMapBuffer(cl_command_queue handle, cl_mem bufferHandle, cl_bool blocking,
+                         cl_map_flags flags, size_t offset, size_t size, cl_uint waitCount,
+                         const cl_event *waitList, cl_event *eventOut, cl_int *codeOut) {
+  return creating(handle, codeOut, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Buffer &buffer = bufferOf(queue, bufferHandle);
+    if (size == 0) throw Error(CL_INVALID_VALUE, "the size is 0");
+    checkRange(buffer, offset, size);
+    const bool discards = flags == CL_MAP_WRITE_INVALIDATE_REGION;
+    if (!discards && (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}))
+      throw Error(CL_INVALID_VALUE, "the map flags {:#x} are unknown or exclude each other", flags);
+    if (flags & CL_MAP_READ) hostReadable(buffer);
+    if (discards || (flags & CL_MAP_WRITE)) hostWritable(buffer);
+
+    void *pointer = buffer.addMapping({offset, size, flags != CL_MAP_READ});
+    try {
+      submit(
+          CL_COMMAND_MAP_BUFFER,
+          moveCommand({{buffer, offset, size}}, true, discards ? Access::Overwrite : Access::Read),
+          blockingIf(blocking));
+    } catch (...) {
+      buffer.takeMapping(pointer);
+      throw;
+    }
+    return pointer;
+  });
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem bufferHandle, void *pointer,
+                               cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    Buffer &buffer = bufferOf(queue, bufferHandle);
+    const auto [offset, size, writes] = buffer.takeMapping(pointer);
+    // What the host has written is now the only current copy, and moves at its next use.
+    submit(CL_COMMAND_UNMAP_MEM_OBJECT,
+           writes ? moveCommand({{buffer, offset, size}}, true, Access::Overwrite) : nullptr);
+  });
+}
+
+cl_int clEnqueueMigrateMemObjects(cl_command_queue handle, cl_uint count, const cl_mem *buffers,
+                                  cl_mem_migration_flags flags, cl_uint waitCount,
+                                  const cl_event *waitList, cl_event *eventOut) {
+  return guarded(handle, [&](Queue &queue) {
+    const Submission submit(queue, waitCount, waitList, eventOut);
+    std::vector<BufferRange> ranges;
+    for (cl_mem bufferHandle : nonEmptyListOf(count, buffers, "mem_objects")) {
+      Buffer &buffer = bufferOf(queue, bufferHandle);
+      ranges.push_back({buffer, 0, buffer.size()});
+    }
+    if (flags & ~cl_bitfield{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED})
+      throw Error(CL_INVALID_VALUE, "unknown migration flags in {:#x}", flags);
+    const bool discards = flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    submit(CL_COMMAND_MIGRATE_MEM_OBJECTS,
+           moveCommand(std::move(ranges), flags & CL_MIGRATE_MEM_OBJECT_HOST,
+                       discards ? Access::Overwrite : Access::Read));
+  });
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "weft/target.h"
+
+#include <CL/cl.h>
+
+#include <string>
+#include <vector>
+
+/// Names and versions, as the platform and its devices report them.
+namespace weft {
+
+inline constexpr cl_version openclVersion = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr const char *versionText = "OpenCL 3.0 Weft " WEFT_VERSION;
+inline constexpr const char *profileText = "FULL_PROFILE";
+
+using NameVersions = std::vector<cl_name_version>;
+
+inline cl_name_version nameVersion(std::string_view name, cl_version version) {
+  cl_name_version entry{.version = version, .name = {}};
+  name.copy(entry.name, sizeof entry.name - 1);
+  return entry;
+}
+
+inline std::string spaceSeparated(const NameVersions &entries) {
+  std::string text;
+  for (const cl_name_version &entry : entries) text.append(text.empty() ? "" : " ") += entry.name;
+  return text;
+}
+
+} // namespace weft

@@ -1,0 +1,24 @@
+find_path(WEFT_LTDL_INCLUDE_DIR ltdl.h REQUIRED)
+find_library(WEFT_LTDL ltdl REQUIRED)
+
+add_library(weft-runtime STATIC
+  background.cpp
+  buffer.cpp
+  event.cpp
+  kernel.cpp
+  launch.cpp
+  log.cpp
+  platform.cpp
+  plugins.cpp
+  printf.cpp
+  program.cpp
+  queue.cpp
+  scheduler.cpp
+  storage.cpp
+  transfers.cpp
+)
+target_include_directories(weft-runtime PUBLIC ..)
+target_include_directories(weft-runtime SYSTEM PRIVATE ${WEFT_LTDL_INCLUDE_DIR})
+target_link_libraries(weft-runtime
+  PUBLIC weft-headers PRIVATE ${WEFT_LTDL} Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(weft-runtime PRIVATE precompiled.h)

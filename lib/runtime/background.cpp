@@ -1,0 +1,135 @@
+#include "runtime/background.h"
+
+#include "runtime/event.h"
+#include "runtime/log.h"
+
+#include <thread>
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto tickLength = 1ms;
+constexpr size_t maxRunners = 16;
+
+} // namespace
+
+void Background::add(Queue &queue) {
+  const std::lock_guard lock(mutex_);
+  if (requests_.capacity() <= queues_.size()) requests_.reserve(2 * queues_.size() + 1);
+  queues_[&queue] = {};
+}
+
+void Background::remove(Queue &queue) {
+  const std::lock_guard lock(mutex_);
+  queues_.erase(&queue);
+  std::erase(requests_, &queue);
+}
+
+bool Background::start(const char *name, void (Background::*loop)()) {
+  const bool started = startThread(name, [this, loop] { (this->*loop)(); });
+  if (!started) log(LogLevel::Error, "the system refuses to start a thread");
+  return started;
+}
+
+void Background::drain(Queue &queue) {
+  const std::lock_guard lock(mutex_);
+  request(queue, queues_[&queue]);
+}
+
+void Background::request(Queue &queue, Watched &watched) {
+  if (!std::exchange(watched.requested, true)) requests_.push_back(&queue);
+  if (requests_.size() > idleRunners_ && runners_ < maxRunners &&
+      start("weft-runner", &Background::runQueues))
+    ++runners_, ++idleRunners_;
+  runnerBell_.ring(1);
+}
+
+/// Called by an idle runner, which stays idle only if the result is null.
+Ref<Queue> Background::nextRequest() {
+  const std::lock_guard lock(mutex_);
+  while (!requests_.empty()) {
+    Queue &queue = *requests_.front();
+    requests_.erase(requests_.begin());
+    queues_[&queue].requested = false;
+    if (Ref<Queue> held = Ref<Queue>::ifAlive(queue)) {
+      --idleRunners_;
+      return held;
+    }
+  }
+  return {};
+}
+
+void Background::runQueues() {
+  while (true) {
+    const uint32_t seen = runnerBell_.count();
+    if (Ref<Queue> queue = nextRequest()) {
+      queue->context().scheduler().drain(*queue);
+      queue = {};
+      const std::lock_guard lock(mutex_);
+      ++idleRunners_;
+    } else if (!spinUntil(50us, [&] { return runnerBell_.count() != seen; })) {
+      runnerBell_.sleep(seen);
+    }
+  }
+}
+
+void Background::wakeWatcher() {
+  const std::lock_guard lock(mutex_);
+  if (!hasWatcher_) hasWatcher_ = start("weft-watcher", &Background::watchQueues);
+  watching_ = hasWatcher_;
+  watcherBell_.ring();
+}
+
+/// Returns whether any queue is in use.
+bool Background::tick() {
+  const std::lock_guard lock(mutex_);
+  // Cleared before the queues are read, so that a command that this tick misses rings the bell.
+  watching_ = false;
+  bool inUse = false;
+  for (auto &[queue, watched] : queues_) {
+    const bool hasReady = queue->backlog.hasReady;
+    const uint64_t taken = queue->backlog.taken;
+    if (hasReady && watched.hadReady && taken == watched.taken) request(*queue, watched);
+    inUse |= hasReady || taken != watched.taken;
+    watched.hadReady = hasReady;
+    watched.taken = taken;
+  }
+  return watching_ = inUse;
+}
+
+void Background::watchQueues() {
+  while (true) {
+    const uint32_t seen = watcherBell_.count();
+    if (tick())
+      std::this_thread::sleep_for(tickLength);
+    else
+      watcherBell_.sleep(seen);
+  }
+}
+
+void Background::call(std::list<EventCallback> &callbacks) {
+  const std::lock_guard lock(mutex_);
+  callbacks_.splice(callbacks_.end(), callbacks);
+  if (!hasCaller_) hasCaller_ = start("weft-callbacks", &Background::callCallbacks);
+  callerBell_.ring();
+}
+
+void Background::callCallbacks() {
+  while (true) {
+    const uint32_t seen = callerBell_.count();
+    std::list<EventCallback> due;
+    {
+      const std::lock_guard lock(mutex_);
+      due.swap(callbacks_);
+    }
+    if (due.empty()) callerBell_.sleep(seen);
+    for (; !due.empty(); due.pop_front()) {
+      const EventCallback &callback = due.front();
+      callback.function(callback.event->handle(), callback.status, callback.data);
+    }
+  }
+}
+
+} // namespace weft

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/scheduler.h"
+#include "weft/threads.h"
+
+#include <unordered_map>
+
+namespace weft {
+
+/// The threads that make progress while no thread of the application waits. Each starts at need.
+///
+///  - Runners drain queues.
+///  - The watcher hands them a queue whose ready command has been left alone for a tick. So an
+///    enqueue need wake nobody, and still its command runs. It ticks only while queues are in use.
+///  - One thread calls event callbacks, in order, so that a slow one holds up no command.
+class Background {
+public:
+  static Background &instance() { return perProcess<Background>(); }
+
+  void add(Queue &queue);
+  void remove(Queue &queue);
+
+  /// Has a runner drain `queue` now.
+  void drain(Queue &queue);
+  /// Tells the watcher that some queue has a ready command.
+  void watch() {
+    if (!watching_) wakeWatcher();
+  }
+  /// Takes the callbacks and has them called.
+  void call(std::list<EventCallback> &callbacks);
+
+private:
+  struct Watched {
+    uint64_t taken = 0; ///< As at the last tick.
+    bool hadReady = false;
+    bool requested = false;
+  };
+
+  void request(Queue &queue, Watched &watched);
+  void wakeWatcher();
+  bool tick();
+  Ref<Queue> nextRequest();
+  bool start(const char *name, void (Background::*loop)());
+
+  [[noreturn]] void runQueues();
+  [[noreturn]] void watchQueues();
+  [[noreturn]] void callCallbacks();
+
+  std::mutex mutex_;
+  std::unordered_map<Queue *, Watched> queues_;
+  std::vector<Queue *> requests_; ///< Has capacity for every queue.
+  std::list<EventCallback> callbacks_;
+  size_t runners_ = 0, idleRunners_ = 0;
+  bool hasWatcher_ = false, hasCaller_ = false;
+  std::atomic<bool> watching_{false};
+  Bell runnerBell_, watcherBell_, callerBell_;
+};
+
+} // namespace weft

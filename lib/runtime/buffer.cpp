@@ -1,0 +1,57 @@
+#include "runtime/buffer.h"
+
+namespace weft {
+
+Buffer::Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPointer,
+               std::vector<cl_mem_properties> properties)
+    : context_(context), flags_(flags), size_(size),
+      hostPointer_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(hostPointer) : nullptr),
+      properties_(std::move(properties)) {
+  storage_ = std::make_shared<Storage>(context, size, hostPointer_);
+  if (flags & CL_MEM_COPY_HOST_PTR) {
+    const Device &device = *context.devices().front();
+    device.copyNow({{reinterpret_cast<driver::Address>(hostPointer), driver::Placement::Host},
+                    {acquire(&device, 0, size, Access::Overwrite)},
+                    {size, 1, 1}});
+  }
+}
+
+Buffer::Buffer(Buffer &parent, cl_mem_flags flags, size_t origin, size_t size)
+    : context_(parent.context_), parent_(parent), storage_(parent.storage_), flags_(flags),
+      origin_(origin), size_(size),
+      hostPointer_(parent.hostPointer_ ? parent.hostPointer_ + origin : nullptr) {}
+
+bool Buffer::overlaps(const Buffer &other) const {
+  const auto intersect = [&](uintptr_t start, uintptr_t otherStart) {
+    return start < otherStart + other.size_ && otherStart < start + size_;
+  };
+  if (storage_ == other.storage_) return intersect(origin_, other.origin_);
+  // The application may also wrap one buffer around the mapped memory of another.
+  const auto hostStart = [](const Buffer &buffer) {
+    return buffer.storage_->isHostOnly() ? buffer.acquire(nullptr, 0, buffer.size_, Access::Read)
+                                         : reinterpret_cast<uintptr_t>(buffer.hostPointer_);
+  };
+  return hostStart(*this) && hostStart(other) && intersect(hostStart(*this), hostStart(other));
+}
+
+void *Buffer::addMapping(const Mapping &mapping) {
+  void *pointer = storage_->hostCopy() + origin_ + mapping.offset;
+  const std::lock_guard lock(mutex_);
+  mappings_.emplace(pointer, mapping);
+  return pointer;
+}
+
+Buffer::Mapping Buffer::takeMapping(void *pointer) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = mappings_.find(pointer);
+  if (entry == mappings_.end())
+    throw Error(CL_INVALID_VALUE, "{} is not a mapping of this buffer", pointer);
+  return mappings_.extract(entry).mapped();
+}
+
+cl_uint Buffer::mapCount() const {
+  const std::lock_guard lock(mutex_);
+  return mappings_.size();
+}
+
+} // namespace weft

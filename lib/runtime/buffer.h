@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/storage.h"
+
+namespace weft {
+
+/// A buffer, or a sub-buffer: a range of a `Storage`.
+class Buffer : public Object<_cl_mem> {
+public:
+  static constexpr std::string_view noun = "memory object";
+
+  struct Mapping {
+    size_t offset, size;
+    bool writes;
+  };
+
+  Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPointer,
+         std::vector<cl_mem_properties> properties);
+  Buffer(Buffer &parent, cl_mem_flags flags, size_t origin, size_t size);
+
+  Context &context() const { return *context_; }
+  cl_mem_flags flags() const { return flags_; }
+  const std::vector<cl_mem_properties> &properties() const { return properties_; }
+  size_t size() const { return size_; }
+  Buffer *parent() const { return parent_.get(); }
+  /// Where it starts in its storage.
+  size_t origin() const { return origin_; }
+  Storage &storage() const { return *storage_; }
+  /// The application's memory under CL_MEM_USE_HOST_PTR, else null.
+  std::byte *hostPointer() const { return hostPointer_; }
+
+  bool overlaps(const Buffer &other) const;
+  /// Expires with the buffer, for a kernel, which must not keep its arguments alive.
+  std::weak_ptr<const void> lifetime() const { return lifetime_; }
+
+  /// See `Storage::acquire`.
+  driver::Address acquire(const Device *device, size_t offset, size_t size, Access access) const {
+    return storage_->acquire(device, origin_ + offset, size, access);
+  }
+
+  /// Records a mapping and returns its pointer. A command makes the bytes current.
+  void *addMapping(const Mapping &mapping);
+  /// Forgets one mapping at `pointer`, or throws CL_INVALID_VALUE.
+  Mapping takeMapping(void *pointer);
+  cl_uint mapCount() const;
+
+  void addDestructorCallback(DestructorCallbacks<_cl_mem>::Function function, void *data) {
+    destructorCallbacks_.add(function, data);
+  }
+
+private:
+  // In this order, a sub-buffer's callbacks come before those of its parent and its context.
+  Ref<Context> context_;
+  Ref<Buffer> parent_;
+  DestructorCallbacks<_cl_mem> destructorCallbacks_{this};
+  std::shared_ptr<Storage> storage_;
+  cl_mem_flags flags_;
+  size_t origin_ = 0, size_;
+  std::byte *hostPointer_;
+  std::vector<cl_mem_properties> properties_;
+  std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
+
+  mutable std::mutex mutex_;
+  std::multimap<void *, Mapping> mappings_;
+};
+
+} // namespace weft

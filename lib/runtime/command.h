@@ -1,0 +1,22 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace weft {
+
+/// The work behind an event. It holds what it uses, and is destroyed before the event completes.
+class Command {
+public:
+  virtual ~Command() = default;
+
+  /// For error messages.
+  virtual std::string_view name() const = 0;
+  /// False if the host does the work, which must then wait for its dependencies to complete.
+  virtual bool usesStream() const { return true; }
+  /// Gives the work to the stream.
+  virtual void issue(Device &device, driver::Stream &stream) = 0;
+  /// Called once the stream has done it.
+  virtual void finish() {}
+};
+
+} // namespace weft

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/scheduler.h"
+
+#include <algorithm>
+
+namespace weft {
+
+class Context : public Object<_cl_context> {
+public:
+  static constexpr std::string_view noun = "context";
+  using Notify = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
+
+  Context(std::vector<Device *> devices, std::vector<cl_context_properties> properties,
+          Notify notify, void *notifyData)
+      : devices_(std::move(devices)), properties_(std::move(properties)), notify_(notify),
+        notifyData_(notifyData) {}
+
+  const std::vector<Device *> &devices() const { return devices_; }
+  const std::vector<cl_context_properties> &properties() const { return properties_; }
+  Scheduler &scheduler() { return scheduler_; }
+
+  /// One of its devices, or CL_INVALID_DEVICE.
+  Device &device(cl_device_id handle) const {
+    Device &device = Device::from(handle);
+    if (std::ranges::count(devices_, &device)) return device;
+    throw Error(CL_INVALID_DEVICE, "device {} is not in the context", device.selector());
+  }
+
+  /// Returns `object`, or throws CL_INVALID_CONTEXT if it belongs to another context.
+  template <class T> T &own(T &object) const {
+    if (&object.context() == this) return object;
+    throw Error(CL_INVALID_CONTEXT, "the {} belongs to another context", T::noun);
+  }
+
+  /// Passes a sentence to the application's callback.
+  void notify(const std::string &sentence) const {
+    if (notify_) notify_(sentence.c_str(), nullptr, 0, notifyData_);
+  }
+
+  DestructorCallbacks<_cl_context> destructorCallbacks{this};
+
+private:
+  std::vector<Device *> devices_;
+  std::vector<cl_context_properties> properties_;
+  Notify notify_;
+  void *notifyData_;
+  Scheduler scheduler_;
+};
+
+} // namespace weft

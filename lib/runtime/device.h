@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/object.h"
+#include "weft/driver.h"
+
+namespace weft {
+
+class Device : public Object<_cl_device_id> {
+public:
+  static constexpr std::string_view noun = "device";
+  static constexpr size_t printfBufferBytes = size_t{4} << 20;
+
+  Device(std::string selector, std::unique_ptr<driver::Device> driver)
+      : selector_(std::move(selector)), driver_(std::move(driver)) {}
+
+  /// Its name in WEFT_DEVICES, such as `cpu:0`.
+  const std::string &selector() const { return selector_; }
+  const driver::Properties &properties() const { return driver_->properties(); }
+  driver::Device &driver() const { return *driver_; }
+
+  /// Copies outside any queue, and waits for the end.
+  void copyNow(const driver::Copy &copy) const {
+    const auto stream = driver_->openStream();
+    stream->copy(copy);
+    if (properties().asynchronous) stream->record(false)->wait();
+  }
+
+private:
+  std::string selector_;
+  std::unique_ptr<driver::Device> driver_;
+};
+
+/// The time that profiling and the timer queries report.
+inline cl_ulong nanoseconds(driver::Clock::time_point time = driver::Clock::now()) {
+  return std::chrono::nanoseconds(time.time_since_epoch()).count();
+}
+
+} // namespace weft

@@ -1,0 +1,103 @@
+#include "runtime/event.h"
+
+#include "runtime/log.h"
+
+namespace weft {
+
+Event::Event(Context &context) : context_(context), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
+
+Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command)
+    : context_(queue.context()), queue_(queue), type_(type), status_(CL_QUEUED),
+      command_(std::move(command)) {
+  node_.issuesEarly =
+      queue.device().properties().asynchronous && (!command_ || command_->usesStream());
+  if (queue.profiles()) times_.queued = nanoseconds();
+}
+
+void Event::addCallback(cl_int status, EventCallback::Function function, void *data) {
+  if (!context_->scheduler().addCallback(*this, {function, data, status, {}}))
+    function(handle(), this->status() < 0 ? this->status() : status, data);
+}
+
+/// Nobody is left to set a user event's status, so it fails rather than hold commands for ever.
+void Event::abandon() {
+  if (queue_ || !context_->scheduler().completeUserEvent(*this, CL_INVALID_EVENT)) return;
+  log(LogLevel::Error, "a user event was released before its status was set, so it has failed");
+}
+
+bool Event::waitForAll(std::span<const cl_event> handles) {
+  std::vector<Ref<Event>> events;
+  events.reserve(handles.size());
+  for (cl_event handle : handles) events.emplace_back(from(handle));
+  Scheduler &scheduler = events.front()->context().scheduler();
+
+  // This thread works for one queue at a time, and the others need not stand still.
+  for (const Ref<Event> &event : events)
+    if (event->queue() && event->queue() != events.front()->queue() && !event->isDone())
+      event->queue()->flush();
+
+  bool succeeded = true;
+  for (const Ref<Event> &event : events) {
+    if (!event->isDone()) scheduler.wait(*event);
+    if (event->status() == CL_COMPLETE) continue;
+    succeeded = false;
+    if (event->queue()) scheduler.takeFault(*event->queue()); // The caller reports it.
+  }
+  return succeeded;
+}
+
+void Event::reach(cl_int status) {
+  if (status == CL_SUBMITTED && queue_->profiles()) times_.submitted = nanoseconds();
+  status_.store(status, std::memory_order_release);
+}
+
+cl_int Event::issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier,
+                         std::shared_ptr<driver::Fence> &end) noexcept try {
+  const std::lock_guard lock(queue_->streamMutex);
+  driver::Stream &stream = queue_->stream();
+  for (const auto &fence : earlier) stream.waitFor(*fence);
+  if (queue_->profiles()) startFence_ = stream.record(true);
+  if (command_) command_->issue(queue_->device(), stream);
+  end = stream.record(queue_->profiles());
+  return CL_SUCCESS;
+} catch (const std::exception &) {
+  return reportFailure();
+}
+
+cl_int Event::run() noexcept {
+  cl_int status = node_.failure;
+  try {
+    // Even a cancelled command must outlive the work that it has put in a stream.
+    if (node_.fence)
+      awaitStream();
+    else if (status == CL_SUCCESS)
+      runHere();
+    if (status == CL_SUCCESS && command_) command_->finish();
+  } catch (const std::exception &) {
+    status = reportFailure();
+  }
+  command_.reset();
+  startFence_.reset();
+  return status;
+}
+
+void Event::runHere() {
+  if (queue_->profiles()) times_.started = nanoseconds();
+  if (command_) command_->issue(queue_->device(), queue_->stream());
+  if (queue_->profiles()) times_.ended = nanoseconds();
+}
+
+void Event::awaitStream() {
+  node_.fence->wait();
+  if (!startFence_) return;
+  startFence_->wait();
+  // A device's clock agrees with the host's only so far.
+  times_.started = std::max(times_.submitted, nanoseconds(startFence_->time()));
+  times_.ended = std::max(times_.started, nanoseconds(node_.fence->time()));
+}
+
+cl_int Event::reportFailure() const noexcept {
+  return reportException(command_ ? command_->name() : "a marker", context_.get());
+}
+
+} // namespace weft

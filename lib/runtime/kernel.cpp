@@ -1,0 +1,91 @@
+#include "runtime/kernel.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace weft {
+namespace {
+
+bool sameSignature(const KernelInfo &a, const KernelInfo &b) {
+  return std::ranges::equal(a.arguments, b.arguments, [](const auto &x, const auto &y) {
+    return x.kind == y.kind && x.typeName == y.typeName && x.offset == y.offset && x.size == y.size;
+  });
+}
+
+Error unknownKernel(const Module &module, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const KernelInfo &kernel : module.kernels()) names.push_back(kernel.name);
+  if (constexpr size_t shown = 10; names.size() > shown) {
+    names.resize(shown);
+    names.emplace_back("...");
+  }
+  return {CL_INVALID_KERNEL_NAME, "the program has no kernel '{}'; its kernels are [{}]", name,
+          fmt::join(names, ", ")};
+}
+
+} // namespace
+
+Kernel::Kernel(Program &program, std::string_view name)
+    : program_(program), attachment_(program.attachment()) {
+  std::vector<Code> codes;
+  const Device *lacking = nullptr;
+  for (const Device *device : program.devices()) {
+    const Program::Build build = program.buildOf(*device);
+    if (!build.executable) continue;
+    const auto kernels = build.module->kernels();
+    const auto info = std::ranges::find(kernels, name, &KernelInfo::name);
+    if (info == kernels.end() || (!codes.empty() && !sameSignature(*info, *codes.front().info)))
+      lacking = device;
+    else
+      codes.push_back({device, build.module, build.executable, &*info,
+                       &build.executable->kernel(info - kernels.begin())});
+  }
+  if (codes.empty()) throw unknownKernel(*program.executableModule(), name);
+  if (lacking)
+    throw Error(CL_INVALID_KERNEL_DEFINITION, "kernel '{}' differs between devices {} and {}", name,
+                codes.front().device->selector(), lacking->selector());
+
+  codes_ = std::make_shared<const std::vector<Code>>(std::move(codes));
+  arguments_.resize(info().arguments.size());
+  values_.resize(info().argumentBytes);
+}
+
+Kernel::Kernel(const Kernel &other)
+    : Object(), program_(other.program_), attachment_(other.attachment_), codes_(other.codes_),
+      arguments_(other.arguments_), values_(other.values_) {}
+
+std::shared_ptr<const Kernel::Code> Kernel::codeFor(const Device &device) const {
+  for (const Code &code : *codes_)
+    if (code.device == &device) return {codes_, &code};
+  throw Error(CL_INVALID_PROGRAM_EXECUTABLE, "kernel '{}' has not been built for device {}",
+              info().name, device.selector());
+}
+
+const ArgumentInfo &Kernel::declaration(cl_uint index) const {
+  if (index < arguments_.size()) return info().arguments[index];
+  throw Error(CL_INVALID_ARG_INDEX, "there is no argument {}: kernel '{}' has {}", index,
+              info().name, arguments_.size());
+}
+
+std::string Kernel::describeArgument(size_t index) const {
+  return fmt::format("argument {} ('{}') of kernel '{}'", index, info().arguments[index].name,
+                     info().name);
+}
+
+void Kernel::setValue(cl_uint index, const void *value) {
+  const ArgumentInfo &slot = info().arguments[index];
+  std::memcpy(values_.data() + slot.offset, value, slot.size);
+  arguments_[index].isSet = true;
+}
+
+void Kernel::setBuffer(cl_uint index, Buffer *buffer) {
+  arguments_[index] = {.isSet = true, .buffer = buffer};
+  if (buffer) arguments_[index].lifetime = buffer->lifetime();
+}
+
+void Kernel::setLocal(cl_uint index, size_t bytes) {
+  arguments_[index] = {.isSet = true, .localBytes = bytes};
+}
+
+} // namespace weft

@@ -1,0 +1,150 @@
+#include "runtime/launch.h"
+
+#include "runtime/printf.h"
+#include "weft/printf_buffer.h"
+
+#include <bit>
+#include <cstdio>
+#include <cstring>
+
+namespace weft {
+namespace {
+
+class LaunchCommand final : public Command {
+public:
+  LaunchCommand(const Kernel &kernel, std::shared_ptr<const Kernel::Code> code,
+                driver::Launch &launch)
+      : code_(std::move(code)), block_(kernel.values()) {
+    for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
+    checkLimits(launch);
+  }
+
+  void prepare(const driver::Launch &launch) { prepared_ = code_->kernel->prepare(launch); }
+
+  std::string_view name() const override { return code_->info->name; }
+
+  void issue(Device &device, driver::Stream &stream) override {
+    for (Binding &binding : bindings_) {
+      const Buffer &buffer = *binding.buffer;
+      binding.address = buffer.acquire(&device, 0, buffer.size(),
+                                       binding.mayWrite() ? Access::ReadWrite : Access::Read);
+      if (binding.address % binding.slot->pointeeAlignment)
+        realign(device, buffer, binding.address);
+    }
+    for (const Binding &binding : bindings_) store(*binding.slot, addressForKernel(binding));
+    if (code_->info->uses.printf) {
+      printf_ = device.driver().allocate(sizeof(PrintfHeader) + Device::printfBufferBytes,
+                                         driver::Placement::Host);
+      *printfHeader() = {.used = 0, .capacity = Device::printfBufferBytes};
+    }
+    stream.launch(*prepared_, block_, printf_ ? printf_->address() : 0);
+  }
+
+  void finish() override {
+    for (const Binding &binding : bindings_)
+      if (const driver::Address used = addressForKernel(binding);
+          used != binding.address && binding.mayWrite())
+        std::memcpy(pointer(binding.address), pointer(used), binding.buffer->size());
+    if (printf_) {
+      const size_t used = std::min<size_t>(printfHeader()->used, Device::printfBufferBytes);
+      const std::string text =
+          formatPrintfRecords({reinterpret_cast<const char *>(printfHeader() + 1), used});
+      std::fwrite(text.data(), 1, text.size(), stdout);
+      std::fflush(stdout);
+    }
+  }
+
+private:
+  struct Binding {
+    Ref<Buffer> buffer;
+    const ArgumentInfo *slot;
+    driver::Address address = 0;
+
+    bool mayWrite() const {
+      return !(buffer->flags() & CL_MEM_READ_ONLY) &&
+             slot->addressSpace != CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    }
+  };
+
+  static void *pointer(driver::Address address) { return reinterpret_cast<void *>(address); }
+  PrintfHeader *printfHeader() const {
+    return static_cast<PrintfHeader *>(pointer(printf_->address()));
+  }
+
+  void store(const ArgumentInfo &slot, uint64_t value) {
+    std::memcpy(block_.data() + slot.offset, &value, sizeof value);
+  }
+
+  void bind(const Kernel &kernel, size_t index, driver::Launch &launch) {
+    const Kernel::Argument &argument = kernel.arguments()[index];
+    const ArgumentInfo &slot = code_->info->arguments[index];
+    if (!argument.isSet)
+      throw Error(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(index));
+
+    if (slot.kind == ArgumentKind::Local) {
+      // The cap keeps the sum from wrapping, and is past any device's limit.
+      const size_t bytes = std::min(argument.localBytes, size_t{1} << 40);
+      const size_t alignment = std::max<size_t>(slot.pointeeAlignment, minLocalAlignment(bytes));
+      const size_t offset = (launch.localArgumentBytes + alignment - 1) / alignment * alignment;
+      store(slot, offset);
+      launch.localArgumentBytes = offset + bytes;
+    } else if (argument.buffer) {
+      if (argument.lifetime.expired())
+        throw Error(CL_INVALID_KERNEL_ARGS, "the buffer in {} has been released",
+                    kernel.describeArgument(index));
+      launch.largestBuffer = std::max(launch.largestBuffer, argument.buffer->size());
+      for (const Binding &earlier : bindings_)
+        launch.buffersOverlap |= earlier.buffer->overlaps(*argument.buffer);
+      if (bindings_.empty()) bindings_.reserve(kernel.arguments().size() - index);
+      bindings_.push_back({*argument.buffer, &slot});
+    }
+  }
+
+  /// Kernels cast `local` pointers to wider types, so align for the widest that would fit.
+  static size_t minLocalAlignment(size_t bytes) {
+    return std::min(std::bit_floor(bytes), maxAlignment);
+  }
+
+  void checkLimits(const driver::Launch &launch) const {
+    const KernelInfo &info = *code_->info;
+    const driver::Properties &limits = code_->device->properties();
+    if (const size_t bytes = info.localBytes + launch.localArgumentBytes; bytes > limits.localBytes)
+      throw Error(CL_OUT_OF_RESOURCES,
+                  "kernel '{}' needs {} bytes of local memory, but the device has {}", info.name,
+                  bytes, limits.localBytes);
+  }
+
+  /// The application's own memory may be less aligned than the kernel's type, as `malloc` is for
+  /// `float8`. The kernel then works on a copy.
+  void realign(const Device &device, const Buffer &buffer, driver::Address address) {
+    std::unique_ptr<driver::Memory> &copy = alignedCopies_[&buffer];
+    if (copy) return;
+    copy = device.driver().allocate(buffer.size(), driver::Placement::Host);
+    std::memcpy(pointer(copy->address()), pointer(address), buffer.size());
+  }
+
+  driver::Address addressForKernel(const Binding &binding) const {
+    const auto copy = alignedCopies_.find(binding.buffer.get());
+    return copy == alignedCopies_.end() ? binding.address : copy->second->address();
+  }
+
+  std::shared_ptr<const Kernel::Code> code_;
+  std::vector<std::byte> block_;
+  std::vector<Binding> bindings_;
+  std::unique_ptr<driver::PreparedLaunch> prepared_;
+  std::unique_ptr<driver::Memory> printf_;
+  std::map<const Buffer *, std::unique_ptr<driver::Memory>> alignedCopies_;
+};
+
+} // namespace
+
+std::unique_ptr<Command> launchCommand(const Kernel &kernel,
+                                       std::shared_ptr<const Kernel::Code> code,
+                                       driver::Launch launch) {
+  auto command = std::make_unique<LaunchCommand>(kernel, std::move(code), launch);
+  if (std::ranges::count(launch.globalSize, 0)) return nullptr;
+  command->prepare(launch);
+  return command;
+}
+
+} // namespace weft

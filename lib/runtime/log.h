@@ -1,0 +1,27 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace weft {
+
+class Context;
+
+enum class LogLevel { Off, Error, Info };
+
+/// The level that a value of WEFT_LOG names, if any.
+std::optional<LogLevel> parseLogLevel(std::string_view text);
+
+/// Prints a line on standard error, if WEFT_LOG asks for its level.
+void log(LogLevel level, std::string_view sentence);
+
+/// Tells the log and the context, if there is one, why `subject` has thrown the exception that is
+/// being handled. Returns the exception's OpenCL code.
+cl_int reportException(std::string_view subject, const Context *context) noexcept;
+
+std::string lowerCase(std::string_view text);
+
+} // namespace weft

@@ -1,0 +1,110 @@
+#include "runtime/platform.h"
+
+#include "runtime/log.h"
+#include "runtime/plugins.h"
+#include "weft/floating_point.h"
+#include "weft/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+namespace weft {
+namespace {
+
+std::vector<std::string> splitSelectors(std::string_view setting) {
+  std::string text = lowerCase(setting);
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+} // namespace
+
+Platform &Platform::instance() {
+  static Platform &platform = *new Platform;
+  return platform;
+}
+
+const std::vector<Device *> &Platform::devices() {
+  std::call_once(found_, [this] { findDevices(); });
+  return selected_;
+}
+
+std::vector<Device *> Platform::devices(cl_device_type type) {
+  std::vector<Device *> matches;
+  for (Device *device : devices())
+    if ((type & device->properties().type) ||
+        ((type & CL_DEVICE_TYPE_DEFAULT) && device == selected_.front()))
+      matches.push_back(device);
+  if (matches.empty()) throw Error(CL_DEVICE_NOT_FOUND, "Weft has no device of type {:#x}", type);
+  return matches;
+}
+
+const std::string &Platform::notes() {
+  devices();
+  return notes_;
+}
+
+void Platform::findDevices() {
+  const DefaultFloatingPoint floatingPoint;
+  if (const std::string level = settings::log.value(); !parseLogLevel(level))
+    note(fmt::format("{} is '{}', but must be off, error or info", settings::log.name, level));
+
+  const std::vector<std::string> drivers = installedDrivers();
+  if (drivers.empty()) note("there is no driver in lib/weft/drivers beside Weft's library");
+  const std::vector<std::string> selectors = splitSelectors(settings::devices.value());
+  for (const std::string &selector : selectors.empty() ? drivers : selectors)
+    select(selector, drivers);
+
+  for (const Device *device : selected_)
+    inform(fmt::format("{} is {}, with {} compute units", device->selector(),
+                       device->properties().name, device->properties().computeUnits));
+}
+
+void Platform::select(const std::string &selector, const std::vector<std::string> &drivers) {
+  const std::string driverName = selector.substr(0, selector.find(':'));
+  if (!std::ranges::binary_search(drivers, driverName))
+    return note(fmt::format("{} names the unknown device '{}'; the valid names are: {}",
+                            settings::devices.name, selector, fmt::join(drivers, ", ")));
+
+  std::vector<std::string> valid{driverName};
+  for (const Ref<Device> &device : devicesOf(driverName)) {
+    valid.push_back(device->selector());
+    if ((selector == driverName || selector == device->selector()) &&
+        std::ranges::count(selected_, device.get()) == 0)
+      selected_.push_back(device.get());
+  }
+  if (std::ranges::count(valid, selector) == 0)
+    note(fmt::format("{} names the unknown device '{}'; the valid names for that driver are: {}",
+                     settings::devices.name, selector, fmt::join(valid, ", ")));
+}
+
+const std::vector<Ref<Device>> &Platform::devicesOf(const std::string &driverName) {
+  const auto [entry, isNew] = byDriver_.try_emplace(driverName);
+  std::vector<Ref<Device>> &devices = entry->second;
+  if (!isNew) return devices;
+  try {
+    std::vector<std::unique_ptr<driver::Device>> found;
+    loadDriver(driverName)(*this, found);
+    for (auto &device : found)
+      devices.push_back(
+          make<Device>(fmt::format("{}:{}", driverName, devices.size()), std::move(device)));
+  } catch (const std::exception &error) {
+    note(fmt::format("no {} device: {}", driverName, error.what()));
+  }
+  return devices;
+}
+
+const Compiler &Platform::compiler() { return weft::compiler(); }
+
+void Platform::note(std::string_view sentence) {
+  log(LogLevel::Error, sentence);
+  notes_.append(sentence).push_back('\n');
+}
+
+void Platform::inform(std::string_view sentence) { log(LogLevel::Info, sentence); }
+
+} // namespace weft

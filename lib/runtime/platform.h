@@ -1,0 +1,38 @@
+#pragma once
+
+#include "runtime/device.h"
+
+#include <map>
+
+namespace weft {
+
+/// The one platform, which finds its devices when first asked and lasts as long as the process.
+class Platform final : public Object<_cl_platform_id>, private driver::Host {
+public:
+  static constexpr std::string_view noun = "platform";
+
+  static Platform &instance();
+
+  /// The devices that WEFT_DEVICES selects, in its order.
+  const std::vector<Device *> &devices();
+  /// Those of `type`, a valid bit field. Throws CL_DEVICE_NOT_FOUND if there is none.
+  std::vector<Device *> devices(cl_device_type type);
+  /// The answer to `platformNotesQuery`.
+  const std::string &notes();
+
+private:
+  void findDevices();
+  void select(const std::string &selector, const std::vector<std::string> &drivers);
+  const std::vector<Ref<Device>> &devicesOf(const std::string &driverName);
+
+  const Compiler &compiler() override;
+  void note(std::string_view sentence) override;
+  void inform(std::string_view sentence) override;
+
+  std::once_flag found_;
+  std::map<std::string, std::vector<Ref<Device>>> byDriver_;
+  std::vector<Device *> selected_;
+  std::string notes_;
+};
+
+} // namespace weft

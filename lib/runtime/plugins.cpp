@@ -1,0 +1,81 @@
+#include "runtime/plugins.h"
+
+#include "weft/error.h"
+#include "weft/floating_point.h"
+#include "weft/settings.h"
+
+#include <dlfcn.h>
+#include <ltdl.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// `lib/weft`, which holds libOpenCL.so.1 and lies beside libweft.so.
+fs::path findPartsFolder() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void *>(&installedDrivers), &self);
+  std::error_code ignored;
+  const fs::path folder = fs::canonical(self.dli_fname, ignored).parent_path();
+  return fs::is_directory(folder / "weft/drivers", ignored) ? folder / "weft" : folder;
+}
+
+// Found at load time, since the path may be relative to a working directory that changes later.
+// Never destroyed, since the application's exit handlers may still call OpenCL.
+const fs::path &partsFolder = *new fs::path(findPartsFolder());
+
+void *loadSymbol(const fs::path &library, const char *name, cl_int failureCode) {
+  static std::mutex mutex; // libltdl is not thread-safe.
+  const std::lock_guard lock(mutex);
+  lt_dladvise advice = nullptr;
+  lt_dlhandle handle = nullptr;
+  if (!lt_dlinit() && !lt_dladvise_init(&advice) && !lt_dladvise_local(&advice) &&
+      !lt_dladvise_resident(&advice))
+    handle = lt_dlopenadvise(library.c_str(), advice);
+  lt_dladvise_destroy(&advice);
+  if (void *symbol = handle ? lt_dlsym(handle, name) : nullptr) return symbol;
+  // libltdl reports every failure to open as "file not found".
+  if (!handle)
+    throw Error(failureCode,
+                "cannot load {}: it is damaged, or it or a library it needs is missing",
+                library.string());
+  throw Error(failureCode, "{} has no function {}", library.string(), name);
+}
+
+} // namespace
+
+std::vector<std::string> installedDrivers() {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto &entry : fs::directory_iterator(partsFolder / "drivers", ignored))
+    if (entry.path().extension() == ".so") names.push_back(entry.path().stem());
+  std::ranges::sort(names);
+  return names;
+}
+
+driver::FindDevices &loadDriver(const std::string &name) {
+  return *reinterpret_cast<driver::FindDevices *>(loadSymbol(
+      partsFolder / "drivers" / (name + ".so"), driver::findDevicesSymbol, CL_DEVICE_NOT_FOUND));
+}
+
+const Compiler &compiler() {
+  static const Compiler *const instance = [] {
+    const DefaultFloatingPoint floatingPoint;
+    auto *create = reinterpret_cast<CompilerFactory *>(loadSymbol(
+        partsFolder / compilerLibrary, compilerFactorySymbol, CL_COMPILER_NOT_AVAILABLE));
+    return create({.cacheFolder = settings::cacheFolder()});
+  }();
+  return *instance;
+}
+
+bool compilerIsInstalled() {
+  std::error_code ignored;
+  return fs::exists(partsFolder / compilerLibrary, ignored);
+}
+
+} // namespace weft

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "weft/driver.h"
+
+#include <string>
+#include <vector>
+
+/// The parts of Weft that are libraries of their own, found from this library's path. They stay
+/// loaded for the rest of the process.
+namespace weft {
+
+/// The names of the installed drivers, sorted.
+std::vector<std::string> installedDrivers();
+
+driver::FindDevices &loadDriver(const std::string &name);
+
+/// Loads the compiler at the first call, or throws CL_COMPILER_NOT_AVAILABLE.
+const Compiler &compiler();
+bool compilerIsInstalled();
+
+} // namespace weft

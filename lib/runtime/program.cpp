@@ -1,0 +1,138 @@
+#include "runtime/program.h"
+
+#include "runtime/plugins.h"
+#include "weft/floating_point.h"
+
+namespace weft {
+namespace {
+
+/// What build logs call the application's source.
+constexpr const char *sourceName = "program.cl";
+
+/// Compiles for one device into `build`, and returns the status of the OpenCL call.
+cl_int buildFor(const Device &device, const std::function<BuildResult(const Device &)> &step,
+                Program::Build &build) {
+  const DefaultFloatingPoint floatingPoint;
+  try {
+    BuildResult result = step(device);
+    build.log = std::move(result.log);
+    if (result.module && result.module->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+      build.executable = device.driver().load(result.module);
+    build.module = std::move(result.module);
+    return result.status;
+  } catch (const Error &error) {
+    build.log += error.what();
+    return error.code();
+  } catch (const std::exception &error) {
+    build.log += error.what();
+    return CL_OUT_OF_HOST_MEMORY;
+  }
+}
+
+/// The line of a build log that best says why the build failed.
+std::string_view firstError(std::string_view log) {
+  if (const size_t error = log.find("error"); error != std::string_view::npos)
+    log.remove_prefix(log.rfind('\n', error) + 1);
+  return log.substr(0, log.find('\n'));
+}
+
+} // namespace
+
+Program::Program(Context &context, std::string source) : Program(context, context.devices(), {}) {
+  source_ = std::move(source);
+}
+
+Program::Program(Context &context, Devices devices, Binaries binaries)
+    : context_(context), devices_(std::move(devices)), binaries_(std::move(binaries)) {
+  for (const Device *device : devices_) builds_[device] = {};
+  for (const auto &[device, module] : binaries_) builds_[device].module = module;
+}
+
+Device &Program::device(cl_device_id handle) const {
+  Device &device = Device::from(handle);
+  if (std::ranges::count(devices_, &device)) return device;
+  throw Error(CL_INVALID_DEVICE, "device {} is not one of the program's", device.selector());
+}
+
+Program::Build Program::buildOf(const Device &device) const {
+  const std::lock_guard lock(mutex_);
+  const auto entry = builds_.find(&device);
+  return entry == builds_.end() ? Build{} : entry->second;
+}
+
+std::shared_ptr<const Module> Program::executableModule() const {
+  const std::lock_guard lock(mutex_);
+  for (const Device *device : devices_)
+    if (const Build &build = builds_.at(device); build.executable) return build.module;
+  throw Error(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built successfully");
+}
+
+std::optional<Error> Program::build(const Devices &devices, const std::string &options) {
+  if (!source_ && binaries_.empty())
+    throw Error(CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
+  return runCompiler(devices, options, [&](const Device &device) {
+    const Target &target = device.properties().target;
+    return source_ ? compiler().build(SourceFile{sourceName, *source_}, options, target)
+                   : compiler().build(*binaries_.at(&device), options, target);
+  });
+}
+
+std::optional<Error> Program::compile(const Devices &devices, const std::string &options,
+                                      std::span<const SourceFile> headers) {
+  if (!source_) throw Error(CL_INVALID_OPERATION, "the program has no source to compile");
+  return runCompiler(devices, options, [&](const Device &device) {
+    return compiler().compile({sourceName, *source_}, headers, options, device.properties().target);
+  });
+}
+
+std::optional<Error> Program::link(const std::string &options, std::span<Program *const> inputs) {
+  // A device is linked for if every input is compiled for it, and left out if none is.
+  Devices linkable;
+  std::map<const Device *, std::vector<std::shared_ptr<const Module>>> modules;
+  for (Device *device : devices_) {
+    auto &found = modules[device];
+    for (const Program *input : inputs)
+      if (auto module = input->buildOf(*device).module;
+          module && module->type() != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+        found.push_back(std::move(module));
+    if (found.size() == inputs.size())
+      linkable.push_back(device);
+    else if (!found.empty())
+      throw Error(CL_INVALID_OPERATION,
+                  "only {} of the {} inputs are compiled objects or libraries for device {}",
+                  found.size(), inputs.size(), device->selector());
+  }
+  if (linkable.empty())
+    throw Error(CL_INVALID_OPERATION, "no input is a compiled object or a library");
+  return runCompiler(linkable, options, [&](const Device &device) {
+    return compiler().link(modules.at(&device), options, device.properties().target);
+  });
+}
+
+std::optional<Error> Program::runCompiler(const Devices &devices, const std::string &options,
+                                          const std::function<BuildResult(const Device &)> &step) {
+  std::vector<Build> results(devices.size(), {.options = options});
+  std::unique_lock lock(mutex_);
+  if (attachment_.use_count() > 1)
+    throw Error(CL_INVALID_OPERATION, "the program still has kernel objects");
+  for (const Device *device : devices)
+    if (builds_.at(device).status == CL_BUILD_IN_PROGRESS)
+      throw Error(CL_INVALID_OPERATION, "the program is being built by another thread");
+  for (const Device *device : devices) builds_.at(device) = {.status = CL_BUILD_IN_PROGRESS};
+  lock.unlock();
+
+  std::optional<Error> failure;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    Build &result = results[i];
+    const cl_int status = buildFor(*devices[i], step, result);
+    result.status = status == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
+    if (status != CL_SUCCESS && !failure)
+      failure = Error(status, "the build log of device {} says: {}", devices[i]->selector(),
+                      firstError(result.log));
+    const std::lock_guard storing(mutex_);
+    builds_.at(devices[i]) = std::move(result);
+  }
+  return failure;
+}
+
+} // namespace weft

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/context.h"
+
+#include <functional>
+#include <map>
+
+namespace weft {
+
+class Program : public Object<_cl_program> {
+public:
+  static constexpr std::string_view noun = "program";
+
+  /// The state of the program on one device.
+  struct Build {
+    cl_build_status status = CL_BUILD_NONE;
+    std::string options, log;
+    std::shared_ptr<const Module> module;
+    std::shared_ptr<driver::Executable> executable; ///< Null until built or linked as one.
+  };
+  using Devices = std::vector<Device *>;
+  using Binaries = std::map<const Device *, std::shared_ptr<const Module>>;
+
+  Program(Context &context, std::string source);
+  /// With no binaries, it is a program to be linked.
+  Program(Context &context, Devices devices, Binaries binaries);
+
+  Context &context() const { return *context_; }
+  const Devices &devices() const { return devices_; }
+  const std::optional<std::string> &source() const { return source_; }
+  /// One of its devices, or CL_INVALID_DEVICE.
+  Device &device(cl_device_id handle) const;
+  Build buildOf(const Device &device) const;
+  /// The module of some device that has an executable, or CL_INVALID_PROGRAM_EXECUTABLE.
+  std::shared_ptr<const Module> executableModule() const;
+
+  /// These throw if they cannot begin. Otherwise they return the first device's failure, if any.
+  std::optional<Error> build(const Devices &devices, const std::string &options);
+  std::optional<Error> compile(const Devices &devices, const std::string &options,
+                               std::span<const SourceFile> headers);
+  std::optional<Error> link(const std::string &options, std::span<Program *const> inputs);
+
+  /// While a kernel object holds a copy of this, the program cannot be built again.
+  std::shared_ptr<const void> attachment() const { return attachment_; }
+
+private:
+  std::optional<Error> runCompiler(const Devices &devices, const std::string &options,
+                                   const std::function<BuildResult(const Device &)> &step);
+
+  Ref<Context> context_;
+  Devices devices_;
+  std::optional<std::string> source_;
+  Binaries binaries_;
+  std::shared_ptr<const void> attachment_ = std::make_shared<char>();
+
+  mutable std::mutex mutex_;
+  std::map<const Device *, Build> builds_;
+};
+
+} // namespace weft

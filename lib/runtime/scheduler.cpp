@@ -1,0 +1,301 @@
+#include "runtime/scheduler.h"
+
+#include "runtime/background.h"
+#include "runtime/event.h"
+#include "weft/threads.h"
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How many commands of an out-of-order queue the background runs at once.
+constexpr unsigned maxOverlap = 2;
+
+/// Whether this thread has the stack that `driver::Stream` promises. A fibre's is unknown.
+bool hasStackToSpare() {
+  thread_local const auto stack = [] {
+    void *low = nullptr;
+    size_t size = 0;
+    if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &low, &size);
+      pthread_attr_destroy(&attributes);
+    }
+    return std::pair(reinterpret_cast<uintptr_t>(low), size);
+  }();
+  const uintptr_t room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack.first;
+  return room >= (1 << 20) && room <= stack.second;
+}
+
+} // namespace
+
+void EventList::push(Event &event) {
+  event.node_.next = nullptr;
+  (first_ ? last_->node_.next : first_) = &event;
+  last_ = &event;
+}
+
+Event &EventList::pop() { return *std::exchange(first_, first_->node_.next); }
+
+void Scheduler::enqueue(Event &event, std::span<const cl_event> waitList, Ordering ordering) {
+  Queue &queue = *event.queue();
+  Node &node = event.node_;
+  Lock lock(mutex_);
+  node.pendingEntry = queue.backlog.pending.emplace(queue.backlog.pending.end(), event);
+  node.serial = ++queue.backlog.enqueued;
+  node.unmet = node.unissued = 1;
+  std::exception_ptr failure;
+  try {
+    link(event, waitList, ordering);
+  } catch (const std::bad_alloc &) {
+    // Some edges may already lead here, so the event stays, cancelled.
+    node.failure = CL_OUT_OF_HOST_MEMORY;
+    failure = std::current_exception();
+  }
+
+  if (node.issuesEarly) {
+    EventList issuable;
+    meetIssue(event, issuable);
+    issueEarly(issuable, &queue, lock);
+  } else {
+    meet(event, &queue);
+  }
+  if (!ordering.blocking || failure) offer(queue, false);
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Scheduler::link(Event &event, std::span<const cl_event> waitList, Ordering ordering) {
+  Queue &queue = *event.queue();
+  Backlog &backlog = queue.backlog;
+  for (cl_event handle : waitList) {
+    auto &earlier = static_cast<Event &>(*handle);
+    depend(event, earlier, true);
+    // A thread that waits for `event` works for this queue only.
+    if (earlier.queue() && earlier.queue() != &queue && !earlier.isDone())
+      flushLocked(*earlier.queue());
+  }
+  if (backlog.barrier) depend(event, *backlog.barrier, false);
+  if (ordering.followsAllEarlier && !queue.inOrder()) {
+    for (auto entry = std::next(backlog.pending.rbegin()); entry != backlog.pending.rend();
+         ++entry) {
+      depend(event, **entry, false);
+      if ((*entry)->node_.followsAllEarlier) break;
+    }
+    event.node_.followsAllEarlier = true;
+  }
+  if (ordering.precedesAllLater || queue.inOrder()) backlog.barrier = &event;
+}
+
+void Scheduler::depend(Event &event, Event &earlier, bool spreadsFailure) {
+  Node &node = event.node_;
+  if (earlier.isDone()) {
+    if (spreadsFailure && earlier.status() < 0)
+      node.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return;
+  }
+  const bool inStream = node.issuesEarly && earlier.node_.fence &&
+                        &earlier.queue()->device() == &event.queue()->device();
+  if (inStream && earlier.queue() != event.queue())
+    node.earlierFences.push_back(earlier.node_.fence);
+  const bool blocksIssue = node.issuesEarly && !inStream;
+  earlier.node_.edges.push_back({&event, spreadsFailure, blocksIssue});
+  ++node.unmet;
+  node.unissued += blocksIssue;
+}
+
+void Scheduler::meetIssue(Event &event, EventList &issuable) {
+  if (--event.node_.unissued == 0) issuable.push(event);
+}
+
+/// `attended` is the queue whose ready commands the caller will see to.
+void Scheduler::meet(Event &event, const Queue *attended) {
+  if (--event.node_.unmet > 0) return;
+  Queue &queue = *event.queue();
+  if (event.node_.failure == CL_SUCCESS) setStatus(event, CL_SUBMITTED);
+  queue.backlog.ready.push(event);
+  queue.backlog.hasReady = true;
+  if (&queue != attended) offer(queue, true);
+}
+
+void Scheduler::issueEarly(EventList &issuable, const Queue *attended, Lock &lock) {
+  while (!issuable.empty()) {
+    Event &event = issuable.pop();
+    Node &node = event.node_;
+    if (node.failure == CL_SUCCESS) {
+      setStatus(event, CL_SUBMITTED);
+      lock.unlock();
+      std::shared_ptr<driver::Fence> fence;
+      const cl_int status = event.issueEarly(node.earlierFences, fence);
+      lock.lock();
+      node.fence = std::move(fence);
+      if (status != CL_SUCCESS) node.failure = status;
+    }
+    for (Node::Edge &edge : node.edges) {
+      Event &dependent = *edge.dependent;
+      if (!node.fence || !edge.blocksIssue ||
+          &dependent.queue()->device() != &event.queue()->device())
+        continue;
+      if (dependent.queue() != event.queue()) dependent.node_.earlierFences.push_back(node.fence);
+      edge.blocksIssue = false;
+      meetIssue(dependent, issuable);
+    }
+    meet(event, attended);
+  }
+}
+
+void Scheduler::runNext(Queue &queue, Lock &lock) {
+  Backlog &backlog = queue.backlog;
+  Event &event = backlog.ready.pop();
+  backlog.taken.store(backlog.taken + 1, std::memory_order_relaxed);
+  if (backlog.ready.empty())
+    backlog.hasReady.store(false, std::memory_order_relaxed);
+  else
+    Background::instance().watch(); // If this one proves long, the next overlaps it.
+  if (event.node_.failure == CL_SUCCESS) setStatus(event, CL_RUNNING);
+
+  ++backlog.running;
+  lock.unlock();
+  const cl_int status = event.run();
+  lock.lock();
+  --backlog.running;
+  if (status != CL_SUCCESS && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    backlog.unreportedFault = status;
+  complete(event, status, lock);
+}
+
+void Scheduler::complete(Event &event, cl_int status, Lock &lock) {
+  Node &node = event.node_;
+  Queue *queue = event.queue();
+  setStatus(event, status);
+  if (node.awaited) changed_.notify_all();
+
+  EventList issuable;
+  for (const Node::Edge &edge : std::exchange(node.edges, {})) {
+    if (edge.spreadsFailure && status < 0)
+      edge.dependent->node_.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    if (edge.blocksIssue) meetIssue(*edge.dependent, issuable);
+    meet(*edge.dependent, queue);
+  }
+
+  Ref<Event> last;
+  if (queue) {
+    Backlog &backlog = queue->backlog;
+    if (backlog.barrier == &event) backlog.barrier = nullptr;
+    last = std::move(*node.pendingEntry);
+    backlog.pending.erase(node.pendingEntry);
+    if (backlog.pending.empty()) backlog.flushed.store(false, std::memory_order_relaxed);
+  }
+  if (node.fence || !node.earlierFences.empty()) {
+    auto fences = std::pair(std::move(node.fence), std::move(node.earlierFences));
+    lock.unlock(); // Destroying a fence calls the driver.
+    fences = {};
+    last = {};
+    lock.lock();
+  }
+  issueEarly(issuable, queue, lock);
+}
+
+void Scheduler::setStatus(Event &event, cl_int status) {
+  if (status == event.status()) return;
+  event.reach(status);
+  std::list<EventCallback> &callbacks = event.node_.callbacks, due;
+  for (auto entry = callbacks.begin(); entry != callbacks.end();) {
+    const auto callback = entry++;
+    if (status > callback->status) continue;
+    if (status < 0) callback->status = status;
+    callback->event = event;
+    due.splice(due.end(), callbacks, callback);
+  }
+  if (!due.empty()) Background::instance().call(due);
+}
+
+/// Finds someone for the ready commands that the caller leaves behind.
+void Scheduler::offer(Queue &queue, bool urgent) {
+  const Backlog &backlog = queue.backlog;
+  if (backlog.ready.empty()) return;
+  if (backlog.sleepingHelpers)
+    changed_.notify_all();
+  else if ((urgent || backlog.flushed) && backlog.running < maxOverlap)
+    Background::instance().drain(queue);
+  else
+    Background::instance().watch();
+}
+
+void Scheduler::flushLocked(Queue &queue) {
+  if (queue.backlog.pending.empty()) return;
+  queue.backlog.flushed = true;
+  offer(queue, true);
+}
+
+void Scheduler::flush(Queue &queue) {
+  if (queue.backlog.flushed) return;
+  const Lock lock(mutex_);
+  flushLocked(queue);
+}
+
+void Scheduler::await(Event &event, Lock &lock) {
+  Queue *helped = event.queue() && hasStackToSpare() ? event.queue() : nullptr;
+  if (event.queue() && !helped) flushLocked(*event.queue());
+  const auto mayGoOn = [&] { return event.isDone() || (helped && helped->backlog.hasReady); };
+
+  while (!event.isDone()) {
+    if (helped && !helped->backlog.ready.empty()) {
+      runNext(*helped, lock);
+      continue;
+    }
+    lock.unlock();
+    spinUntil(50us, mayGoOn);
+    lock.lock();
+    event.node_.awaited = true;
+    if (helped) ++helped->backlog.sleepingHelpers;
+    changed_.wait(lock, mayGoOn);
+    if (helped) --helped->backlog.sleepingHelpers;
+  }
+  if (event.queue()) offer(*event.queue(), false);
+}
+
+void Scheduler::wait(Event &event) {
+  const Ref<Event> held(event); // A callback or another thread may release it meanwhile.
+  Lock lock(mutex_);
+  await(event, lock);
+}
+
+void Scheduler::finish(Queue &queue) {
+  const Ref<Queue> held(queue);
+  const Backlog &backlog = queue.backlog;
+  Lock lock(mutex_);
+  const uint64_t newest = backlog.enqueued;
+  while (!backlog.pending.empty() && backlog.pending.front()->node_.serial <= newest) {
+    const bool lastEndsAll = queue.inOrder() && backlog.enqueued == newest;
+    const Ref<Event> event = lastEndsAll ? backlog.pending.back() : backlog.pending.front();
+    await(*event, lock);
+  }
+}
+
+void Scheduler::drain(Queue &queue) {
+  Lock lock(mutex_);
+  while (!queue.backlog.ready.empty() && queue.backlog.running < maxOverlap) runNext(queue, lock);
+}
+
+cl_int Scheduler::takeFault(Queue &queue) {
+  const Lock lock(mutex_);
+  return std::exchange(queue.backlog.unreportedFault, CL_SUCCESS);
+}
+
+bool Scheduler::completeUserEvent(Event &event, cl_int status) {
+  const Ref<Event> held(event);
+  Lock lock(mutex_);
+  if (event.isDone()) return false;
+  complete(event, status, lock);
+  return true;
+}
+
+bool Scheduler::addCallback(Event &event, EventCallback callback) {
+  const Lock lock(mutex_);
+  if (event.status() <= callback.status) return false;
+  event.node_.callbacks.push_back(std::move(callback));
+  if (event.queue()) flushLocked(*event.queue());
+  return true;
+}
+
+} // namespace weft

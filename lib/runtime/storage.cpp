@@ -1,0 +1,92 @@
+#include "runtime/storage.h"
+
+namespace weft {
+namespace {
+
+constexpr size_t host = 0;
+
+bool sharesHostMemory(const Device *device) { return device->properties().sharesHostMemory; }
+
+} // namespace
+
+Storage::Storage(const Context &context, size_t size, void *hostMemory)
+    : context_(context), size_(size),
+      hostOnly_(std::ranges::all_of(context.devices(), sharesHostMemory)) {
+  places_.push_back({nullptr, nullptr, reinterpret_cast<driver::Address>(hostMemory)});
+  if (hostOnly_)
+    placeOf(nullptr);
+  else
+    current_ = {{0, PlaceSet().set(host, hostMemory)}, {size, {}}};
+}
+
+std::byte *Storage::hostCopy() {
+  const std::lock_guard lock(mutex_);
+  return reinterpret_cast<std::byte *>(places_[placeOf(nullptr)].address);
+}
+
+/// Allocates the place if it is new.
+size_t Storage::placeOf(const Device *device) {
+  if (device && sharesHostMemory(device)) device = nullptr;
+  const size_t index = std::ranges::find(places_, device, &Place::device) - places_.begin();
+  if (index == places_.size()) places_.push_back({device, nullptr});
+  Place &place = places_[index];
+  if (place.address) return index;
+
+  if (device) {
+    place.memory = device->driver().allocate(size_, driver::Placement::Device);
+  } else {
+    // A device that works in the host copy knows best how to lay it out.
+    const auto user = std::ranges::find_if(context_.devices(), sharesHostMemory);
+    const Device *owner = user == context_.devices().end() ? context_.devices().front() : *user;
+    place.memory = owner->driver().allocate(size_, driver::Placement::Host);
+  }
+  place.address = place.memory->address();
+  return index;
+}
+
+driver::Address Storage::migrate(const Device *device, size_t begin, size_t end, Access access) {
+  const std::lock_guard lock(mutex_);
+  const size_t place = placeOf(device);
+  const auto splitAt = [&](size_t offset) {
+    return current_.try_emplace(offset, std::prev(current_.upper_bound(offset))->second).first;
+  };
+  const auto first = splitAt(begin), last = splitAt(end);
+  if (access != Access::Overwrite)
+    for (auto piece = first; piece != last; ++piece)
+      fetch(place, piece->first, std::next(piece)->first, piece->second);
+  if (access != Access::Read) {
+    current_.erase(std::next(first), last);
+    first->second = PlaceSet().set(place);
+  }
+
+  // Join the pieces that now agree with the one before.
+  for (auto piece = first; piece->first <= end && piece->first < size_;) {
+    const bool agrees = piece->first > 0 && std::prev(piece)->second == piece->second;
+    piece = agrees ? current_.erase(piece) : std::next(piece);
+  }
+  return places_[place].address;
+}
+
+/// Bytes go from one device to another through the host. Those never written need not move.
+void Storage::fetch(size_t place, size_t begin, size_t end, PlaceSet &current) {
+  if (current.any() && !current.test(place)) {
+    if (!current.test(host)) {
+      size_t source = 1;
+      while (!current.test(source)) ++source;
+      copy(source, placeOf(nullptr), begin, end);
+      current.set(host);
+    }
+    if (place != host) copy(host, place, begin, end);
+  }
+  current.set(place);
+}
+
+void Storage::copy(size_t from, size_t to, size_t begin, size_t end) {
+  const auto side = [&](size_t place) {
+    return driver::Copy::Side{places_[place].address + begin,
+                              place == host ? driver::Placement::Host : driver::Placement::Device};
+  };
+  places_[from == host ? to : from].device->copyNow({side(from), side(to), {end - begin, 1, 1}});
+}
+
+} // namespace weft

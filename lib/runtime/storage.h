@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/context.h"
+
+#include <bitset>
+#include <map>
+
+namespace weft {
+
+enum class Access {
+  Read,
+  ReadWrite,
+  Overwrite, ///< The old contents do not matter.
+};
+
+/// The bytes of a memory object and of its sub-buffers, wherever they are.
+///
+/// They may have a copy in host memory, which serves maps and every device that shares it, and one
+/// on each other device. Each is allocated at need. Which copies are current is tracked by range,
+/// so devices can write to different sub-buffers at once.
+class Storage {
+public:
+  /// The application's own memory is the host copy if `hostMemory` is given.
+  Storage(const Context &context, size_t size, void *hostMemory);
+
+  /// Makes a range current on `device`, or on the host if that is null, and returns its address
+  /// there. Blocks while bytes move.
+  driver::Address acquire(const Device *device, size_t offset, size_t size, Access access) {
+    return (hostOnly_ ? places_[0].address : migrate(device, offset, offset + size, access)) +
+           offset;
+  }
+
+  /// The host copy, current or not.
+  std::byte *hostCopy();
+  /// Whether the host copy is the only one, so that nothing ever moves.
+  bool isHostOnly() const { return hostOnly_; }
+
+private:
+  struct Place {
+    const Device *device; ///< Null for the host.
+    std::unique_ptr<driver::Memory> memory;
+    driver::Address address = 0;
+  };
+  using PlaceSet = std::bitset<128>;
+
+  driver::Address migrate(const Device *device, size_t begin, size_t end, Access access);
+  size_t placeOf(const Device *device);
+  void fetch(size_t place, size_t begin, size_t end, PlaceSet &current);
+  void copy(size_t from, size_t to, size_t begin, size_t end);
+
+  const Context &context_;
+  size_t size_;
+  bool hostOnly_;
+  std::mutex mutex_;
+  std::vector<Place> places_; ///< The host comes first.
+  /// From each offset up to the next, the places that are current. The last offset is the size.
+  std::map<size_t, PlaceSet> current_;
+};
+
+} // namespace weft

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "runtime/buffer.h"
+#include "runtime/command.h"
+
+/// The commands that move bytes.
+namespace weft {
+
+/// Where a box of bytes lies in a buffer, or in the application's memory.
+struct Box {
+  Ref<Buffer> buffer; ///< If null, `offset` is a host address.
+  size_t offset = 0;
+  size_t rowPitch = 0, slicePitch = 0;
+
+  /// From the first byte of a box of `extent` to its end.
+  size_t span(const Size3 &extent) const {
+    return (extent[2] - 1) * slicePitch + (extent[1] - 1) * rowPitch + extent[0];
+  }
+};
+
+/// Whether two boxes in buffers have a byte in common.
+bool overlap(const Box &a, const Box &b, const Size3 &extent);
+
+std::unique_ptr<Command> copyCommand(Box from, Box to, const Size3 &extent);
+
+std::unique_ptr<Command> fillCommand(Buffer &buffer, size_t offset, size_t size,
+                                     std::span<const std::byte> pattern);
+
+struct BufferRange {
+  Ref<Buffer> buffer;
+  size_t offset, size;
+};
+
+/// Makes ranges current on the queue's device, or on the host, as maps and migrations do.
+std::unique_ptr<Command> moveCommand(std::vector<BufferRange> ranges, bool toHost, Access access);
+
+} // namespace weft
