@@ -13,6 +13,7 @@ add_subdirectory(lib/api)
 add_subdirectory(passes)
 add_subdirectory(kernel-lib)
 add_subdirectory(lib/compiler)
+add_subdirectory(tools)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

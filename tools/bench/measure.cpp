@@ -1,0 +1,216 @@
+// The process in which `weft bench` takes one measurement. It writes lines of "key value" to
+// REPORT.
+//
+//   weft-measure REPORT LIBRARY identify
+//   weft-measure REPORT LIBRARY launch MILLISECONDS
+//   weft-measure REPORT LIBRARY time CASE OUTPUT MILLISECONDS
+//   weft-measure REPORT LIBRARY reference CASE OUTPUT
+//
+// OpenCL objects are not released, as they all live until the process ends.
+
+#include "bench/case.h"
+#include "common/icd.h"
+#include "common/system.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+
+namespace weft::tools {
+namespace {
+
+using Range = std::vector<size_t>;
+using Action = std::function<void()>;
+
+double millisecondsOf(const Action &action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+/// The median time of `action`, repeated for `budget` milliseconds and at least three times.
+double medianOf(double budget, const Action &action, const Action &prepare = [] {}) {
+  std::vector<double> times;
+  while (budget > 0 || times.size() < 3) {
+    budget -= millisecondsOf(prepare);
+    budget -= times.emplace_back(millisecondsOf(action));
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+cl_device_id firstDevice(const Platform &platform) {
+  const std::vector<cl_device_id> devices = platform.devices();
+  if (devices.empty()) throw Failure("{} has no device", platform.text(CL_PLATFORM_NAME));
+  return devices[0];
+}
+
+class Session {
+public:
+  explicit Session(const Platform &platform) : cl_(platform.api()), device_(firstDevice(platform)) {
+    context_ =
+        create("clCreateContext", cl_.clCreateContext, nullptr, 1, &device_, explain, nullptr);
+    queue_ = create("clCreateCommandQueue", cl_.clCreateCommandQueue, context_, device_, 0);
+  }
+
+  cl_kernel build(const std::string &source, const std::string &options) const {
+    const char *text = source.c_str();
+    cl_program program = create("clCreateProgramWithSource", cl_.clCreateProgramWithSource,
+                                context_, 1, &text, nullptr);
+    if (cl_.clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr) != CL_SUCCESS)
+      throw Failure("the build failed:\n{}", Platform::textOf(cl_.clGetProgramBuildInfo, program,
+                                                              device_, CL_PROGRAM_BUILD_LOG));
+    return create("clCreateKernel for 'run'", cl_.clCreateKernel, program, "run");
+  }
+
+  cl_mem makeBuffer(const std::string &contents) const {
+    cl_mem buffer = create("clCreateBuffer", cl_.clCreateBuffer, context_, CL_MEM_READ_WRITE,
+                           contents.size(), nullptr);
+    write(buffer, contents);
+    return buffer;
+  }
+  void write(cl_mem buffer, const std::string &contents) const {
+    check(cl_.clEnqueueWriteBuffer(queue_, buffer, CL_TRUE, 0, contents.size(), contents.data(), 0,
+                                   nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  }
+  std::string read(cl_mem buffer, size_t size) const {
+    std::string contents(size, '\0');
+    check(cl_.clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, size, contents.data(), 0, nullptr,
+                                  nullptr),
+          "clEnqueueReadBuffer");
+    return contents;
+  }
+
+  void setArgument(cl_kernel kernel, cl_uint index, size_t size, const void *value) const {
+    check(cl_.clSetKernelArg(kernel, index, size, value), "clSetKernelArg");
+  }
+  /// Launches a kernel a number of times, and waits.
+  void run(cl_kernel kernel, const Range &global, const Range &local, int times = 1) const {
+    for (; times > 0; --times)
+      check(cl_.clEnqueueNDRangeKernel(queue_, kernel, global.size(), nullptr, global.data(),
+                                       local.empty() ? nullptr : local.data(), 0, nullptr, nullptr),
+            "clEnqueueNDRangeKernel");
+    check(cl_.clFinish(queue_), "clFinish");
+  }
+
+private:
+  static void explain(const char *sentence, const void *, size_t, void *) {
+    std::fprintf(stderr, "%s\n", sentence);
+  }
+
+  template <class Handle, class... Parameters, class... Arguments>
+  static Handle create(const char *call, Handle (*function)(Parameters...),
+                       Arguments... arguments) {
+    cl_int status = CL_SUCCESS;
+    Handle handle = function(arguments..., &status);
+    check(status, call);
+    return handle;
+  }
+
+  const cl_icd_dispatch &cl_;
+  cl_device_id device_;
+  cl_context context_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+};
+
+/// A runtime that has built and run a tiny kernel, and so has started its compiler and threads.
+struct WarmSession : Session {
+  explicit WarmSession(const Platform &platform) : Session(platform) {
+    setArgument(kernel, 0, sizeof(cl_mem), &counters);
+    run(kernel, group, group);
+  }
+
+  Range group{64}, manyGroups{16384};
+  cl_kernel kernel = build("kernel void run(global int *c) { ++c[get_global_id(0)]; }", "");
+  cl_mem counters = makeBuffer(std::string(manyGroups[0] * sizeof(cl_int), '\0'));
+};
+
+std::string identify(const Platform &platform) {
+  return fmt::format("platform {}\nversion {}\ndevice {}\n", platform.text(CL_PLATFORM_NAME),
+                     platform.text(CL_PLATFORM_VERSION),
+                     platform.text(firstDevice(platform), CL_DEVICE_NAME));
+}
+
+std::string measureLaunches(const std::string &library, double budget) {
+  std::optional<WarmSession> warm;
+  std::string report =
+      fmt::format("first_result_ms {}\n", millisecondsOf([&] { warm.emplace(Platform(library)); }));
+  const auto add = [&](const char *key, int commands, const Action &action) {
+    report += fmt::format("{} {}\n", key, medianOf(budget, action) * 1000 / commands);
+  };
+  const auto addLaunch = [&](const char *key, const Range &global, int times) {
+    add(key, times, [&] { warm->run(warm->kernel, global, warm->group, times); });
+  };
+  addLaunch("round_trip_us", warm->group, 1);
+  addLaunch("round_trip_16k_us", warm->manyGroups, 1);
+  addLaunch("batched_launch_us", warm->group, 1000);
+  add("read_word_us", 1, [&] { warm->read(warm->counters, sizeof(cl_int)); });
+  return report;
+}
+
+/// Saves the outputs of the first run. With no `budget`, that is the only run.
+std::string measureCase(const Platform &platform, const Case &work, const std::string &outputFile,
+                        std::optional<double> budget) {
+  const WarmSession session(platform);
+  const std::vector<CaseArgument> &arguments = work.arguments;
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): every runtime gets the same
+  std::vector<std::string> contents;
+  std::vector<cl_mem> buffers;
+  for (const CaseArgument &argument : arguments) {
+    contents.push_back(argument.generate(random));
+    buffers.push_back(argument.role < CaseArgument::Scratch ? session.makeBuffer(contents.back())
+                                                            : nullptr);
+  }
+
+  // Some runtimes generate code at the first launch, so a build lasts until the first result.
+  cl_kernel kernel = nullptr;
+  const auto run = [&] { session.run(kernel, work.global, work.local); };
+  const double firstResult = millisecondsOf([&] {
+    kernel = session.build(work.source, work.options);
+    for (cl_uint i = 0; i < arguments.size(); ++i) {
+      const void *value = arguments[i].role == CaseArgument::Value ? contents[i].data() : nullptr;
+      if (buffers[i])
+        session.setArgument(kernel, i, sizeof(cl_mem), &buffers[i]);
+      else
+        session.setArgument(kernel, i, contents[i].size(), value);
+    }
+    run();
+  });
+
+  std::string outputs;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (arguments[i].isOutput()) outputs += session.read(buffers[i], contents[i].size());
+  const double runTime = !budget ? 0 : medianOf(*budget, run, [&] {
+    for (size_t i = 0; i < arguments.size(); ++i)
+      if (arguments[i].role == CaseArgument::InOut) session.write(buffers[i], contents[i]);
+  });
+  writeFile(outputFile, outputs);
+  return fmt::format("run_ms {}\nbuild_ms {}\n", runTime, std::max(firstResult - runTime, 0.0));
+}
+
+std::string measure(const std::vector<std::string> &words) {
+  const std::string &library = words[2], &job = words[3];
+  if (job == "identify") return identify(Platform(library));
+  if (job == "launch") return measureLaunches(library, std::stod(words.at(4)));
+  Case work(words.at(4));
+  if (job == "time")
+    return measureCase(Platform(library), work, words.at(5), std::stod(words.at(6)));
+  work.options += " -cl-opt-disable";
+  return measureCase(Platform(library), work, words.at(5), std::nullopt);
+}
+
+} // namespace
+} // namespace weft::tools
+
+int main(int argc, char **argv) try {
+  using namespace weft::tools;
+  if (argc < 4) throw Failure("weft-measure is a part of 'weft bench'");
+  writeFile(argv[1], measure({argv, argv + argc}));
+  return Success;
+} catch (const std::exception &error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return weft::tools::Failed;
+}

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "common/system.h"
+
+#include <cstdint>
+
+namespace weft::tools {
+
+ExitStatus listDevices(bool json);
+
+struct CompileOptions {
+  std::string file, device = "cpu", architecture, buildOptions, stage, output;
+  std::vector<std::string> macros, includeFolders, kernels;
+  std::vector<uint32_t> localSize;
+  bool generic = false, listStages = false;
+};
+
+ExitStatus compile(const CompileOptions &options);
+
+} // namespace weft::tools

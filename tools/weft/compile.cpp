@@ -1,0 +1,128 @@
+#include "weft/commands.h"
+#include "weft/compiler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace weft::tools {
+namespace {
+
+template <class Items> std::string namesOf(const Items &items) {
+  std::vector<std::string_view> names;
+  names.reserve(items.size());
+  for (const auto &item : items) names.emplace_back(item.name);
+  return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+Target chooseTarget(const CompileOptions &options) {
+  if (options.device != "cpu")
+    throw BadInput("unknown device '{}'; the choices are: cpu", options.device);
+  return {TargetKind::Cpu, options.architecture};
+}
+
+std::string buildOptions(const CompileOptions &options) {
+  std::ostringstream text;
+  const std::filesystem::path folder = std::filesystem::path(options.file).parent_path();
+  for (const std::string &macro : options.macros) text << "-D " << std::quoted(macro) << ' ';
+  for (const std::string &path : options.includeFolders) text << "-I " << std::quoted(path) << ' ';
+  if (!folder.empty()) text << "-I " << std::quoted(folder.string()) << ' ';
+  return text.str() + options.buildOptions;
+}
+
+Variant chooseVariant(const CompileOptions &options, const KernelInfo &kernel) {
+  const bool ordinary = !options.generic;
+  Variant variant{.zeroOffset = ordinary,
+                  .smallIds = ordinary,
+                  .smallBuffers = ordinary,
+                  .distinctBuffers = ordinary};
+  std::optional<Size3> size = kernel.requiredGroupSize;
+  if (!options.localSize.empty()) {
+    Size3 given{1, 1, 1};
+    std::ranges::copy(options.localSize, given.begin());
+    if (size && size != given)
+      throw BadInput("kernel '{}' requires the local size {}", kernel.name, fmt::join(*size, ","));
+    size = given;
+  }
+  if (size) std::ranges::copy(*size, variant.localSize.begin());
+  return variant;
+}
+
+void checkLocalSize(const std::vector<uint32_t> &size) {
+  constexpr uint32_t limit = 1 << 16;
+  double items = 1;
+  for (const uint32_t extent : size) items *= extent;
+  if (size.size() > 3 || items < 1 || items > limit)
+    throw BadInput("--local-size takes one to three numbers whose product is from 1 to {}", limit);
+}
+
+std::vector<KernelInfo> chooseKernels(const CompileOptions &options, const Module &module) {
+  const std::span<const KernelInfo> all = module.kernels();
+  if (options.kernels.empty()) return {all.begin(), all.end()};
+  std::vector<KernelInfo> chosen;
+  for (const std::string &name : options.kernels) {
+    const auto kernel = std::ranges::find(all, name, &KernelInfo::name);
+    if (kernel == all.end())
+      throw BadInput("there is no kernel '{}'; the choices are: {}", name, namesOf(all));
+    chosen.push_back(*kernel);
+  }
+  return chosen;
+}
+
+std::string summary(const KernelInfo &kernel) {
+  std::string text =
+      fmt::format("{}({})", kernel.name, kernel.arguments.empty() ? "" : namesOf(kernel.arguments));
+  if (kernel.requiredGroupSize)
+    text += fmt::format(", local size {}", fmt::join(*kernel.requiredGroupSize, ","));
+  if (kernel.localBytes) text += fmt::format(", {} bytes of local memory", kernel.localBytes);
+  return text + "\n";
+}
+
+} // namespace
+
+ExitStatus compile(const CompileOptions &options) {
+  const Target target = chooseTarget(options);
+  checkLocalSize(options.localSize);
+  auto *create = reinterpret_cast<CompilerFactory *>(
+      loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
+  const std::unique_ptr<Compiler> compiler(create({}));
+
+  const std::vector<Stage> stages = compiler->stages(target);
+  if (options.listStages) {
+    for (const Stage &stage : stages) fmt::print("{:14}{}\n", stage.name, stage.description);
+    return Success;
+  }
+  if (!options.stage.empty() && std::ranges::count(stages, options.stage, &Stage::name) == 0)
+    throw BadInput("unknown stage '{}'; the choices are: {}", options.stage, namesOf(stages));
+  if (options.file.empty()) throw BadInput("name a file to compile, or - for standard input");
+  if (std::error_code absent; std::filesystem::equivalent(options.file, options.output, absent))
+    throw BadInput("the output would overwrite {}", options.file);
+
+  const bool isPiped = options.file == "-";
+  const SourceFile source{isPiped ? "stdin.cl" : options.file,
+                          readFile(isPiped ? "/dev/stdin" : options.file)};
+  const BuildResult built = compiler->build(source, buildOptions(options), target);
+  for (const std::string &line : linesOf(built.log)) fmt::print(stderr, "{}\n", line);
+  if (!built.module) return built.status == CL_BUILD_PROGRAM_FAILURE ? Failed : Misused;
+  if (built.module->kernels().empty()) fmt::print(stderr, "{} has no kernel\n", source.name);
+
+  std::string output;
+  for (const KernelInfo &kernel : chooseKernels(options, *built.module)) {
+    const Variant variant = chooseVariant(options, kernel);
+    if (options.stage.empty()) {
+      built.module->generate(kernel, variant);
+      output += summary(kernel);
+    } else {
+      output += built.module->print(kernel, variant, options.stage);
+    }
+  }
+  if (options.output.empty() || options.output == "-")
+    fmt::print("{}", output);
+  else
+    writeFile(options.output, output);
+  return Success;
+}
+
+} // namespace weft::tools

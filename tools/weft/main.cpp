@@ -1,0 +1,116 @@
+#include "bench/bench.h"
+#include "weft/commands.h"
+
+#include <CLI/CLI.hpp>
+
+#include <cstdio>
+
+namespace weft::tools {
+namespace {
+
+CLI::App *addDevices(CLI::App &app, bool &json) {
+  CLI::App *command = app.add_subcommand("devices", "List Weft's devices and settings");
+  command->add_flag("--json", json, "Print JSON");
+  return command->footer("Example:\n  WEFT_CPU_THREADS=1 weft devices");
+}
+
+CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
+  CLI::App *command = app.add_subcommand("compile", "Check an OpenCL C file, or show its code");
+  const auto addText = [&](const char *names, auto &value, const char *kind, const char *help) {
+    return command->add_option(names, value, help)->type_name(kind)->allow_extra_args(false);
+  };
+  addText("file", options.file, "FILE", "OpenCL C source, or - for standard input");
+  addText("--device", options.device, "KIND", "What to compile for: cpu (the default)");
+  addText("--arch", options.architecture, "NAME",
+          "sse4.2, avx2, avx512 or neon (default: this machine's)");
+  addText("-D", options.macros, "NAME[=VALUE]", "Define a macro");
+  addText("-I", options.includeFolders, "FOLDER", "Look for headers here");
+  addText("--options", options.buildOptions, "TEXT", "Options, as for clBuildProgram");
+  addText("--kernel", options.kernels, "NAME", "Only this kernel");
+  CLI::Option *localSize =
+      addText("--local-size", options.localSize, "X[,Y[,Z]]", "Specialise on a work-group size");
+  localSize->delimiter(',');
+  command->add_flag("--generic", options.generic,
+                    "Allow for offsets, huge ranges and buffers that overlap");
+  CLI::Option *emit = addText("--emit", options.stage, "STAGE", "Print a stage's IR, or asm");
+  addText("-o,--output", options.output, "FILE", "Write what is emitted to a file")->needs(emit);
+  command->add_flag("--list-stages", options.listStages, "List the stages for --emit");
+  return command->footer("Examples:\n  weft compile blur.cl -D RADIUS=3\n"
+                         "  weft compile blur.cl --kernel rows --local-size 16,16 --emit asm");
+}
+
+void addBench(CLI::App &app, BenchOptions &options) {
+  CLI::App *command = app.add_subcommand("bench", "Time OpenCL runtimes and check their results");
+  command
+      ->add_option("runtimes", options.runtimes,
+                   "weft (the default), part of an installed platform's name, or NAME=VENDORS "
+                   "with an .icd file, a folder of them or a library. The first is compared "
+                   "with the others")
+      ->type_name("RUNTIME");
+  command->add_flag("--all", options.all, "Add every installed platform");
+  CLI::Option *launch =
+      command->add_flag("--launch", options.launch, "Time start-up and launches, not kernels");
+  command->add_option("--cases", options.cases, "A case, or a folder of them (default: Weft's own)")
+      ->type_name("PATH")
+      ->excludes(launch);
+  command->add_option("--only", options.only, "Run the cases whose names match")
+      ->type_name("REGEX")
+      ->excludes(launch);
+  command->add_option("--rounds", options.rounds, "Measurements of each case (default: 3)")
+      ->check(CLI::Range(1, 1000));
+  command->add_flag("--quick", options.quick, "One round of short measurements");
+  command->add_option("--timeout", options.timeout, "Seconds for one measurement (default: 120)")
+      ->check(CLI::Range(1, 86400));
+  command->add_flag("--json", options.json, "Print JSON");
+  command->footer("Examples:\n  weft bench --quick\n"
+                  "  weft bench weft pocl intel=/opt/intel/etc/OpenCL/vendors --only gemm");
+}
+
+int run(int argc, char **argv) {
+  CLI::App app("Weft, a portable OpenCL implementation", "weft");
+  app.set_version_flag("--version", "Weft " WEFT_VERSION);
+  app.require_subcommand(0, 1);
+  bool json = false;
+  CompileOptions compileOptions;
+  BenchOptions benchOptions;
+  const CLI::App *devicesCommand = addDevices(app, json);
+  const CLI::App *compileCommand = addCompile(app, compileOptions);
+  addBench(app, benchOptions);
+  app.footer("Example:\n  weft compile --help\n\n"
+             "Exit status: 0 for success, 1 for failure, 2 for an unusable option or file.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? Success : Misused;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return Misused;
+  }
+  const ExitStatus status = *devicesCommand   ? listDevices(json)
+                            : *compileCommand ? compile(compileOptions)
+                                              : bench(benchOptions);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw Failure("cannot write the output");
+  return status;
+}
+
+int stop(const std::exception &error, ExitStatus status) {
+  std::fprintf(stderr, "weft: %s\n", error.what());
+  return status;
+}
+
+} // namespace
+} // namespace weft::tools
+
+int main(int argc, char **argv) {
+  using namespace weft::tools;
+  try {
+    return run(argc, argv);
+  } catch (const BadInput &error) {
+    return stop(error, Misused);
+  } catch (const Stop<Interrupted> &error) {
+    return stop(error, Interrupted);
+  } catch (const std::exception &error) {
+    return stop(error, Failed);
+  }
+}
