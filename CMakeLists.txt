@@ -17,5 +17,6 @@ add_subdirectory(tools)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tools/pass_runner)
   add_subdirectory(tests)
 endif()

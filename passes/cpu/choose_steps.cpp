@@ -19,6 +19,14 @@ constexpr unsigned maxParts = 4;
 /// The most instructions that several parts may add up to.
 constexpr double sizeBudget = 600;
 
+bool usesIdIn(Function &kernel, unsigned dimension) {
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    const auto primitive = calledPrimitive(instruction);
+    return (primitive == Primitive::LocalId || primitive == Primitive::GlobalId) &&
+           queriedDimension(instruction) == dimension;
+  });
+}
+
 /// A step of one vector. Rows that are known to be short get a shorter one.
 Step singleVector(const DimensionOrder &order, const Variant &variant, const VectorUnit &unit) {
   Step step{.order = order, .lanes = std::max(unit.lanes(), 1u)};
@@ -48,10 +56,12 @@ Step arrange(Function &function, Step step, unsigned parts, const Variant &varia
   step.partial = step.partial && length && length < step.lanes;
   parts = std::min(parts, Step::maxSize / step.lanes);
 
+  const unsigned maxRows = usesIdIn(function, step.order[1]) ? sizeMultiple(variant, step.order[1]) : 1;
+
   Step best = step;
   std::optional<double> bestWork;
   for (; parts > 1 && !bestWork; parts /= 2)
-    for (step.rows = 1; step.rows <= std::min(parts, sizeMultiple(variant, step.order[1])); step.rows *= 2) {
+    for (step.rows = 1; step.rows <= std::min(parts, maxRows); step.rows *= 2) {
       step.vectors = parts / step.rows;
       if (step.width() > std::max(maxWidth, step.lanes)) continue;
       if (const int forced = knob("ROWS", 0); forced && step.rows != unsigned(forced)) continue; //KNOB
@@ -61,14 +71,6 @@ Step arrange(Function &function, Step step, unsigned parts, const Variant &varia
       bestWork = work;
     }
   return best;
-}
-
-bool usesIdIn(Function &kernel, unsigned dimension) {
-  return any_of(instructions(kernel), [&](const Instruction &instruction) {
-    const auto primitive = calledPrimitive(instruction);
-    return (primitive == Primitive::LocalId || primitive == Primitive::GlobalId) &&
-           queriedDimension(instruction) == dimension;
-  });
 }
 
 } // namespace

@@ -124,6 +124,8 @@ private:
 
         Value *before = builder_.CreateNUWMul(group_[d], enqueued_[d]);
         start_[d] = add(before, offset_[d]);
+        // This changes nothing, but tells the optimiser that ids are not negative as `int`.
+        if (variant_.smallIds) start_[d] = builder_.CreateAnd(start_[d], INT32_MAX);
         size_[d] = variant_.localSize[d]
                        ? enqueued_[d]
                        : builder_.CreateBinaryIntrinsic(Intrinsic::umin, enqueued_[d],
@@ -221,7 +223,8 @@ private:
     switch (primitive) {
     case Primitive::WorkDimensions: return dimensions_;
     case Primitive::GlobalSize: return globalSize_[d];
-    case Primitive::GlobalId: return add(start_[d], id[d]);
+    case Primitive::GlobalId:
+      return builder_.CreateAdd(start_[d], id[d], "", true, variant_.smallIds);
     case Primitive::GlobalOffset: return offset_[d];
     case Primitive::LocalSize: return size_[d];
     case Primitive::EnqueuedLocalSize: return enqueued_[d];

@@ -37,11 +37,27 @@ public:
 private:
   Value *combine(IRBuilderBase &builder, Instruction &mask, Type *type) {
     Value *left = nullptr, *right = nullptr;
-    const auto frozen = [&](Value *value) { return builder.CreateFreeze(widen(value)); };
+    const auto frozen = [&](Value *value) {
+      return isa<Constant>(value) && !isa<UndefValue>(value) ? widen(value)
+                                                             : builder.CreateFreeze(widen(value));
+    };
     if (isa<SelectInst>(mask) && match(&mask, m_LogicalAnd(m_Value(left), m_Value(right))))
       return builder.CreateAnd(widen(left), frozen(right));
     if (isa<SelectInst>(mask) && match(&mask, m_LogicalOr(m_Value(left), m_Value(right))))
       return builder.CreateOr(widen(left), frozen(right));
+    if (auto *choice = dyn_cast<SelectInst>(&mask)) {
+      // With a scalar condition, the code generator would make a branch of it.
+      Value *condition = choice->getCondition();
+      Value *lanes =
+          condition->getType()->isVectorTy()
+              ? widen(condition)
+              : builder.CreateVectorSplat(cast<VectorType>(type)->getElementCount(),
+                                          builder.CreateSExt(condition, builder.getInt32Ty()));
+      return builder.CreateOr(
+          builder.CreateAnd(lanes, frozen(choice->getTrueValue())),
+          builder.CreateAnd(builder.CreateNot(lanes), frozen(choice->getFalseValue())));
+    }
+    if (isa<FreezeInst>(mask)) return frozen(mask.getOperand(0));
     if (mask.isBitwiseLogicOp())
       return builder.CreateBinOp(Instruction::BinaryOps(mask.getOpcode()),
                                  widen(mask.getOperand(0)), widen(mask.getOperand(1)));
@@ -51,8 +67,11 @@ private:
   DenseMap<Value *, Value *> wide_;
 };
 
-bool leavesBlock(const Instruction &mask) {
-  return isa<PHINode>(mask) || mask.isUsedOutsideOfBlock(mask.getParent());
+/// Whether the instruction makes a mask from masks.
+bool combinesMasks(const Instruction &instruction) {
+  const Type *type = instruction.getType();
+  return type->isVectorTy() && type->isIntOrIntVectorTy(1) &&
+         (instruction.isBitwiseLogicOp() || isa<PHINode, SelectInst, FreezeInst>(instruction));
 }
 
 } // namespace
@@ -63,13 +82,11 @@ PreservedAnalyses WidenMasksPass::run(Function &function, FunctionAnalysisManage
   for (Instruction &instruction : instructions(function)) {
     Type *type = instruction.getType();
     if (!type->isVectorTy() || !type->isIntOrIntVectorTy(1) || target.isTypeLegal(type)) continue;
-    const bool isLogic = instruction.isBitwiseLogicOp() || match(&instruction, m_LogicalOp());
-    if (!leavesBlock(instruction) && !isLogic) continue;
+    if (!combinesMasks(instruction) && !instruction.isUsedOutsideOfBlock(instruction.getParent()))
+      continue;
     for (Use &use : instruction.uses()) {
-      auto *user = cast<Instruction>(use.getUser());
       // What combines masks is itself widened, at the use of its result.
-      if (!isa<PHINode>(user) && !user->isBitwiseLogicOp() && !match(user, m_LogicalOp()))
-        uses.push_back(&use);
+      if (!combinesMasks(*cast<Instruction>(use.getUser()))) uses.push_back(&use);
     }
   }
 
