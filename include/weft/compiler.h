@@ -25,7 +25,7 @@ public:
   virtual std::span<const KernelInfo> kernels() const = 0;
 
   /// The code of one of `kernels()`, from the cache if it is there. For a CPU it is an object file
-  /// for `Compiler::load`, with the symbols of `cpu_abi.h`.
+  /// for `Compiler::load`, with the symbols of `cpu_abi.h`. For PTX, see `ptx_abi.h`.
   virtual std::string generate(const KernelInfo &kernel, const Variant &variant) const = 0;
   /// The IR or assembly of one of `kernels()` after one of `Compiler::stages`.
   virtual std::string print(const KernelInfo &kernel, const Variant &variant,

@@ -10,12 +10,16 @@
 
 namespace weft {
 
-enum class TargetKind { Cpu };
+enum class TargetKind { Cpu, Ptx };
 
 /// What the compiler makes code for.
 struct Target {
   TargetKind kind = TargetKind::Cpu;
   /// For a CPU: `sse4.2`, `avx2`, `avx512` or `neon`, or empty for this machine's own processor.
+  ///
+  /// For PTX: the card's compute capability, such as `sm_90`, or empty for the oldest. A card that
+  /// the compiler does not know gets the newest architecture before it. The PTX version is the
+  /// first that has the architecture, so any driver that can run the card can read it.
   std::string architecture;
 };
 
