@@ -14,6 +14,7 @@ add_subdirectory(passes)
 add_subdirectory(kernel-lib)
 add_subdirectory(lib/compiler)
 add_subdirectory(tools)
+add_subdirectory(examples)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

@@ -17,3 +17,6 @@ add_test(NAME differential.RandomKernelsAgreeWithTheInterpreter
   COMMAND weft-differential --count 300 --jobs 2 --reduce-seconds 20)
 set_tests_properties(differential.RandomKernelsAgreeWithTheInterpreter PROPERTIES
   PROCESSORS 2 ENVIRONMENT_MODIFICATION OCL_ICD_VENDORS=unset:)
+
+weft_add_test(weft-tester-test SOURCES tester_test.cpp LIBRARIES weft-random-kernels)
+target_compile_options(weft-tester-test PRIVATE -O0)

@@ -17,10 +17,14 @@ template <class Items> std::string namesOf(const Items &items) {
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", "));
 }
 
-Target chooseTarget(const CompileOptions &options) {
+Target chooseTarget(const Compiler &compiler, const CompileOptions &options) {
   if (options.device != "cpu")
     throw BadInput("unknown device '{}'; the choices are: cpu", options.device);
-  return {TargetKind::Cpu, options.architecture};
+  Target target{TargetKind::Cpu, options.architecture};
+  // An empty program builds for every architecture that the compiler knows.
+  if (const BuildResult empty = compiler.build({"empty.cl", ""}, "", target); !empty.module)
+    throw BadInput("{}", empty.log.substr(0, empty.log.find('\n')));
+  return target;
 }
 
 std::string buildOptions(const CompileOptions &options) {
@@ -83,11 +87,11 @@ std::string summary(const KernelInfo &kernel) {
 } // namespace
 
 ExitStatus compile(const CompileOptions &options) {
-  const Target target = chooseTarget(options);
   checkLocalSize(options.localSize);
   auto *create = reinterpret_cast<CompilerFactory *>(
       loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
   const std::unique_ptr<Compiler> compiler(create({}));
+  const Target target = chooseTarget(*compiler, options);
 
   const std::vector<Stage> stages = compiler->stages(target);
   if (options.listStages) {
