@@ -1,0 +1,184 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The part of the CUDA Driver API that Weft uses, declared here so that building needs no toolkit.
+/// Names are NVIDIA's. tests/cuda/api_test.cpp compares all of it with `cuda.h`, where there is
+/// one.
+namespace weft::cuda {
+
+using CUdevice = int;
+using CUdeviceptr = unsigned long long;
+using CUcontext = struct Context *;
+using CUmodule = struct CodeModule *;
+using CUfunction = struct Function *;
+using CUstream = struct StreamHandle *;
+using CUevent = struct EventHandle *;
+using CUhostFn = void (*)(void *userData);
+
+// clang-format off
+#define WEFT_CUDA_RESULTS(X) \
+  X(CUDA_SUCCESS, 0) \
+  X(CUDA_ERROR_INVALID_VALUE, 1) \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
+  X(CUDA_ERROR_NOT_INITIALIZED, 3) \
+  X(CUDA_ERROR_DEINITIALIZED, 4) \
+  X(CUDA_ERROR_DEVICE_UNAVAILABLE, 46) \
+  X(CUDA_ERROR_NO_DEVICE, 100) \
+  X(CUDA_ERROR_INVALID_DEVICE, 101) \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201) \
+  X(CUDA_ERROR_INVALID_PTX, 218) \
+  X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222) \
+  X(CUDA_ERROR_INVALID_HANDLE, 400) \
+  X(CUDA_ERROR_NOT_FOUND, 500) \
+  X(CUDA_ERROR_NOT_READY, 600) \
+  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
+  X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
+  X(CUDA_ERROR_ILLEGAL_INSTRUCTION, 715) \
+  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716) \
+  X(CUDA_ERROR_LAUNCH_FAILED, 719) \
+  X(CUDA_ERROR_NOT_PERMITTED, 800) \
+  X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
+  X(CUDA_ERROR_UNKNOWN, 999)
+
+#define WEFT_CUDA_DEVICE_ATTRIBUTES(X) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
+  X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11) \
+  X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13) \
+  X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20) \
+  X(CU_DEVICE_ATTRIBUTE_ECC_ENABLED, 32) \
+  X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
+  X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)
+
+#define WEFT_CUDA_FUNCTION_ATTRIBUTES(X) \
+  X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
+  X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
+  X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
+
+#define WEFT_CUDA_JIT_OPTIONS(X) \
+  X(CU_JIT_ERROR_LOG_BUFFER, 5) \
+  X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
+
+#define WEFT_CUDA_MEMORY_TYPES(X) \
+  X(CU_MEMORYTYPE_HOST, 1) \
+  X(CU_MEMORYTYPE_DEVICE, 2)
+
+#define WEFT_CUDA_CAPTURE_MODES(X) \
+  X(CU_STREAM_CAPTURE_MODE_GLOBAL, 0) \
+  X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)
+
+/// Flags, and values that `cuda.h` has as macros, which is why these have names of their own.
+#define WEFT_CUDA_CONSTANTS(X) \
+  X(computeModeProhibited, CU_COMPUTEMODE_PROHIBITED, 2) \
+  X(streamNonBlocking, CU_STREAM_NON_BLOCKING, 1) \
+  X(eventBlockingSync, CU_EVENT_BLOCKING_SYNC, 1) \
+  X(eventDisableTiming, CU_EVENT_DISABLE_TIMING, 2) \
+  X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1) \
+  X(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+  X(procAddressLegacyStream, CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1) \
+  X(launchParamEnd, CU_LAUNCH_PARAM_END_AS_INT, 0) \
+  X(launchParamBufferPointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
+  X(launchParamBufferSize, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2)
+
+#define WEFT_ENUMERATOR(name, value) name = (value),
+enum CUresult : unsigned { WEFT_CUDA_RESULTS(WEFT_ENUMERATOR) };
+enum CUdevice_attribute : unsigned { WEFT_CUDA_DEVICE_ATTRIBUTES(WEFT_ENUMERATOR) };
+enum CUfunction_attribute : unsigned { WEFT_CUDA_FUNCTION_ATTRIBUTES(WEFT_ENUMERATOR) };
+enum CUjit_option : unsigned { WEFT_CUDA_JIT_OPTIONS(WEFT_ENUMERATOR) };
+enum CUmemorytype : unsigned { WEFT_CUDA_MEMORY_TYPES(WEFT_ENUMERATOR) };
+enum CUstreamCaptureMode : unsigned { WEFT_CUDA_CAPTURE_MODES(WEFT_ENUMERATOR) };
+#undef WEFT_ENUMERATOR
+
+#define WEFT_CONSTANT(name, original, value) inline constexpr unsigned name = (value);
+WEFT_CUDA_CONSTANTS(WEFT_CONSTANT)
+#undef WEFT_CONSTANT
+// clang-format on
+
+struct CUDA_MEMCPY2D {
+  size_t srcXInBytes, srcY;
+  CUmemorytype srcMemoryType;
+  const void *srcHost;
+  CUdeviceptr srcDevice;
+  void *srcArray;
+  size_t srcPitch;
+
+  size_t dstXInBytes, dstY;
+  CUmemorytype dstMemoryType;
+  void *dstHost;
+  CUdeviceptr dstDevice;
+  void *dstArray;
+  size_t dstPitch;
+
+  size_t WidthInBytes, Height;
+};
+
+/// The one symbol that is looked up in the library, which has had it since CUDA 12.0. It finds the
+/// others. `status` may be null.
+inline constexpr const char *libraryName = "libcuda.so.1";
+inline constexpr const char *getProcAddressSymbol = "cuGetProcAddress_v2";
+using GetProcAddress = CUresult(const char *symbol, void **function, int version, uint64_t flags,
+                                unsigned *status);
+
+/// X(name, the CUDA version that gave it this signature, parameters). All return `CUresult`.
+// clang-format off
+#define WEFT_CUDA_FUNCTIONS(X) \
+  X(cuGetErrorName, 6000, (CUresult error, const char **name)) \
+  X(cuGetErrorString, 6000, (CUresult error, const char **text)) \
+  X(cuInit, 2000, (unsigned flags)) \
+  X(cuDriverGetVersion, 2020, (int *version)) \
+  X(cuDeviceGetCount, 2000, (int *count)) \
+  X(cuDeviceGet, 2000, (CUdevice *device, int ordinal)) \
+  X(cuDeviceGetName, 2000, (char *name, int length, CUdevice device)) \
+  X(cuDeviceGetAttribute, 2000, (int *value, CUdevice_attribute attribute, CUdevice device)) \
+  X(cuDeviceTotalMem, 3020, (size_t *bytes, CUdevice device)) \
+  X(cuDevicePrimaryCtxRetain, 7000, (CUcontext *context, CUdevice device)) \
+  X(cuCtxPushCurrent, 4000, (CUcontext context)) \
+  X(cuCtxPopCurrent, 4000, (CUcontext *context)) \
+  X(cuThreadExchangeStreamCaptureMode, 10010, (CUstreamCaptureMode *mode)) \
+  X(cuMemAlloc, 3020, (CUdeviceptr *address, size_t bytes)) \
+  X(cuMemFree, 3020, (CUdeviceptr address)) \
+  X(cuMemHostAlloc, 2020, (void **pointer, size_t bytes, unsigned flags)) \
+  X(cuMemFreeHost, 2000, (void *pointer)) \
+  X(cuMemcpyHtoDAsync, 3020, (CUdeviceptr to, const void *from, size_t bytes, CUstream stream)) \
+  X(cuMemcpyDtoHAsync, 3020, (void *to, CUdeviceptr from, size_t bytes, CUstream stream)) \
+  X(cuMemcpyDtoDAsync, 3020, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)) \
+  X(cuMemcpy2DAsync, 3020, (const CUDA_MEMCPY2D *copy, CUstream stream)) \
+  X(cuMemsetD8Async, 3020, (CUdeviceptr to, unsigned char value, size_t count, CUstream stream)) \
+  X(cuMemsetD16Async, 3020, (CUdeviceptr to, unsigned short value, size_t count, CUstream stream)) \
+  X(cuMemsetD32Async, 3020, (CUdeviceptr to, unsigned value, size_t count, CUstream stream)) \
+  X(cuModuleLoadDataEx, 2010, (CUmodule *module, const void *image, unsigned optionCount, \
+                               CUjit_option *options, void **values)) \
+  X(cuModuleUnload, 2000, (CUmodule module)) \
+  X(cuModuleGetFunction, 2000, (CUfunction *function, CUmodule module, const char *name)) \
+  X(cuFuncGetAttribute, 2020, (int *value, CUfunction_attribute attribute, CUfunction function)) \
+  X(cuFuncSetAttribute, 9000, (CUfunction function, CUfunction_attribute attribute, int value)) \
+  X(cuLaunchKernel, 4000, (CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, \
+                           unsigned blockX, unsigned blockY, unsigned blockZ, \
+                           unsigned sharedBytes, CUstream stream, void **parameters, void **extra)) \
+  X(cuLaunchHostFunc, 10000, (CUstream stream, CUhostFn function, void *userData)) \
+  X(cuStreamCreate, 2000, (CUstream *stream, unsigned flags)) \
+  X(cuStreamDestroy, 4000, (CUstream stream)) \
+  X(cuStreamWaitEvent, 3020, (CUstream stream, CUevent event, unsigned flags)) \
+  X(cuStreamSynchronize, 2000, (CUstream stream)) \
+  X(cuEventCreate, 2000, (CUevent *event, unsigned flags)) \
+  X(cuEventDestroy, 4000, (CUevent event)) \
+  X(cuEventRecord, 2000, (CUevent event, CUstream stream)) \
+  X(cuEventQuery, 2000, (CUevent event)) \
+  X(cuEventSynchronize, 2000, (CUevent event)) \
+  X(cuEventElapsedTime, 2000, (float *milliseconds, CUevent start, CUevent end))
+// clang-format on
+
+} // namespace weft::cuda
