@@ -42,7 +42,7 @@ struct Properties {
 
   cl_ulong globalBytes = 0, maxAllocationBytes = 0, cacheBytes = 0;
   cl_uint cacheLineBytes = 0;
-  cl_ulong localBytes = 0;
+  cl_ulong localBytes = 0; ///< Without the padding between arguments.
   bool dedicatedLocalMemory = false, errorCorrection = false;
   size_t maxArgumentBytes = 0;
 };

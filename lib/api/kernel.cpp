@@ -72,7 +72,7 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *
     const auto checkSize = [&](size_t expected, std::string_view type) {
       if (size == expected) return;
       throw refuse(CL_INVALID_ARG_SIZE,
-                   fmt::format("takes a {} of {} bytes, but arg_size is {}", type, expected, size));
+                   fmt::format("takes {} bytes ({}), but arg_size is {}", expected, type, size));
     };
     switch (argument.kind) {
     case ArgumentKind::Value:
@@ -146,11 +146,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return reply(info.requiredGroupSize.value_or(Size3{}));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return reply(device.properties().groupSizeMultiple);
-    case CL_KERNEL_LOCAL_MEM_SIZE: {
-      cl_ulong bytes = info.localBytes;
-      for (const Kernel::Argument &argument : kernel.arguments()) bytes += argument.localBytes;
-      return reply(bytes);
-    }
+    case CL_KERNEL_LOCAL_MEM_SIZE: return reply(cl_ulong{kernel.localBytes(info)});
     case CL_KERNEL_PRIVATE_MEM_SIZE: return reply(cl_ulong{info.privateBytes});
     case CL_KERNEL_GLOBAL_WORK_SIZE:
       throw Error(CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels");

@@ -73,6 +73,13 @@ std::string Kernel::describeArgument(size_t index) const {
                      info().name);
 }
 
+size_t Kernel::localBytes(const KernelInfo &info) const {
+  size_t bytes = info.localBytes;
+  for (const Argument &argument : arguments_)
+    if (__builtin_add_overflow(bytes, argument.localBytes, &bytes)) return SIZE_MAX;
+  return bytes;
+}
+
 void Kernel::setValue(cl_uint index, const void *value) {
   const ArgumentInfo &slot = info().arguments[index];
   std::memcpy(values_.data() + slot.offset, value, slot.size);

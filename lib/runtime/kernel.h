@@ -46,6 +46,8 @@ public:
   void setBuffer(cl_uint index, Buffer *buffer);
   void setLocal(cl_uint index, size_t bytes);
 
+  /// The local variables of `info` and the local arguments set so far, without padding.
+  size_t localBytes(const KernelInfo &info) const;
   const std::vector<Argument> &arguments() const { return arguments_; }
   /// The argument block, in which the values are filled in and the pointers are null.
   const std::vector<std::byte> &values() const { return values_; }

@@ -16,7 +16,7 @@ public:
                 driver::Launch &launch)
       : code_(std::move(code)), block_(kernel.values()) {
     for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
-    checkLimits(launch);
+    checkLocalMemory(kernel);
   }
 
   void prepare(const driver::Launch &launch) { prepared_ = code_->kernel->prepare(launch); }
@@ -82,8 +82,7 @@ private:
       throw Error(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(index));
 
     if (slot.kind == ArgumentKind::Local) {
-      // The cap keeps the sum from wrapping, and is past any device's limit.
-      const size_t bytes = std::min(argument.localBytes, size_t{1} << 40);
+      const size_t bytes = argument.localBytes;
       const size_t alignment = std::max<size_t>(slot.pointeeAlignment, minLocalAlignment(bytes));
       const size_t offset = (launch.localArgumentBytes + alignment - 1) / alignment * alignment;
       store(slot, offset);
@@ -105,10 +104,10 @@ private:
     return std::min(std::bit_floor(bytes), maxAlignment);
   }
 
-  void checkLimits(const driver::Launch &launch) const {
+  void checkLocalMemory(const Kernel &kernel) const {
     const KernelInfo &info = *code_->info;
     const driver::Properties &limits = code_->device->properties();
-    if (const size_t bytes = info.localBytes + launch.localArgumentBytes; bytes > limits.localBytes)
+    if (const size_t bytes = kernel.localBytes(info); bytes > limits.localBytes)
       throw Error(CL_OUT_OF_RESOURCES,
                   "kernel '{}' needs {} bytes of local memory, but the device has {}", info.name,
                   bytes, limits.localBytes);

@@ -3,9 +3,7 @@ target_include_directories(weft-test-support PUBLIC ..)
 target_compile_definitions(weft-test-support PUBLIC
   WEFT_BUILD_DIR="${PROJECT_BINARY_DIR}" WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(weft-test-support PUBLIC weft-headers GTest::gtest weft-opencl)
-if(TARGET weft-compiler)
-  add_dependencies(weft-test-support weft-compiler)
-endif()
+add_dependencies(weft-test-support weft-icd weft-compiler)
 
 # weft_add_test(NAME SOURCES file... [LIBRARIES target...] [AS_ONE])
 #

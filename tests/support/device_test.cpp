@@ -2,6 +2,8 @@
 
 #include "weft/queries.h"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 namespace weft::test {
@@ -21,9 +23,10 @@ const std::filesystem::path &scratchFolder() {
     }
     ~Folder() {
       std::error_code ignored;
-      std::filesystem::remove_all(path, ignored);
+      if (getpid() == owner) std::filesystem::remove_all(path, ignored);
     }
     std::filesystem::path path;
+    pid_t owner = getpid(); ///< A forked child leaves the folder alone.
   } folder;
   return folder.path;
 }

@@ -1,0 +1,112 @@
+#include "api/api_test.h"
+#include "shell.h"
+#include "weft/settings.h"
+
+#include <fmt/core.h>
+
+#include <sched.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace weft::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The probe's output on the tree that has the remote driver too, with only `variables` set.
+std::string probe(const std::string &variables) {
+  return outputOf(fmt::format("env -i LD_LIBRARY_PATH={} {} {}", word(WEFT_REMOTE_TREE), variables,
+                              word(WEFT_PROBE)));
+}
+
+std::string devicesOf(const std::string &setting) {
+  std::istringstream lines(probe("WEFT_DEVICES=" + word(setting)));
+  std::string names;
+  for (std::string line; std::getline(lines, line);)
+    if (line.ends_with("result=42")) names += line.substr(0, line.find(' ') + 1);
+  return names;
+}
+
+TEST(Settings, AreAllInTheManualAsTheTableHasThem) {
+  std::string expected, documented;
+  for (const settings::Setting &setting : settings::all)
+    expected +=
+        fmt::format("| `{}` | {} | {} |\n", setting.name, setting.description, setting.whenUnset);
+  std::ifstream manual(WEFT_SOURCE_DIR "/docs/settings.md");
+  for (std::string line; std::getline(manual, line);)
+    if (line.starts_with("| `WEFT_")) documented += line + '\n';
+  EXPECT_EQ(documented, expected);
+}
+
+TEST(Settings, ChooseAndOrderDevices) {
+  EXPECT_EQ(devicesOf(""), "cpu:0 remote:0 remote:1 ");
+  EXPECT_EQ(devicesOf("CPU"), "cpu:0 ");
+  EXPECT_EQ(devicesOf(" Remote:1, cpu  remote,"), "remote:1 cpu:0 remote:0 ");
+}
+
+TEST(Settings, ReportAnUnknownDeviceWithTheValidOnes) {
+  const std::string output = probe("WEFT_DEVICES=gpu,remote:2,cpu");
+  EXPECT_TRUE(contains(output, "unknown device 'gpu'; the valid names are: cpu, remote\n"));
+  EXPECT_TRUE(contains(output, "'remote:2'; the valid names for that driver are: remote, remote:0, "
+                               "remote:1\n"));
+  EXPECT_TRUE(contains(output, "result=42"));
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=../cpu"), "OpenCL error -1\n"));
+}
+
+TEST(Settings, SetTheThreadCount) {
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_CPU_THREADS=1"), "cpu:0 threads=1 "));
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_CPU_THREADS=7"), "cpu:0 threads=7 "));
+  for (const std::string bad : {"0", "-1", "2x", "4097", "99999999999999999999"}) {
+    const std::string output = probe("WEFT_DEVICES=cpu WEFT_CPU_THREADS=" + bad);
+    EXPECT_TRUE(contains(output, "WEFT_CPU_THREADS is '" + bad + "', which is ignored"));
+    EXPECT_TRUE(contains(output, "result=42"));
+  }
+}
+
+TEST(Settings, LeaveTheThreadCountToTheAffinityMask) {
+  EXPECT_TRUE(contains(probe(fmt::format("/usr/bin/taskset -c {}", sched_getcpu())), "threads=1 "));
+}
+
+TEST(Settings, ChooseAnInstructionSetThatTheProcessorHas) {
+#if defined(__x86_64__)
+  const std::string least = "SSE4.2", foreign = "neon";
+#else
+  const std::string least = "NEON", foreign = "avx2";
+#endif
+  EXPECT_EQ(probe("WEFT_DEVICES=cpu WEFT_CPU_THREADS=1 WEFT_CPU_ISA=" + least),
+            "cpu:0 threads=1 lanes=4 result=42\n");
+  const std::string output = probe("WEFT_DEVICES=cpu WEFT_CPU_ISA=" + foreign);
+  EXPECT_TRUE(contains(output, "which is ignored; this processor runs: "));
+  EXPECT_TRUE(contains(output, "result=42"));
+}
+
+TEST(Settings, LogOnlyWhatIsAskedFor) {
+  const std::string mistake =
+      "weft: clFlush: the command queue is null (CL_INVALID_COMMAND_QUEUE)\n";
+  for (const std::string quiet : {"", "0", "off"})
+    EXPECT_FALSE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=" + quiet), "weft:"));
+  const std::string errors = probe("WEFT_DEVICES=cpu WEFT_LOG=1");
+  EXPECT_TRUE(contains(errors, mistake));
+  EXPECT_FALSE(contains(errors, "kernel 'k'"));
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=Info"), "weft: code for kernel 'k'"));
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=loud"), "weft: WEFT_LOG is 'loud'"));
+}
+
+TEST(Settings, PlaceTheCache) {
+  const fs::path root = scratchFolder() / "my files";
+  const std::string home = " HOME=" + word(root / "home"),
+                    xdg = " XDG_CACHE_HOME=" + word(root / "xdg"),
+                    own = " WEFT_CACHE_DIR=" + word(root / "own");
+  const std::vector<std::pair<std::string, fs::path>> cases{
+      {home + xdg + own, "own"}, {home + xdg, "xdg/weft"}, {home, "home/.cache/weft"}};
+  for (const auto &[variables, folder] : cases) {
+    fs::remove_all(root);
+    EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu" + variables), "result=42"));
+    EXPECT_FALSE(fs::is_empty(root / folder));
+    EXPECT_EQ(std::distance(fs::directory_iterator(root), {}), 1);
+  }
+}
+
+} // namespace
+} // namespace weft::test
