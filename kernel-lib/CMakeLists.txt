@@ -39,7 +39,7 @@ weft_compile_builtins(shared maths/approximate.cl)
 # Inline, unroll the polynomials, and turn every branch that can be one into a select, unless it is
 # marked RARELY. No more than that: -O2 would thread jumps and sink code, bringing branches back.
 set(tidy "early-cse,instcombine<no-verify-fixpoint>,simplifycfg")
-set(pipeline "function(lower-expect,sroa,simplifycfg),always-inline,function(sroa,simplifycfg,${tidy}")
+set(pipeline "function(lower-expect,sroa),always-inline,function(sroa,simplifycfg,${tidy}")
 string(APPEND pipeline ",loop(loop-rotate,loop-unroll-full),${tidy},${tidy},adce),globaldce")
 
 function(weft_add_library_variant name has_fma)

@@ -74,11 +74,13 @@ BUILTIN real hypot(real x, real y) {
 BUILTIN float __relaxed_powr(float x, float y) { return exp2(y * log2(x)); }
 
 BUILTIN float __relaxed_pown(float x, int n) {
-  return flipSign(__relaxed_powr(fabs(x), n), n & 1 ? toBits(x) : 0);
+  const float result = flipSign(__relaxed_powr(fabs(x), n), n & 1 ? toBits(x) : 0);
+  return n == 0 ? 1 : result;
 }
 
 BUILTIN float __relaxed_pow(float x, float y) {
   const bool isEven = rint(y / 2) == y / 2;
-  return y == 0 ? 1 : flipSign(__relaxed_powr(fabs(x), y), isEven ? 0 : toBits(x));
+  const float result = flipSign(__relaxed_powr(fabs(x), y), isEven ? 0 : toBits(x));
+  return y == 0 ? 1 : result;
 }
 #endif

@@ -64,7 +64,7 @@ BUILTIN real tanpi(real x) { return sinpi(x) / cospi(x); }
 #if BITS == 32
 // Relaxed maths bounds only the absolute error near zero. That allows a one-step reduction by half
 // turns, after which each function needs only its own polynomial. The remainder is clamped so that
-// results stay within [-1, 1] even where x is too large for the reduction.
+// results stay bounded even where x is too large for the reduction.
 
 HELPER float quickSine(float x, float halfTurnsPerUnit) {
   const Whole k = nearestWhole(x, halfTurnsPerUnit, 0);

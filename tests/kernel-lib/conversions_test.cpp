@@ -1,0 +1,200 @@
+#include "accuracy.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <span>
+
+namespace weft::test {
+namespace {
+
+struct Mode {
+  const char *suffix;
+  mpfr_rnd_t toFloat, toInteger;
+};
+
+constexpr auto modes = std::to_array<Mode>({{"", MPFR_RNDN, MPFR_RNDZ},
+                                            {"_rte", MPFR_RNDN, MPFR_RNDN},
+                                            {"_rtz", MPFR_RNDZ, MPFR_RNDZ},
+                                            {"_rtp", MPFR_RNDU, MPFR_RNDU},
+                                            {"_rtn", MPFR_RNDD, MPFR_RNDD}});
+
+Number roundToWhole(Number x, mpfr_rnd_t mode) {
+  Precise whole;
+  mpfr_rint(whole, Precise(x), mode);
+  return mpfr_get_ld(whole, MPFR_RNDN);
+}
+
+/// Adds numbers of every size, and those around each type's limits and around ties.
+Input conversionInput(const Type &type) {
+  Input input = makeInputs({type}, 500)[0];
+  std::mt19937_64 random(type.bits);
+  for (int power = 0; power < 72; ++power)
+    for (const Number sign : {1, -1}) {
+      const Number limit = std::ldexp(sign, power);
+      for (const Number value :
+           {limit, limit - 0.5, limit + 0.5, limit - 1, limit + 1, limit * (1 + 0x1p-24L),
+            limit * (1 - 0x1p-24L), limit * (1 + 0x1p-24L) + sign, limit * (1 + 0x1p-53L),
+            limit * (1 - 0x1p-53L), limit * (1 + 0x3p-24L),
+            limit * std::ldexp(Number(random()), -64)})
+        input.values.push_back(type.nearest(value));
+    }
+  return input;
+}
+
+class Conversions : public DeviceTest {
+protected:
+  /// Calls `check(from, width)` for scalars and for one vector width of each type.
+  static void forSources(std::span<const Type> types,
+                         const std::function<void(const Type &, int)> &check) {
+    for (size_t index = 0; index < types.size(); ++index)
+      for (const int width : {1, vectorWidths[(index + 1) % vectorWidths.size()]})
+        check(types[index], width);
+  }
+
+  static Output conversion(const Type &to, int width, const std::string &suffix) {
+    return {to, fmt::format("convert_{}{}(a)", to.vector(width), suffix)};
+  }
+
+  void expectRoundedToFloats(const Type &from, int width) {
+    std::vector<Expectation> expectations;
+    for (const Type &to : floatTypes)
+      for (const Mode &mode : modes)
+        expectations.push_back({conversion(to, width, mode.suffix), [&](Number a, Number, Number) {
+                                  return Precise(a).roundedTo(to, mode.toFloat);
+                                }});
+    expectExactly(*this, expectations, {conversionInput(from)}, width);
+  }
+};
+WEFT_ON_EVERY_DEVICE(Conversions);
+
+TEST_P(Conversions, IntegersWrapOrSaturate) {
+  forSources(integerTypes, [&](const Type &from, int width) {
+    std::vector<Expectation> expectations;
+    for (const Type &to : integerTypes)
+      for (const std::string suffix : {"", "_rtp", "_sat", "_sat_rtn"})
+        expectations.push_back({conversion(to, width, suffix), [=](Number a, Number, Number) {
+                                  return suffix.starts_with("_sat")
+                                             ? std::clamp(a, to.lowest(), to.highest())
+                                             : a;
+                                }});
+    expectExactly(*this, expectations, {conversionInput(from)}, width);
+  });
+}
+
+TEST_P(Conversions, IntegersRoundToFloatsInEveryMode) {
+  forSources(integerTypes,
+             [&](const Type &from, int width) { expectRoundedToFloats(from, width); });
+}
+
+TEST_P(Conversions, FloatsRoundToFloatsInEveryMode) {
+  forSources(floatTypes, [&](const Type &from, int width) { expectRoundedToFloats(from, width); });
+}
+
+TEST_P(Conversions, FloatsRoundToIntegersAndSaturateWithNanAsZero) {
+  forSources(floatTypes, [&](const Type &from, int width) {
+    for (const Type &to : integerTypes) {
+      std::vector<Expectation> saturating, plain;
+      for (const Mode &mode : modes) {
+        const auto reference = [&](Number a, Number, Number) {
+          if (std::isnan(a)) return 0.0L;
+          return std::clamp(roundToWhole(a, mode.toInteger), to.lowest(), to.highest());
+        };
+        saturating.push_back({conversion(to, width, std::string("_sat") + mode.suffix), reference});
+        plain.push_back({conversion(to, width, mode.suffix), reference});
+      }
+      Input input = conversionInput(from);
+      expectExactly(*this, saturating, {input}, width);
+      for (Number &value : input.values)
+        if (!(value >= to.lowest() && value <= to.highest())) value = 0;
+      expectExactly(*this, plain, {input}, width);
+    }
+  });
+}
+
+using Halves = DeviceTest;
+WEFT_ON_EVERY_DEVICE(Halves);
+
+constexpr cl_ushort halfInfinity = 0x7c00, halfSign = 0x8000;
+
+Number halfValue(cl_ushort bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const Number magnitude = exponent == 31  ? (fraction ? NAN : INFINITY)
+                           : exponent == 0 ? std::ldexp(Number(fraction), -24)
+                                           : std::ldexp(Number(1024 + fraction), exponent - 25);
+  return bits & halfSign ? -magnitude : magnitude;
+}
+
+Number roundToHalf(Number x, mpfr_rnd_t mode) {
+  if (!std::isfinite(x) || x == 0) return x;
+  const int lastPlace = std::max(std::ilogb(x) - 10, -24);
+  const Number rounded = std::ldexp(roundToWhole(std::ldexp(x, -lastPlace), mode), lastPlace);
+  const Number largest = halfValue(halfInfinity - 1);
+  if (std::fabs(rounded) <= largest) return rounded;
+  const bool roundsOutward = mode == MPFR_RNDN || mode == (x > 0 ? MPFR_RNDU : MPFR_RNDD);
+  return std::copysign(roundsOutward ? INFINITY : largest, x);
+}
+
+TEST_P(Halves, EveryHalfLoadsExactly) {
+  std::vector<cl_ushort> halves(1 << 16);
+  std::iota(halves.begin(), halves.end(), 0);
+  const Buffer in = makeBuffer(halves), out = allocate(3 * halves.size() * sizeof(float));
+  run(buildKernel(R"(
+      kernel void run(global float *out, global const half *in) {
+        size_t i = get_global_id(0);
+        out[3 * i] = vload_half(i, in);
+        out[3 * i + 1] = vload_half8(i / 8, in)[i % 8];
+        out[3 * i + 2] = i % 4 < 3 ? vloada_half3(i / 4, in)[i % 4] : vload_half3(0, in + i - 2).z;
+      })"),
+      {{halves.size()}}, out, in);
+  const auto values = read<float>(out);
+  for (size_t i = 0; i < values.size(); ++i)
+    ASSERT_TRUE(isSame(values[i], halfValue(i / 3))) << i / 3 << " loads as " << values[i];
+}
+
+template <class Float> void expectStoresRounded(const Session &session, const Type &type) {
+  std::vector<Float> values;
+  for (const Number value : type.edgeValues()) values.push_back(value);
+  // Halves, the ties between them, and the numbers on either side of both.
+  for (int bits = halfInfinity - 1; bits >= 0; bits -= bits % 1024 > 3 ? 51 : 1)
+    for (const Number sign : {1, -1}) {
+      const Number next = bits + 1 == halfInfinity ? 65536 : halfValue(bits + 1);
+      for (const Float centre :
+           {Float(sign * halfValue(bits)), Float(sign * (halfValue(bits) + next) / 2)})
+        values.insert(values.end(), {std::nextafter(centre, -Float(INFINITY)), centre,
+                                     std::nextafter(centre, Float(INFINITY))});
+    }
+  values.resize(values.size() / 4 * 4 + 4);
+  const Buffer in = session.makeBuffer(values);
+  const Buffer out = session.allocate(values.size() * sizeof(cl_ushort));
+
+  for (const Mode &mode : modes) {
+    const auto source = fmt::format(R"(
+        kernel void run(global half *out, global const {0}4 *in) {{
+          size_t i = get_global_id(0);
+          if (i % 2) {{
+            vstore_half4{1}(in[i], i, out);
+          }} else {{
+            vstore_half{1}(in[i].w, 4 * i + 3, out);
+            vstorea_half3{1}(in[i].xyz, i, out);
+          }}
+        }})",
+                                    type.name, mode.suffix);
+    session.run(session.buildKernel(source), {{values.size() / 4}}, out, in);
+    const auto halves = session.read<cl_ushort>(out);
+    for (size_t i = 0; i < values.size(); ++i)
+      ASSERT_TRUE(isSame(halfValue(halves[i]), roundToHalf(values[i], mode.toFloat)))
+          << fmt::format("{} {:a} is stored{} as {:#x}", type.name, values[i], mode.suffix,
+                         halves[i]);
+  }
+}
+
+TEST_P(Halves, StoresRoundOnceInEveryMode) {
+  expectStoresRounded<float>(*this, floatType);
+  expectStoresRounded<double>(*this, doubleType);
+}
+
+} // namespace
+} // namespace weft::test
