@@ -49,7 +49,6 @@ function(weft_add_library_variant name has_fma)
     weft_compile_builtins(parts maths/${source}.cl BITS=32 HAS_FMA=${has_fma})
     weft_compile_builtins(parts maths/${source}.cl BITS=64 HAS_FMA=${has_fma})
   endforeach()
-  weft_compile_builtins(parts maths/large_angles.cl BITS=64 HAS_FMA=${has_fma})
 
   add_custom_command(OUTPUT ${name}.bc
     COMMAND ${WEFT_LLVM_BIN_DIR}/llvm-link ${parts} -o ${name}_linked.bc

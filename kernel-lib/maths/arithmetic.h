@@ -59,10 +59,12 @@ typedef struct {
   Bits code; ///< `value + offset` in the lower bits, with rubbish above them.
 } Whole;
 
-/// The whole number nearest to `x * factor`, which must be below 2^(FRACTION_BITS - 1). Adding a
-/// number whose last place is 1 rounds it, and leaves it in the sum's lower bits.
+/// Its last place is 1, so adding it rounds a number and leaves that in the sum's lower bits.
+#define SHIFTER (3 * twoTo(FRACTION_BITS - 1))
+
+/// The whole number nearest to `x * factor`, which must be below 2^(FRACTION_BITS - 1).
 HELPER Whole nearestWhole(real x, real factor, int offset) {
-  const real shifter = 3 * twoTo(FRACTION_BITS - 1) + offset;
+  const real shifter = SHIFTER + offset;
   const real sum = mulAdd(x, factor, shifter);
   return (Whole){sum - shifter, toBits(sum)};
 }

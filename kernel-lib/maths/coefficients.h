@@ -270,6 +270,9 @@ static constant real stirlingSeries[] = {
 };
 /// (ln(2 pi) - 1) / 2
 static constant real stirlingConstant = 0x1.acfe390c97d69p-2;
+
+#endif
+
 /// 2 / pi, after a word of zeros
 static constant ulong twoOverPiBits[] = {
     0UL,
@@ -293,5 +296,3 @@ static constant ulong twoOverPiBits[] = {
     7780917995555872008UL,
     6197850593633725355UL,
 };
-
-#endif

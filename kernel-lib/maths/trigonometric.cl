@@ -1,52 +1,69 @@
-// Sines, cosines and tangents.
+// Sines, cosines and tangents. An angle is a whole number of quarter turns and a remainder of at
+// most an eighth of a turn, whose sine and cosine give every function.
 
-#include "trigonometric.h"
+#include "large_angles.h"
 
-/// Whether x is beyond the reach of `reduce`.
-HELPER bool isLarge(real x) { return fabs(x) > BY_PRECISION(0x1p17f, 0x1p26); }
+typedef struct {
+  real sine, cosine; ///< Of the remainder.
+  Bits quarters;     ///< In the lowest two bits.
+} Angle;
+
+HELPER Angle makeAngle(real remainder, Bits quarters) {
+  const real z = remainder * remainder;
+  return (Angle){remainder * mulAdd(z, POLYNOMIAL(z, sinSeries), 1),
+                 mulAdd(z, POLYNOMIAL(z, cosSeries), 1), quarters};
+}
+
+HELPER real sineOf(Angle angle) {
+  return flipSign(angle.quarters & 1 ? angle.cosine : angle.sine, angle.quarters << (BITS - 2));
+}
+
+HELPER real cosineOf(Angle angle) {
+  return flipSign(angle.quarters & 1 ? angle.sine : angle.cosine, (angle.quarters + 1)
+                                                                      << (BITS - 2));
+}
 
 /// Cody and Waite's reduction, with pi / 2 in three parts. All are positive, so -0 stays -0.
 HELPER Angle reduce(real x) {
-  const Whole k = nearestWhole(x, (real)M_2_PI, 0);
-  const real r = exactMulAdd(k.value, -halfPi[0], x);
+  // The branch comes first, so that few values have to live across it.
+  real shifter = SHIFTER;
+  if (RARELY(fabs(x) > LARGE_ANGLE)) {
+    const Bits reduced = reduceLarge(x);
+    x = remainderOf(reduced) + (x - x); // NaN for an infinity
+    shifter = fromBits(toBits(SHIFTER) + quartersOf(reduced));
+  }
+  const real sum = mulAdd(x, (real)M_2_PI, shifter), k = sum - shifter;
+  const real r = exactMulAdd(k, -halfPi[0], x);
 #if HAS_FMA || BITS == 32
-  return makeAngle(mulAdd(k.value, -halfPi[2], exactMulAdd(k.value, -halfPi[1], r)), k.code);
+  return makeAngle(mulAdd(k, -halfPi[2], exactMulAdd(k, -halfPi[1], r)), toBits(sum));
 #else
-  const real middle = k.value * halfPi[1];
-  const real rest = exactMulAdd(k.value, halfPi[1], -middle) + k.value * halfPi[2];
-  return makeAngle(r - middle - rest, k.code);
+  const real middle = k * halfPi[1];
+  const real rest = exactMulAdd(k, halfPi[1], -middle) + k * halfPi[2];
+  return makeAngle(r - middle - rest, toBits(sum));
 #endif
 }
 
-BUILTIN real sin(real x) {
-  real result = sineOf(reduce(x));
-  if (RARELY(isLarge(x))) result = __weft_sine_of_large(x, 0);
-  return result;
+typedef real Pair __attribute__((ext_vector_type(2)));
+
+/// A program's calls of sin and cos become calls of this, so that two on one argument merge.
+BUILTIN __attribute__((const)) Pair __sine_and_cosine(real x) {
+  const Angle angle = reduce(x);
+  return (Pair)(sineOf(angle), cosineOf(angle));
 }
 
-BUILTIN real cos(real x) {
-  real result = cosineOf(reduce(x));
-  if (RARELY(isLarge(x))) result = __weft_sine_of_large(x, 1);
-  return result;
-}
+BUILTIN real sin(real x) { return sineOf(reduce(x)); }
+BUILTIN real cos(real x) { return cosineOf(reduce(x)); }
 
 BUILTIN real sincos(real x, real *cosine) {
   const Angle angle = reduce(x);
-  real s = sineOf(angle), c = cosineOf(angle);
-  if (RARELY(isLarge(x))) {
-    s = __weft_sine_of_large(x, 0);
-    c = __weft_sine_of_large(x, 1);
-  }
-  *cosine = c;
-  return s;
+  *cosine = cosineOf(angle);
+  return sineOf(angle);
 }
 
 BUILTIN real tan(real x) {
   const Angle angle = reduce(x);
   const bool isOdd = angle.quarters & 1;
-  real result = (isOdd ? -angle.cosine : angle.sine) / (isOdd ? angle.sine : angle.cosine);
-  if (RARELY(isLarge(x))) result = __weft_sine_of_large(x, 0) / __weft_sine_of_large(x, 1);
-  return result;
+  return (isOdd ? -angle.cosine : angle.sine) / (isOdd ? angle.sine : angle.cosine);
 }
 
 /// The angle of |x| half turns. Taking out the whole turns is exact, however large x is.
@@ -82,6 +99,10 @@ BUILTIN float __relaxed_sin(float x) { return quickSine(x, M_1_PI_F); }
 BUILTIN float __relaxed_cos(float x) { return quickCosine(x, M_1_PI_F); }
 BUILTIN float __relaxed_sinpi(float x) { return quickSine(x, 1); }
 BUILTIN float __relaxed_cospi(float x) { return quickCosine(x, 1); }
+
+BUILTIN __attribute__((const)) float2 __relaxed___sine_and_cosine(float x) {
+  return (float2)(__relaxed_sin(x), __relaxed_cos(x));
+}
 
 BUILTIN float __relaxed_sincos(float x, float *cosine) {
   *cosine = __relaxed_cos(x);

@@ -1,6 +1,7 @@
 add_library(weft-builtins STATIC
   atomics.cpp
   bitcode.cpp
+  call_sites.cpp
   conversions.cpp
   elementwise.cpp
   group_copies.cpp
@@ -11,7 +12,6 @@ add_library(weft-builtins STATIC
   rounding.cpp
   shuffles.cpp
   signature.cpp
-  small_powers.cpp
   vector_access.cpp
 )
 target_link_libraries(weft-builtins PUBLIC weft-passes)

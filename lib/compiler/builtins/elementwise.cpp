@@ -60,21 +60,6 @@ void copyWidened(const Overload &overload, Function &scalar) {
   }
 }
 
-/// A vector or scalar that is put together one element at a time.
-class Elements {
-public:
-  Elements(Type *element, unsigned width) : whole_(PoisonValue::get(toVectorTy(element, width))) {}
-
-  void set(IRBuilder<> &builder, unsigned index, Value *element) {
-    whole_ = whole_->getType()->isVectorTy() ? builder.CreateInsertElement(whole_, element, index)
-                                             : element;
-  }
-  Value *whole() const { return whole_; }
-
-private:
-  Value *whole_;
-};
-
 void callPerElement(const Overload &overload, Function &scalar) {
   IRBuilder<> &builder = overload.builder;
   const unsigned width = widthOf(overload.resultType());
@@ -91,13 +76,9 @@ void callPerElement(const Overload &overload, Function &scalar) {
   for (unsigned index = 0; index < width; ++index) {
     SmallVector<Value *> arguments;
     for (Argument &argument : overload.function.args())
-      arguments.push_back(argument.getType()->isVectorTy()
-                              ? builder.CreateExtractElement(&argument, index)
-                              : &argument);
+      arguments.push_back(elementOf(builder, &argument, index));
     if (slot) arguments.back() = slot;
-    CallInst *call = builder.CreateCall(callee, arguments);
-    call->setCallingConv(callee->getCallingConv());
-    results.set(builder, index, call);
+    results.set(builder, index, emitCall(builder, *callee, arguments));
     if (slot) secondResults.set(builder, index, builder.CreateLoad(secondType, slot));
   }
   if (slot) builder.CreateStore(secondResults.whole(), destination);

@@ -6,8 +6,6 @@
 #include "common/primitives.h"
 #include "overload.h"
 
-#include <llvm/IR/VectorTypeUtils.h>
-
 using namespace llvm;
 
 namespace weft::builtins {
@@ -15,9 +13,7 @@ namespace {
 
 Value *callLibrary(const Overload &overload, StringRef name) {
   Function *callee = overload.library.import(*overload.library.find({name}, 0));
-  CallInst *call = overload.builder.CreateCall(callee);
-  call->setCallingConv(callee->getCallingConv());
-  return call;
+  return emitCall(overload.builder, *callee);
 }
 
 /// Emits `for (i = local linear id; i < count; i += group size) to[i] = from[i]`, with `stride`
@@ -35,12 +31,12 @@ void emitCopy(const Overload &overload, Type *type, Value *stride) {
 
   builder.SetInsertPoint(loop);
   PHINode *index = builder.CreatePHI(first->getType(), 2);
-  const auto elementOf = [&](Value *base) {
+  const auto addressIn = [&](Value *base) {
     const bool isLocal = base->getType()->getPointerAddressSpace() == AddressSpace::Local;
     return builder.CreateGEP(type, base, isLocal ? index : builder.CreateMul(index, stride));
   };
-  Value *element = builder.CreateLoad(type, elementOf(from));
-  builder.CreateStore(element, elementOf(to));
+  Value *element = builder.CreateLoad(type, addressIn(from));
+  builder.CreateStore(element, addressIn(to));
   Value *next = builder.CreateAdd(index, step);
   index->addIncoming(first, entry);
   index->addIncoming(next, loop);

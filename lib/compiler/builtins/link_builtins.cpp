@@ -1,9 +1,9 @@
 #include "link_builtins.h"
 
+#include "call_sites.h"
 #include "common/lower_printf.h"
 #include "common/primitives.h"
 #include "overload.h"
-#include "small_powers.h"
 
 #include <llvm/IR/Verifier.h>
 
@@ -61,6 +61,7 @@ void linkBuiltins(Module &module, const BuiltinOptions &options) {
     const auto signature = Signature::parse(function->getName());
     if (!signature) continue;
     expandSmallPowers(*function, *signature);
+    pairSinesWithCosines(*function, *signature, library);
     if (function->use_empty())
       function->eraseFromParent();
     else

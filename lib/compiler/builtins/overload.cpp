@@ -37,4 +37,14 @@ unsigned widthOf(const Type *type) {
   return vector ? vector->getNumElements() : 1;
 }
 
+Value *elementOf(IRBuilder<> &builder, Value *value, unsigned index) {
+  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index) : value;
+}
+
+Value *emitCall(IRBuilder<> &builder, Function &callee, ArrayRef<Value *> arguments) {
+  CallInst *call = builder.CreateCall(&callee, arguments);
+  call->setCallingConv(callee.getCallingConv());
+  return call;
+}
+
 } // namespace weft::builtins

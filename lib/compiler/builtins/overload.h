@@ -4,6 +4,7 @@
 #include "signature.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/VectorTypeUtils.h>
 
 namespace weft::builtins {
 
@@ -28,6 +29,29 @@ struct Overload {
 
 /// The number of elements in a vector, or 1 for any other type.
 unsigned widthOf(const llvm::Type *type);
+
+/// An element of a vector. Any other value stands for all of its elements.
+llvm::Value *elementOf(llvm::IRBuilder<> &builder, llvm::Value *value, unsigned index);
+
+/// A vector or scalar that is put together one element at a time.
+class Elements {
+public:
+  Elements(llvm::Type *element, unsigned width)
+      : whole_(llvm::PoisonValue::get(llvm::toVectorTy(element, width))) {}
+
+  void set(llvm::IRBuilder<> &builder, unsigned index, llvm::Value *element) {
+    whole_ = whole_->getType()->isVectorTy() ? builder.CreateInsertElement(whole_, element, index)
+                                             : element;
+  }
+  llvm::Value *whole() const { return whole_; }
+
+private:
+  llvm::Value *whole_;
+};
+
+/// Calls a function that was imported from the library.
+llvm::Value *emitCall(llvm::IRBuilder<> &builder, llvm::Function &callee,
+                      llvm::ArrayRef<llvm::Value *> arguments = {});
 
 // The families of built-ins that are made in IR. Each defines the overload and returns true, or
 // returns false if the overload is not one of its own.

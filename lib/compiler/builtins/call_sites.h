@@ -1,0 +1,18 @@
+#pragma once
+
+#include "library.h"
+
+/// Rewrites of calls, where the call site knows more than the built-in's body could.
+namespace weft::builtins {
+
+/// If `function` is `pow` or `pown`, turns its calls with a literal exponent from 1 to 8 into
+/// multiplications. Their seven roundings at most stay within the 16 ulp allowed, and they give the
+/// same zeros, infinities and NaNs.
+void expandSmallPowers(llvm::Function &function, const Signature &signature);
+
+/// If `function` is `sin` or `cos`, has its calls take their halves of one pure function that gives
+/// both. Calls on the same argument then merge before they are inlined. Afterwards they could not,
+/// since each would have a branch of its own for large angles.
+void pairSinesWithCosines(llvm::Function &function, const Signature &signature, Library &library);
+
+} // namespace weft::builtins
