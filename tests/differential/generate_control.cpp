@@ -49,8 +49,10 @@ void Generator::addStatement(Nodes &out) {
   if (!frame_.divergent && random_.percent(8)) out.push_back(barrier(Space::Local));
   if (random_.percent(25)) out.push_back(mix(expression(anyType(), false, 1)));
   int drawn = random_.below(total);
-  for (const auto &choice : choices)
-    if ((drawn -= choice.weight) < 0) return (this->*choice.add)(out);
+  for (const auto &choice : choices) {
+    drawn -= choice.weight;
+    if (drawn < 0) return (this->*choice.add)(out);
+  }
 }
 
 void Generator::addIf(Nodes &out) {

@@ -70,7 +70,8 @@ Node Generator::smallInteger(bool uniform) {
     if (symbol) return use(symbol->id);
   }
   if (uniform && random_.percent(50)) return constant(intType, random_.below(9));
-  return cast(random_.pick({Scalar::Int, Scalar::UInt, Scalar::ULong}), anyQuery(uniform));
+  const Scalar scalar = random_.pick({Scalar::Int, Scalar::UInt, Scalar::ULong});
+  return cast(scalar, anyQuery(uniform));
 }
 
 /// An index that is often within `extent`. Where it is not, the interpreter has it guarded.

@@ -393,6 +393,7 @@ private:
   void runGroup() {
     const Size3 &local = launch_.local;
     std::vector<WorkItem> items;
+    items.reserve(local[0] * local[1] * local[2]);
     for (size_t i = 0; i < local[0] * local[1] * local[2]; ++i)
       items.push_back({.index = int(i),
                        .localId = {i % local[0], i / local[0] % local[1], i / local[0] / local[1]},

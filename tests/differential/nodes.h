@@ -38,6 +38,7 @@ inline Node binary(Op op, std::array<Node, 2> operands) {
   const bool promoted = op < Op::Less && type.width == 1 && bitsOf(type.scalar) < 32;
   const Scalar scalar = promoted ? Scalar::Int : type.scalar;
   std::vector<Node> children;
+  children.reserve(operands.size());
   for (Node &operand : operands) children.push_back(cast(scalar, std::move(operand)));
   if (op < Op::Less || op > Op::LogicalOr)
     return cast(type.scalar, make(op, {scalar, type.width}, std::move(children)));

@@ -35,7 +35,7 @@ Json describe(const Platform &platform, cl_device_id device) {
     switch (form) {
     case Form::Text: facts[key] = platform.text(device, query); break;
     case Form::Uint: facts[key] = platform.number<cl_uint>(device, query); break;
-    case Form::Size: facts[key] = platform.number<size_t>(device, query); break;
+    case Form::Size: // size_t has 64 bits wherever Weft runs
     case Form::Bytes: facts[key] = platform.number<cl_ulong>(device, query); break;
     }
   }
@@ -49,7 +49,10 @@ std::string show(const Json &value, Form form) {
   if (form != Form::Bytes) return value.dump();
   double amount = value.get<double>() / 1024;
   const char *prefix = "KMGTPE";
-  for (; amount >= 1024; amount /= 1024) ++prefix;
+  while (amount >= 1024) {
+    amount /= 1024;
+    ++prefix;
+  }
   return fmt::format("{:.4g} {}iB", amount, *prefix);
 }
 
