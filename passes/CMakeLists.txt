@@ -13,17 +13,13 @@ add_library(weft-passes STATIC
   cpu/regions.cpp
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
-  ptx/address_spaces.cpp
-  ptx/arguments.cpp
-  ptx/atomics.cpp
-  ptx/division.cpp
-  ptx/entry.cpp
-  ptx/shared_memory.cpp
   vectoriser/access.cpp
   vectoriser/cost_model.cpp
   vectoriser/guards.cpp
   vectoriser/lane_addresses.cpp
   vectoriser/lane_by_lane.cpp
+  vectoriser/linear_address.cpp
+  vectoriser/neighbours.cpp
   vectoriser/normal_form.cpp
   vectoriser/schedule.cpp
   vectoriser/shape.cpp
@@ -31,6 +27,8 @@ add_library(weft-passes STATIC
   vectoriser/transpose.cpp
   vectoriser/vectorise.cpp
   vectoriser/wide_builder.cpp
+  vectoriser/widen_atomic.cpp
+  vectoriser/widen_division.cpp
   vectoriser/widen_instruction.cpp
   vectoriser/widen_masks.cpp
   vectoriser/widen_memory.cpp

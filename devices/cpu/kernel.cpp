@@ -89,10 +89,14 @@ private:
 std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
   auto prepared = std::make_unique<PreparedLaunch>();
   const std::lock_guard lock(mutex_);
-  const auto [localSize, variant] = planner_.plan(launch);
-  prepared->code = &codeFor(variant);
+  const LaunchPlan plan = planner_.plan(launch);
+  prepared->code = &codeFor(plan.variant);
+  const Size3 localSize = plan.localSize ? *plan.localSize : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
   prepared->localArgumentBytes = launch.localArgumentBytes;
   prepared->scratchBytes = prepared->code->scratchBytes(localSize[0] * localSize[1] * localSize[2]);
+
+  if (prepared->scratchBytes > Variant::smallLimit)
+    throw Error(CL_OUT_OF_RESOURCES, "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}", info_.name, prepared->scratchBytes, Variant::smallLimit);
 
   LaunchRange &range = prepared->range;
   range.dimensions = launch.dimensions;
@@ -114,7 +118,8 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) {
   auto loaded = host_.compiler().load(module_.generate(info_, variant));
   auto *runGroups = reinterpret_cast<RunGroups *>(loaded->symbol(runGroupsSymbol));
   auto *scratchBytes = reinterpret_cast<ScratchBytes *>(loaded->symbol(scratchBytesSymbol));
-  if (!runGroups || !scratchBytes)
+  const auto *step = static_cast<const StepShape *>(loaded->symbol(stepShapeSymbol));
+  if (!runGroups || !scratchBytes || !step)
     throw Error(CL_OUT_OF_RESOURCES, "the code of kernel '{}' has no entry point", info_.name);
   host_.inform(fmt::format(
       "code for kernel '{}' with local size {} took {:.1f} ms", info_.name,
@@ -126,6 +131,7 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) {
   code.loaded = std::move(loaded);
   code.runGroups = runGroups;
   code.scratchBytes = scratchBytes;
+  code.step = step;
   return code;
 }
 

@@ -19,6 +19,7 @@ public:
     std::unique_ptr<LoadedCode> loaded;
     RunGroups *runGroups = nullptr;
     ScratchBytes *scratchBytes = nullptr;
+    const StepShape *step = nullptr;
     /// As in the last launch. The first is taken to be long.
     std::atomic<double> nanosecondsPerItem{1e6};
   };

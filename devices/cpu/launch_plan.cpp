@@ -10,14 +10,14 @@ namespace {
 constexpr size_t maxSpecialisedSizes = 4;
 /// Enough work-items for the widest step of vectorised code.
 constexpr size_t stepItems = 64;
-constexpr size_t maxTileItems = 512, maxChosenGroupItems = 256;
+constexpr size_t maxTileItems = 2048, maxRowItems = 256, maxChosenGroupItems = 256;
 /// Groups for each thread, so that uneven ones even out.
 constexpr size_t groupsPerThread = 16;
 
 size_t itemsIn(const Size3 &size) { return size[0] * size[1] * size[2]; }
 
 /// One of few values, since each is another variant.
-uint32_t multipleOf(size_t size) { return size % 64 == 0 ? 64 : size % 8 == 0 ? 8 : 1; }
+uint32_t multipleOf(size_t size) { return size % 32 == 0 ? 32 : size % 8 == 0 ? 8 : 1; }
 
 /// The largest divisor of `size` up to `limit`, preferring those that fill vectors.
 size_t divisorOf(size_t size, size_t limit) {
@@ -35,14 +35,17 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   LaunchPlan plan{};
   Variant &variant = plan.variant;
   if (!kernel_.uses.groups) {
-    plan.localSize = chooseTile(launch);
-    variant.localSizeMultiple[0] = multipleOf(plan.localSize[0] | launch.globalSize[0]);
+    // A small range is better shared out than rounded to whole steps.
+    if (itemsIn(launch.globalSize) >= stepItems * threads_)
+      std::ranges::transform(launch.globalSize, variant.localSizeMultiple.begin(), multipleOf);
+    // A long row does better with wide steps and a remainder than with narrow ones.
+    if (variant.localSizeMultiple[0] < 32 && launch.globalSize[0] > stepItems) variant.localSizeMultiple[0] = 1;
   } else {
     plan.localSize = launch.localSize ? *launch.localSize : chooseLocalSize(launch.globalSize);
-    if (specialiseOn(plan.localSize))
-      std::ranges::copy(plan.localSize, variant.localSize.begin());
+    if (specialiseOn(*plan.localSize))
+      std::ranges::copy(*plan.localSize, variant.localSize.begin());
     else
-      variant.localSizeMultiple[0] = multipleOf(plan.localSize[0]);
+      variant.localSizeMultiple[0] = multipleOf((*plan.localSize)[0]);
   }
 
   variant.zeroOffset = launch.globalOffset == Size3{};
@@ -54,18 +57,21 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   return plan;
 }
 
-/// For a kernel that cannot see its groups: long rows, whether or not they divide the range.
-Size3 LaunchPlanner::chooseTile(const driver::Launch &launch) const {
+Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant, const StepShape &step) const {
   const size_t total = itemsIn(launch.globalSize);
   size_t items = std::clamp(total / threads_ / groupsPerThread, stepItems, maxTileItems);
   // A few long work-items still go to every thread, if the application's groups would.
   const size_t ownGroup = launch.localSize ? itemsIn(*launch.localSize) : 1;
   items = std::bit_floor(std::min(items, std::max(total / threads_, ownGroup)));
 
+  // Rows often read the same data, which stays in the cache if they are not too long.
+  const bool hasRows = launch.globalSize[step.order[0]] < total;
   Size3 tile{};
-  for (size_t axis = 0; axis < 3; ++axis) {
-    tile[axis] = std::min(launch.globalSize[axis], items);
-    items /= tile[axis];
+  for (const size_t axis : step.order) {
+    const size_t unit = std::min(step.size[axis], variant.localSizeMultiple[axis]);
+    const size_t wanted = hasRows && axis == step.order[0] ? std::min(items, maxRowItems) : items;
+    tile[axis] = std::min(launch.globalSize[axis], std::max(std::bit_floor(wanted), unit));
+    items = std::max<size_t>(items / tile[axis], 1);
   }
   return tile;
 }

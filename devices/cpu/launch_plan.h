@@ -1,12 +1,14 @@
 #pragma once
 
+#include "weft/cpu_abi.h"
 #include "weft/driver.h"
 
 /// The choices that decide how fast a launch runs, and how much code is generated for it.
 namespace weft::cpu {
 
 struct LaunchPlan {
-  Size3 localSize; ///< The size of the groups that really run.
+  /// None for a kernel that cannot see its groups, which runs in tiles instead.
+  std::optional<Size3> localSize;
   Variant variant;
 };
 
@@ -17,8 +19,10 @@ public:
 
   LaunchPlan plan(const driver::Launch &launch);
 
+/// Long rows, whether or not they divide the range, for the code that `variant` gave.
+  Size3 chooseTile(const driver::Launch &launch, const Variant &variant, const StepShape &step) const;
+
 private:
-  Size3 chooseTile(const driver::Launch &launch) const;
   Size3 chooseLocalSize(const Size3 &globalSize) const;
   bool specialiseOn(const Size3 &localSize);
 

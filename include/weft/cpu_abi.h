@@ -9,7 +9,8 @@ namespace weft::cpu {
 
 /// One launch. Unused dimensions have an offset of 0 and sizes of 1.
 ///
-/// A kernel that does not use groups (`KernelUses::groups`) may be given any `localSize`.
+/// A kernel that does not use groups (`KernelUses::groups`) may be given any `localSize` that its
+/// `StepShape` allows.
 struct LaunchRange {
   std::array<uint64_t, 3> globalOffset, globalSize, localSize;
   std::array<uint64_t, 3> groupCount; ///< globalSize / localSize, rounded up.
@@ -27,8 +28,18 @@ using RunGroups = void(const std::byte *arguments, const LaunchRange *range,
                        uint64_t endGroup);
 inline constexpr const char *runGroupsSymbol = "weft_run_groups";
 
+/// The block of work-items that the code runs at once.
+///
+/// A group that the driver makes up need not be a multiple of `Variant::localSizeMultiple`, as long
+/// as the global size is, and the group is a multiple of that or of `size`, whichever is smaller.
+struct StepShape {
+  std::array<uint32_t, 3> order; ///< The dimensions, from the one whose ids are visited fastest.
+  std::array<uint32_t, 3> size;  ///< By dimension.
+};
+inline constexpr const char *stepShapeSymbol = "weft_step_shape";
+
 /// The size of `scratch`, which holds local variables and private memory, for groups of up to
-/// `groupItems` work-items.
+/// `groupItems` work-items. A launch for which it exceeds `Variant::smallLimit` must be refused.
 using ScratchBytes = uint64_t(uint64_t groupItems);
 inline constexpr const char *scratchBytesSymbol = "weft_scratch_bytes";
 

@@ -10,6 +10,7 @@
 #include "cpu/private_memory.h"
 #include "front_end.h"
 #include "optimiser.h"
+#include "vectoriser/widen_masks.h"
 #include "weft/error.h"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -65,10 +66,15 @@ public:
   }
 
   void finish() {
-    if (optimise_)
+    if (optimise_) {
       optimiser_.simplifyLoops(*function_);
-    else
+      if (any_of(graph_.regions, [](const Region &region) { return region.main.step.isScalar(); }))
+        optimiser_.vectoriseWithin(*function_);
+      optimiser_.run(WidenMasksPass(), *function_);
+      optimiser_.removeDeadCode(*function_);
+    } else {
       optimiser_.tidy(*function_);
+    }
     optimiser_.removeUnused(module_);
   }
 

@@ -1,7 +1,6 @@
 #include "optimiser.h"
 
 #include "common/address_space_alias.h"
-#include "vectoriser/widen_masks.h"
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
@@ -26,6 +25,8 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 using namespace llvm;
 
@@ -104,14 +105,21 @@ void Optimiser::simplifyKernel(Function &kernel) {
       kernel);
 }
 
+void Optimiser::removeDeadCode(Function &function) { run(ADCEPass(), function); }
+
 void Optimiser::tidy(Function &function) {
   run(sequence(promote(), EarlyCSEPass(), ADCEPass(), SimplifyCFGPass()), function);
 }
 
 void Optimiser::simplifyLoops(Function &function) {
   run(sequence(promote(), ADCEPass(), SimplifyCFGPass(), EarlyCSEPass(true), InstCombinePass(),
-               eachLoop(true, hoist()), eachLoop(false, IndVarSimplifyPass()), SimplifyCFGPass(),
-               WidenMasksPass(), ADCEPass()),
+               eachLoop(true, hoist()), eachLoop(false, IndVarSimplifyPass()), SimplifyCFGPass()),
+      function);
+}
+
+void Optimiser::vectoriseWithin(Function &function) {
+  run(sequence(LoopVectorizePass(), InstCombinePass(), SimplifyCFGPass(), SLPVectorizerPass(),
+               InstCombinePass()),
       function);
 }
 

@@ -25,11 +25,16 @@ public:
   /// jump threading, unswitching and PRE, which tangle the control flow that is to be vectorised.
   void simplifyKernel(llvm::Function &kernel);
 
+  void removeDeadCode(llvm::Function &function);
+
   /// Removes what one of Weft's passes left redundant, and nothing that needs alias analysis.
   void tidy(llvm::Function &function);
 
   /// Optimises the work-item loops, briefly: what is in them has been optimised already.
   void simplifyLoops(llvm::Function &function);
+
+  /// Looks for vectors inside a single work-item, for regions that run one at a time.
+  void vectoriseWithin(llvm::Function &function);
 
   void removeUnused(llvm::Module &module);
 

@@ -13,7 +13,6 @@ void guard(Instruction &division) {
   IRBuilder<> builder(&division);
   Type *type = division.getType();
   const auto constant = [&](int64_t value) { return ConstantInt::getSigned(type, value); };
-  Value *dividend = division.getOperand(0);
   Value *divisor = builder.CreateFreeze(division.getOperand(1));
   Value *isZero = builder.CreateIsNull(divisor);
 
@@ -27,14 +26,17 @@ void guard(Instruction &division) {
   Value *isMinusOne = builder.CreateICmpEQ(divisor, constant(-1));
   division.setOperand(
       1, builder.CreateSelect(builder.CreateOr(isZero, isMinusOne), constant(1), divisor));
-  if (division.getOpcode() == Instruction::SDiv)
-    division.setOperand(0, builder.CreateSelect(isMinusOne, builder.CreateNeg(dividend), dividend));
+  if (division.getOpcode() == Instruction::SRem) return;
+  Value *quotient = builder.Insert(division.clone());
+  division.replaceAllUsesWith(
+      builder.CreateSelect(isMinusOne, builder.CreateNeg(quotient), quotient));
+  division.eraseFromParent();
 }
 
 } // namespace
 
 PreservedAnalyses GuardDivisionPass::run(Function &function, FunctionAnalysisManager &) {
-  for (Instruction &instruction : instructions(function))
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction))
       guard(instruction);
   return PreservedAnalyses::allInSet<CFGAnalyses>();

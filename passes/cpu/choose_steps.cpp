@@ -2,6 +2,7 @@
 
 #include "vectoriser/cost_model.h"
 #include "vectoriser/guards.h"
+#include "vectoriser/neighbours.h"
 #include "vectoriser/normal_form.h"
 #include "vectoriser/vectorise.h"
 
@@ -14,10 +15,8 @@ namespace {
 
 int knob(const char *name, int otherwise) { const char *v = getenv(name); return v ? atoi(v) : otherwise; } //KNOB
 
-/// Enough independent vectors to hide the latency of two pipelined multipliers.
-constexpr unsigned maxParts = 4;
-/// The most instructions that several parts may add up to.
-constexpr double sizeBudget = 600;
+/// Code of this many vector instructions is built only once: one part and no second version.
+constexpr double hugeSize = 1000;
 
 bool usesIdIn(Function &kernel, unsigned dimension) {
   return any_of(instructions(kernel), [&](const Instruction &instruction) {
@@ -30,18 +29,24 @@ bool usesIdIn(Function &kernel, unsigned dimension) {
 /// A step of one vector. Rows that are known to be short get a shorter one.
 Step singleVector(const DimensionOrder &order, const Variant &variant, const VectorUnit &unit) {
   Step step{.order = order, .lanes = std::max(unit.lanes(), 1u)};
+  step.lanes = knob("LANES", step.lanes); //KNOB
   if (const unsigned length = variant.localSize[order[0]])
     step.lanes = std::min(step.lanes, bit_ceil(length));
   step.partial = sizeMultiple(variant, order[0]) < step.lanes;
   return step;
 }
 
+/// How many independent vectors to run at once, to hide the latency of each.
 unsigned affordableParts(const Cost &cost, const VectorUnit &unit) {
   if (const int forced = knob("PARTS", 0)) return forced; //KNOB
-  unsigned parts = maxParts;
-  while (parts > 1 && (parts * cost.pressure > unit.registers || parts * cost.size > sizeBudget))
-    parts /= 2;
-  return parts;
+  // A second part nearly always pays. More do so only while nothing spills, and eight are
+  // needed only to keep two multipliers busy with a chain of sums.
+  const auto fits = [&](unsigned parts) {
+    return 2 * parts * cost.pressure <= unit.registers && parts * cost.size <= 440;
+  };
+  if (fits(8) && cost.multiplyAdds > 0.12) return 8;
+  if (fits(4)) return 4;
+  return 2 * cost.pressure <= unit.registers && 2 * cost.size <= hugeSize ? 2 : 1;
 }
 
 /// Of the ways to arrange up to `parts` vectors in rows, the one that shares the most work.
@@ -101,29 +106,39 @@ DimensionOrder chooseDimensionOrder(Function &kernel, const Variant &variant,
 void vectoriseRegion(Region &region, const Variant &variant, FunctionAnalysisManager &analyses) {
   Function &scalar = *region.main.function;
   if (!normalise(scalar, analyses)) return;
-  const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(scalar);
-  const VectorUnit unit(target);
+  const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(scalar));
   const Step narrow = singleVector(region.main.step.order, variant, unit);
   if (narrow.isScalar()) return;
 
-  const ShapeAnalysis narrowShapes(scalar, narrow, variant);
-  const Cost cost(narrowShapes, unit);
+  ShapeAnalysis narrowShapes(scalar, narrow, variant);
+  if (findObstacle(narrowShapes)) return;
+  Cost cost(narrowShapes, unit);
+  
+  // Merging at best halves the work, and would only hinder a region that stays scalar.
+  if (!knob("VECTOR", 0)) //KNOB
+  if (cost.vectorWork > 2 * cost.scalarWork) return;
+  if (!knob("NOMERGE", 0)) //KNOB
+  for (const auto improve : {unrollRowWalks, mergeNeighbours}) {
+    if (!improve(scalar, narrowShapes, analyses)) continue;
+    if (!normalise(scalar, analyses)) return;
+    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
+    cost = Cost(narrowShapes, unit);
+  }
   if (knob("TRACE", 0)) errs() << scalar.getName() << ": scalar " << int(cost.scalarWork) << " vector " << int(cost.vectorWork) << " pressure " << int(cost.pressure) << " size " << int(cost.size) << "\n"; //KNOB
   if (knob("SCALAR", 0)) return; //KNOB
   if (!knob("VECTOR", 0)) //KNOB
   if (cost.vectorWork > cost.scalarWork) return;
-  if (findObstacle(narrowShapes)) return;
 
-  // Code too large for several parts is also too large to have twice.
-  const Step main = cost.size > 2 * sizeBudget
+  const Step main = cost.size > hugeSize
                         ? narrow
                         : arrange(scalar, narrow, affordableParts(cost, unit), variant, unit);
   ShapeAnalysis shapes(scalar, main, variant);
   // With several rows, a loop that only rows leave at different times diverges too.
   if (findObstacle(shapes)) return;
-  const BlockSet guards = main.partial || cost.size > 2 * sizeBudget ? BlockSet() : findGuards(shapes);
+  const BlockSet guards = main.partial || cost.size > hugeSize ? BlockSet() : findGuards(shapes);
   if (!guards.empty()) shapes = ShapeAnalysis(scalar, main, variant, guards);
 
+  const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(scalar);
   region.main = {&vectorise(scalar, shapes, target), main};
   const bool leavesRowEnds = !main.partial && sizeMultiple(variant, main.order[0]) < main.width();
   if (leavesRowEnds || !guards.empty())

@@ -337,6 +337,16 @@ void defineScratchBytes(Function &loops, const ScratchLayout &layout) {
   builder.CreateRet(layout.totalBytes(builder, function.getArg(0)));
 }
 
+void defineStepShape(Module &module, const Step &step) {
+  std::array<uint32_t, 6> fields{step.order[0], step.order[1], step.order[2], 1, 1, 1};
+  fields[3 + step.order[0]] = step.width();
+  fields[3 + step.order[1]] = step.rows;
+  static_assert(sizeof fields == sizeof(cpu::StepShape));
+  Constant *value = ConstantDataArray::get(module.getContext(), fields);
+  module.insertGlobalVariable(new GlobalVariable(
+      value->getType(), true, GlobalValue::ExternalLinkage, value, cpu::stepShapeSymbol));
+}
+
 } // namespace
 
 Function &buildGroupLoops(Function &kernel, const RegionGraph &graph, const KernelInfo &info,
@@ -345,10 +355,12 @@ Function &buildGroupLoops(Function &kernel, const RegionGraph &graph, const Kern
   const ScratchLayout layout(module, graph);
   Function &loops = GroupLoopBuilder(kernel, graph, variant).build(layout);
   kernel.eraseFromParent();
-  for (const StringRef symbol : {cpu::runGroupsSymbol, cpu::scratchBytesSymbol})
+  for (const StringRef symbol :
+       {cpu::runGroupsSymbol, cpu::scratchBytesSymbol, cpu::stepShapeSymbol})
     if (GlobalValue *namesake = module.getNamedValue(symbol)) namesake->setName(symbol + ".user");
   defineRunGroups(loops, info, layout);
   defineScratchBytes(loops, layout);
+  defineStepShape(module, graph.regions.front().main.step);
   return loops;
 }
 

@@ -8,7 +8,7 @@ namespace weft {
 /// Wraps each region in loops over the work-items, and all of them in a loop over the groups.
 ///
 /// Consumes the regions and `kernel`, the declaration that `cutAtBarriers` left, and defines the
-/// two functions of `weft/cpu_abi.h`. No primitive, scratch variable or `local` variable remains.
+/// symbols of `weft/cpu_abi.h`. No primitive, scratch variable or `local` variable remains.
 /// Returns the function that holds the loops.
 llvm::Function &buildGroupLoops(llvm::Function &kernel, const RegionGraph &graph,
                                 const KernelInfo &info, const Variant &variant);

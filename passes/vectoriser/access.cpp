@@ -10,6 +10,15 @@ using namespace llvm;
 namespace weft {
 namespace {
 
+/// Threads other than the group's own never see local or private memory.
+bool mustStaySerial(Instruction &access) {
+  const unsigned space = getLoadStoreAddressSpace(&access);
+  const bool ownMemory = space == AddressSpace::Local || space == AddressSpace::Private;
+  return access.isAtomic() || (access.isVolatile() && !ownMemory);
+}
+
+} // namespace
+
 Value *findSmallObject(Value *pointer, const Variant &variant) {
   SmallVector<const Value *, 2> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/32);
@@ -21,15 +30,6 @@ Value *findSmallObject(Value *pointer, const Variant &variant) {
                         (space == AddressSpace::Global || space == AddressSpace::Constant);
   return !isBuffer || variant.smallBuffers ? const_cast<Value *>(objects.front()) : nullptr;
 }
-
-/// Threads other than the group's own never see local or private memory.
-bool mustStaySerial(Instruction &access) {
-  const unsigned space = getLoadStoreAddressSpace(&access);
-  const bool ownMemory = space == AddressSpace::Local || space == AddressSpace::Private;
-  return access.isAtomic() || (access.isVolatile() && !ownMemory);
-}
-
-} // namespace
 
 Access classifyAccess(Instruction &loadOrStore, const ShapeAnalysis &shapes) {
   const DataLayout &layout = loadOrStore.getDataLayout();

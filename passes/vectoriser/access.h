@@ -25,6 +25,8 @@ struct Access {
   llvm::Value *smallObject = nullptr;
 };
 
+llvm::Value *findSmallObject(llvm::Value *pointer, const Variant &variant);
+
 Access classifyAccess(llvm::Instruction &loadOrStore, const ShapeAnalysis &shapes);
 
 } // namespace weft

@@ -1,8 +1,12 @@
 #include "vectoriser/cost_model.h"
 
+#include "common/primitives.h"
 #include "vectoriser/access.h"
+#include "vectoriser/linear_address.h"
+#include "vectoriser/widen_atomic.h"
 #include "vectoriser/widen_instruction.h"
 
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/IR/ProfDataUtils.h>
 
 using namespace llvm;
@@ -15,6 +19,10 @@ constexpr double loopTrips = 8;
 constexpr double divergenceWaste = 1.75;
 /// For one lane: getting at its address, the access itself, and moving its value.
 constexpr double gatherWork = 2.5, laneByLaneWork = 8;
+
+double atomicWork(const AtomicRMWInst &update) {
+  return update.getPointerAddressSpace() == AddressSpace::Local ? 2 : 20;
+}
 
 class Estimator {
 public:
@@ -36,6 +44,7 @@ public:
             instruction) ||
         (instruction.isCast() && instruction.getType()->isIntOrPtrTy()))
       return 0;
+    if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction)) return atomicWork(*update);
     return instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
   }
 
@@ -43,17 +52,15 @@ public:
   double partWork(Instruction &instruction) const {
     if (isa<LoadInst, StoreInst>(instruction)) return accessWork(instruction);
     const Shape shape = shapes_[&instruction];
-    if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-        update && shapes_[update->getPointerOperand()].isUniform())
-      return 1;
+    if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+      return mergesLanes(*update, shapes_) ? atomicWork(*update)
+                                           : (atomicWork(*update) + 1) * step_.lanes;
     if (runsOncePerItem(instruction)) return laneByLaneWork * step_.lanes;
     if (instruction.isTerminator())
       return shapes_.diverges(*instruction.getParent()) ? 3 : 1.0 / step_.vectors;
     if (shape.bits >= 32) return scalarWork(instruction) / step_.vectors;
     if (!isa<PHINode>(instruction) && !hasVectorForm(instruction, shapes_))
       return laneByLaneWork * step_.lanes;
-    if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
-      return (scalarWork(instruction) + 3) * step_.lanes;
     Type *type =
         isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
     return scalarWork(instruction) * registers(type);
@@ -95,6 +102,25 @@ private:
   const VectorUnit &unit_;
 };
 
+/// Whether LLVM's loop vectoriser can be expected to widen the loop of a single work-item: it has
+/// no recurrence but counters and sums that may be reordered, and walks through memory in order.
+bool vectorisesAlone(Loop &loop) {
+  if (loop.getNumBlocks() != 1) return false;
+  return all_of(*loop.getHeader(), [&](Instruction &instruction) {
+    if (auto *phi = dyn_cast<PHINode>(&instruction)) {
+      RecurrenceDescriptor reduction;
+      return advanceOf(phi, loop) || (RecurrenceDescriptor::isReductionPHI(phi, &loop, reduction) &&
+                                      !reduction.hasExactFPMath());
+    }
+    if (!isa<LoadInst, StoreInst>(instruction)) return !instruction.mayReadOrWriteMemory();
+    Type *type = getLoadStoreType(&instruction);
+    const auto advance = LinearAddress(getLoadStorePointerOperand(&instruction)).advanceIn(loop);
+    return !instruction.isVolatile() && !instruction.isAtomic() && !type->isVectorTy() &&
+           (advance == type->getScalarSizeInBits() / 8 ||
+            (advance == 0u && isa<LoadInst>(instruction)));
+  });
+}
+
 /// Whether the source says that `block` hardly ever runs.
 bool isCold(const BasicBlock &block) {
   const BasicBlock *from = block.getSinglePredecessor();
@@ -124,16 +150,22 @@ Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
       if (schedule.isDivergent(*loop)) waste = divergenceWaste;
     }
 
+    // Short loops, which it cannot tell from long ones, gain less than the full width.
+    const double ownLanes = node.loop && vectorisesAlone(*node.loop) ? unit.lanes() / 2.0 : 1;
     for (Instruction &instruction : *node.block) {
       const double work = estimator.partWork(instruction);
       const double sharers = step.lanes * (estimator.differsByRow(instruction) ? 1 : step.rows);
-      scalarWork += frequency * Estimator::scalarWork(instruction);
+      scalarWork += frequency * Estimator::scalarWork(instruction) / ownLanes;
       vectorWork += frequency * waste * work / sharers;
       workByLoop[node.loop] += frequency * work;
       size += std::min(work, 2.0 * step.lanes);
+      if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+          call && call->getIntrinsicID() == Intrinsic::fma)
+        multiplyAdds += frequency / step.lanes;
     }
     if (workByLoop.lookup(node.loop) > workByLoop.lookup(hottest)) hottest = node.loop;
   }
+  multiplyAdds /= vectorWork;
   if (hottest) pressure = estimator.pressure(*hottest);
 }
 

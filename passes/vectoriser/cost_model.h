@@ -25,6 +25,8 @@ struct Cost {
   double pressure = 0;
   /// The vector instructions of one part, which is what the build time grows with.
   double size = 0;
+  /// The share of `vectorWork` that is fused multiply-adds, which wait long for each other.
+  double multiplyAdds = 0;
 };
 
 } // namespace weft

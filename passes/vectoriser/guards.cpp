@@ -26,7 +26,13 @@ bool isCoherent(Value *condition, const ShapeAnalysis &shapes, unsigned depth = 
 }
 
 /// Declining a step costs all of its speed, so a guard must protect most of the work after it.
-bool protectsMostWork(const Schedule &schedule, unsigned guard) {
+bool protectsMostWork(const ShapeAnalysis &shapes, unsigned guard) {
+  const Schedule &schedule = shapes.schedule();
+  const auto isWide = [&](const Instruction &instruction) {
+    return !instruction.isTerminator() && any_of(instruction.operands(), [&](const Value *operand) {
+      return !shapes[operand].isUniform();
+    });
+  };
   const auto &nodes = schedule.nodes();
   double inside = 0, after = 0;
   bool joined = false;
@@ -35,7 +41,7 @@ bool protectsMostWork(const Schedule &schedule, unsigned guard) {
     joined |= schedule.parentOf(*node.block) == nodes[guard].block &&
               schedule.alwaysFollowsParent(*node.block);
     (joined ? after : inside) +=
-        node.block->size() * std::pow(8, schedule.loops().getLoopDepth(node.block));
+        count_if(*node.block, isWide) * std::pow(8, schedule.loops().getLoopDepth(node.block));
   }
   return inside >= after;
 }
@@ -123,7 +129,7 @@ BlockSet findGuards(const ShapeAnalysis &shapes) {
     const auto *branch = cast<BranchInst>(node.block->getTerminator());
     const bool predictable =
         isCoherent(branch->getCondition(), shapes) || hasBranchWeightMD(*branch);
-    if (node.loop || !predictable || !protectsMostWork(shapes.schedule(), index)) break;
+    if (node.loop || !predictable || !protectsMostWork(shapes, index)) break;
     guards.insert(node.block);
   }
   return guards;

@@ -1,57 +1,34 @@
 #include "vectoriser/lane_addresses.h"
 
-#include <llvm/IR/Module.h>
-#include <llvm/IR/PatternMatch.h>
+#include "vectoriser/linear_address.h"
+
+#include <llvm/IR/Operator.h>
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace weft {
 
 LaneAddresses::LaneAddresses(WideBuilder &builder, Value *pointer, const Access &access)
     : builder_(builder), pointer_(pointer), access_(access) {
-  if (access.smallObject && (!decompose(pointer) || laneTerms_.empty())) base_ = nullptr;
-}
-
-bool LaneAddresses::decompose(Value *pointer) {
-  base_ = pointer;
-  if (builder_.shapes[pointer].isUniformInRow()) return true;
-  auto *element = dyn_cast<GetElementPtrInst>(pointer);
-  SmallMapVector<Value *, APInt, 4> indices;
-  APInt offset(64, 0);
-  if (!element || !element->collectOffset(element->getDataLayout(), 64, indices, offset))
-    return false;
-  constant_ += offset.getZExtValue();
-  for (const auto &[index, scale] : indices) addTerm(index, scale.getZExtValue(), 0);
-  return decompose(element->getPointerOperand());
-}
-
-/// Peels off what the lanes of a row share, so that it is added once, as a scalar.
-void LaneAddresses::addTerm(Value *index, uint32_t scale, unsigned depth) {
-  const auto isShared = [&](Value *value) { return builder_.shapes[value].isUniformInRow(); };
-  const auto isWide = [](Value *value) { return value->getType()->getIntegerBitWidth() >= 32; };
-  if (isShared(index)) return sharedTerms_.push_back({index, scale});
-
-  Value *left = nullptr, *right = nullptr;
-  uint64_t number = 0;
-  if (depth > 8 || !isWide(index)) return laneTerms_.push_back({index, scale});
-  if (match(index, m_CombineOr(m_ZExtOrSExt(m_Value(left)), m_Trunc(m_Value(left)))) &&
-      isWide(left))
-    return addTerm(left, scale, depth + 1);
-  if (match(index, m_Shl(m_Value(left), m_ConstantInt(number))) && number < 32)
-    return addTerm(left, scale << number, depth + 1);
-  if (match(index, m_Add(m_Value(left), m_Value(right))) && (isShared(left) || isShared(right))) {
-    addTerm(left, scale, depth + 1);
-    return addTerm(right, scale, depth + 1);
-  }
-  laneTerms_.push_back({index, scale});
+  if (!access.smallObject) return;
+  // What the lanes of a row share is peeled off, so that it is added once, as a scalar.
+  const auto isShared = [&](const Value *value) { return builder.shapes[value].isUniformInRow(); };
+  const LinearAddress address(pointer, [&](Value *value) {
+    const auto *sum = dyn_cast<AddOperator>(value);
+    return !isShared(value) && (!sum || any_of(sum->operands(), isShared));
+  });
+  for (const auto &[index, scale] : address.scales)
+    (isShared(index) ? sharedTerms_ : laneTerms_).push_back({index, scale});
+  constant_ = address.constant;
+  if (isShared(address.base) && !laneTerms_.empty()) base_ = address.base;
 }
 
 Value *LaneAddresses::offsetOf(Value *address) const {
   Value *object = builder_.scalar(access_.smallObject, 0);
   if (address == object) return builder_.getInt32(0);
-  return builder_.CreateTrunc(builder_.CreatePtrDiff(builder_.getInt8Ty(), address, object),
-                              builder_.getInt32Ty());
+  Value *end = builder_.CreatePtrToInt(address, builder_.getInt64Ty());
+  Value *start = builder_.CreatePtrToInt(object, builder_.getInt64Ty());
+  return builder_.CreateTrunc(builder_.CreateSub(end, start), builder_.getInt32Ty());
 }
 
 Value *LaneAddresses::sharedOffset(unsigned row) const {

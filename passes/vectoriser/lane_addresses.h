@@ -33,8 +33,6 @@ private:
     uint32_t scale;
   };
 
-  bool decompose(llvm::Value *pointer);
-  void addTerm(llvm::Value *index, uint32_t scale, unsigned depth);
   llvm::Value *sharedOffset(unsigned row) const;
   llvm::Value *laneOffsets(unsigned part) const;
   llvm::Value *offsets(unsigned part) const;

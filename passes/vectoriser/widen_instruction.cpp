@@ -2,6 +2,8 @@
 
 #include "common/primitives.h"
 #include "vectoriser/lane_by_lane.h"
+#include "vectoriser/widen_atomic.h"
+#include "vectoriser/widen_division.h"
 #include "vectoriser/widen_memory.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -132,43 +134,12 @@ private:
     if (call)
       return builder_.CreateIntrinsic(type, call->getIntrinsicID(), operands,
                                       isa<FPMathOperator>(call) ? call : nullptr);
-    if (instruction_.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction_)) {
-      if (type->getScalarSizeInBits() <= 32) return divideInFloatingPoint(part, operands);
-      if (Value *mask = builder_.maskOf(part, forAllRows_))
-        operands[1] = builder_.CreateSelect(mask, operands[1], ConstantInt::get(type, 1));
-    }
+    if (instruction_.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction_))
+      return widenDivision(builder_, instruction_, part, operands[0], operands[1]);
     Instruction *copy = instruction_.clone();
     copy->mutateType(type);
     for (const auto &[index, value] : enumerate(operands)) copy->setOperand(index, value);
     return insert(copy, builder_.mask.empty());
-  }
-
-  /// Vector units do not divide integers. A double holds a 32-bit quotient to within 2^-21, closer
-  /// than any other quotient lies to a whole number, so truncating it is exact.
-  Value *divideInFloatingPoint(unsigned part, ArrayRef<Value *> operands) {
-    const unsigned opcode = instruction_.getOpcode();
-    const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
-    const auto toDouble = [&](Value *integer) {
-      return builder_.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, integer,
-                                 integer->getType()->getWithNewType(builder_.getDoubleTy()));
-    };
-
-    Value *dividend = operands[0], *divisor = operands[1], *exact = nullptr;
-    Value *source = instruction_.getOperand(1);
-    if (builder_.shapes[source].isUniformInRow() && !source->getType()->isVectorTy()) {
-      // Slightly too large, so that an exact multiple never falls short.
-      Value *reciprocal =
-          builder_.CreateFDiv(ConstantFP::get(builder_.getDoubleTy(), 1 + 0x1p-48),
-                              toDouble(builder_.scalar(source, builder_.rowOf(part))));
-      exact = builder_.CreateFMul(toDouble(dividend),
-                                  builder_.CreateVectorSplat(builder_.step.lanes, reciprocal));
-    } else {
-      exact = builder_.CreateFDiv(toDouble(dividend), toDouble(divisor));
-    }
-    Value *quotient = builder_.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI,
-                                          exact, dividend->getType());
-    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
-    return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
   }
 
   WideBuilder &builder_;

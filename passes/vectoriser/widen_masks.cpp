@@ -1,6 +1,7 @@
 #include "vectoriser/widen_masks.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -46,17 +47,14 @@ private:
     if (isa<SelectInst>(mask) && match(&mask, m_LogicalOr(m_Value(left), m_Value(right))))
       return builder.CreateOr(widen(left), frozen(right));
     if (auto *choice = dyn_cast<SelectInst>(&mask)) {
-      // With a scalar condition, the code generator would make a branch of it.
-      Value *condition = choice->getCondition();
-      Value *lanes =
-          condition->getType()->isVectorTy()
-              ? widen(condition)
-              : builder.CreateVectorSplat(cast<VectorType>(type)->getElementCount(),
-                                          builder.CreateSExt(condition, builder.getInt32Ty()));
+      Value *lanes = widen(choice->getCondition());
       return builder.CreateOr(
           builder.CreateAnd(lanes, frozen(choice->getTrueValue())),
           builder.CreateAnd(builder.CreateNot(lanes), frozen(choice->getFalseValue())));
     }
+    if (match(&mask, m_SpecificICmp(ICmpInst::ICMP_SLT, m_Value(left), m_Zero())) &&
+        left->getType() == type && ComputeNumSignBits(left, mask.getDataLayout()) == 32)
+      return left;
     if (isa<FreezeInst>(mask)) return frozen(mask.getOperand(0));
     if (mask.isBitwiseLogicOp())
       return builder.CreateBinOp(Instruction::BinaryOps(mask.getOpcode()),
@@ -66,6 +64,18 @@ private:
 
   DenseMap<Value *, Value *> wide_;
 };
+
+/// Gives a choice between vectors a mask, made where its scalar condition is.
+void spreadCondition(SelectInst &choice) {
+  auto *condition = dyn_cast<Instruction>(choice.getCondition());
+  IRBuilder<> builder(&choice);
+  if (condition) builder.SetInsertPoint(*condition->getInsertionPointAfterDef());
+  Value *lanes =
+      builder.CreateVectorSplat(cast<VectorType>(choice.getType())->getElementCount(),
+                                builder.CreateSExt(choice.getCondition(), builder.getInt32Ty()));
+  choice.setCondition(IRBuilder<>(&choice).CreateIsNeg(lanes));
+  choice.setMetadata(LLVMContext::MD_prof, nullptr);
+}
 
 /// Whether the instruction makes a mask from masks.
 bool combinesMasks(const Instruction &instruction) {
@@ -78,6 +88,13 @@ bool combinesMasks(const Instruction &instruction) {
 
 PreservedAnalyses WidenMasksPass::run(Function &function, FunctionAnalysisManager &analyses) {
   const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(function);
+  // With a scalar condition, the code generator would make a branch of each.
+  for (Instruction &instruction : instructions(function))
+    if (auto *choice = dyn_cast<SelectInst>(&instruction);
+        choice && choice->getType()->isVectorTy() &&
+        !choice->getCondition()->getType()->isVectorTy())
+      spreadCondition(*choice);
+
   SmallVector<Use *> uses;
   for (Instruction &instruction : instructions(function)) {
     Type *type = instruction.getType();
@@ -95,7 +112,7 @@ PreservedAnalyses WidenMasksPass::run(Function &function, FunctionAnalysisManage
     Value *wide = widener.widen(*use);
     use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(wide));
   }
-  return uses.empty() ? PreservedAnalyses::all() : PreservedAnalyses::allInSet<CFGAnalyses>();
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
 } // namespace weft

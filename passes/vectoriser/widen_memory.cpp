@@ -4,7 +4,6 @@
 #include "vectoriser/lane_by_lane.h"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -84,7 +83,7 @@ private:
         address = builder_.CreateSelect(
             builder_.anyInRow(row), address,
             builder_.CreateAddrSpaceCast(builder_.createVariable(type_), address->getType()));
-      builder_.defineScalar(&load_, row, builder_.CreateAlignedLoad(type_, address, alignment_));
+      builder_.defineScalar(&load_, row, builder_.assemble(type_, loadElements(address)));
     }
   }
 
@@ -110,11 +109,23 @@ private:
         gathered);
   }
 
-  Components broadcast(Value *address) {
-    Value *value = builder_.CreateAlignedLoad(type_, address, alignment_);
-    Components vectors;
+  /// A shared vector is loaded element by element, since a broadcast from memory is free.
+  Components loadElements(Value *address) {
+    Components elements;
+    if (!type_->isVectorTy() || elementSize_ < 4) {
+      Value *whole = builder_.CreateAlignedLoad(type_, address, alignment_);
+      for (unsigned i = 0; i < count_; ++i) elements.push_back(builder_.component(whole, i));
+      return elements;
+    }
     for (unsigned i = 0; i < count_; ++i)
-      vectors.push_back(builder_.CreateVectorSplat(lanes_, builder_.component(value, i)));
+      elements.push_back(builder_.CreateAlignedLoad(
+          element_, builder_.CreateConstGEP1_32(element_, address, i), alignment_));
+    return elements;
+  }
+
+  Components broadcast(Value *address) {
+    Components vectors = loadElements(address);
+    for (Value *&element : vectors) element = builder_.CreateVectorSplat(lanes_, element);
     return vectors;
   }
 
@@ -282,70 +293,10 @@ private:
   const unsigned parts_;
 };
 
-/// The operation that combines the operands of several updates into that of one.
-std::optional<RecurKind> mergingOperation(AtomicRMWInst::BinOp update) {
-  switch (update) {
-  case AtomicRMWInst::Add:
-  case AtomicRMWInst::Sub: return RecurKind::Add;
-  case AtomicRMWInst::And: return RecurKind::And;
-  case AtomicRMWInst::Or: return RecurKind::Or;
-  case AtomicRMWInst::Xor: return RecurKind::Xor;
-  case AtomicRMWInst::Max: return RecurKind::SMax;
-  case AtomicRMWInst::Min: return RecurKind::SMin;
-  case AtomicRMWInst::UMax: return RecurKind::UMax;
-  case AtomicRMWInst::UMin: return RecurKind::UMin;
-  default: return std::nullopt;
-  }
-}
-
-/// Each lane's sum of itself and the lanes before it.
-Value *prefixSums(WideBuilder &builder, Value *vector) {
-  const unsigned lanes = builder.step.lanes;
-  for (unsigned distance = 1; distance < lanes; distance *= 2)
-    vector = builder.CreateAdd(
-        vector, builder.CreateShuffleVector(Constant::getNullValue(vector->getType()), vector,
-                                            createSequentialMask(lanes - distance, lanes, 0)));
-  return vector;
-}
-
 } // namespace
 
 void widenLoad(WideBuilder &builder, LoadInst &load) { WideLoad(builder, load).emit(); }
 
 void widenStore(WideBuilder &builder, StoreInst &store) { WideStore(builder, store).emit(); }
-
-/// Work-items that update one address do so together, in one atomic operation.
-void widenAtomic(WideBuilder &builder, AtomicRMWInst &update) {
-  const auto kind = mergingOperation(update.getOperation());
-  const unsigned parts = builder.step.parts(), lanes = builder.step.lanes;
-  const bool returnsCounts = update.getOperation() == AtomicRMWInst::Add;
-  if (!kind || !builder.shapes[update.getPointerOperand()].isUniform() ||
-      (!update.use_empty() && !returnsCounts))
-    return emitLaneByLane(builder, update, 0, parts, false);
-
-  Value *identity =
-      builder.CreateVectorSplat(lanes, getRecurrenceIdentity(*kind, update.getType(), {}));
-  Components operands;
-  for (unsigned part = 0; part < parts; ++part) {
-    Value *operand = builder.vector(update.getValOperand(), part);
-    operands.push_back(builder.mask.empty()
-                           ? operand
-                           : builder.CreateSelect(builder.mask[part], operand, identity));
-  }
-  Instruction *merged = update.clone();
-  merged->setOperand(0, builder.scalar(update.getPointerOperand(), 0));
-  merged->setOperand(1, createSimpleReduction(builder,
-                                              parts == 1 ? operands.front()
-                                                         : concatenateVectors(builder, operands),
-                                              *kind));
-  Value *before = builder.Insert(merged);
-
-  for (unsigned part = 0; part < parts && !update.use_empty(); ++part) {
-    Value *after = builder.CreateAdd(builder.CreateVectorSplat(lanes, before),
-                                     prefixSums(builder, operands[part]));
-    builder.defineVectors(&update, part, {builder.CreateSub(after, operands[part])});
-    before = builder.CreateExtractElement(after, lanes - 1);
-  }
-}
 
 } // namespace weft

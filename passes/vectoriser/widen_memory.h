@@ -8,6 +8,5 @@ namespace weft {
 /// least one. Memory that only inactive ones would reach is neither written nor faulted on.
 void widenLoad(WideBuilder &builder, llvm::LoadInst &load);
 void widenStore(WideBuilder &builder, llvm::StoreInst &store);
-void widenAtomic(WideBuilder &builder, llvm::AtomicRMWInst &update);
 
 } // namespace weft

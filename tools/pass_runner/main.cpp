@@ -9,6 +9,7 @@
 #include "cpu/lower_for_cpu.h"
 #include "cpu/private_memory.h"
 #include "vectoriser/guards.h"
+#include "vectoriser/neighbours.h"
 #include "vectoriser/normal_form.h"
 #include "vectoriser/vectorise.h"
 #include "vectoriser/widen_masks.h"
@@ -111,6 +112,10 @@ private:
       printShapes(function);
     else if (pass == "normalise")
       normalise(function, analyses_);
+    else if (pass == "unroll-row-walks")
+      unrollRowWalks(function, analyse(function), analyses_);
+    else if (pass == "merge-neighbours")
+      mergeNeighbours(function, analyse(function), analyses_);
     else if (pass == "guard-division")
       GuardDivisionPass().run(function, analyses_);
     else if (pass == "launch-facts")

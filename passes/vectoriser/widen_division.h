@@ -1,0 +1,14 @@
+#pragma once
+
+#include "vectoriser/wide_builder.h"
+
+namespace weft {
+
+/// Emits one part of an integer division or remainder whose divisor is not a constant.
+///
+/// Vector units do not divide integers, but they divide doubles. Those hold a 32-bit quotient more
+/// closely than any inexact one lies to a whole number, so truncating them is exact.
+llvm::Value *widenDivision(WideBuilder &builder, llvm::Instruction &division, unsigned part,
+                           llvm::Value *dividend, llvm::Value *divisor);
+
+} // namespace weft
