@@ -1,0 +1,144 @@
+// What running work-items side by side could get wrong. tests/differential looks for more.
+
+#include "support/device_test.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+
+namespace weft::test {
+namespace {
+
+using WideCode = DeviceTest;
+WEFT_ON_EVERY_DEVICE(WideCode);
+
+std::vector<int> counting(size_t count) {
+  std::vector<int> values(count);
+  std::iota(values.begin(), values.end(), 0);
+  return values;
+}
+
+TEST_P(WideCode, IgnoresAnIndexThatWrapsInAnInactiveLane) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, global const int *in) {
+      uint i = get_global_id(0);
+      out[i] = -1;
+      if (i % 64 > 2) out[i] = in[i - 3];
+    })");
+  const Buffer out = allocate(128 * sizeof(int));
+  run(kernel, {{128}}, out, makeBuffer(counting(128)));
+  const std::vector<int> values = read<int>(out);
+  for (int i = 0; i < 128; ++i) EXPECT_EQ(values[i], i % 64 > 2 ? i - 3 : -1);
+}
+
+TEST_P(WideCode, FollowsANarrowIndexThatWrapsInsideAVector) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, global const int *in, int shift) {
+      out[get_global_id(0)] = in[(uchar)(get_global_id(0) + shift)];
+    })");
+  const Buffer out = allocate(512 * sizeof(int));
+  run(kernel, {{512}}, out, makeBuffer(counting(256)), 253);
+  const std::vector<int> values = read<int>(out);
+  for (int i = 0; i < 512; ++i) EXPECT_EQ(values[i], (i + 253) % 256);
+}
+
+TEST_P(WideCode, TouchesNothingBeyondWhatActiveWorkItemsDo) {
+  const size_t page = sysconf(_SC_PAGESIZE), count = page / sizeof(int);
+  auto *pages =
+      static_cast<char *>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  std::iota(reinterpret_cast<int *>(pages + page), reinterpret_cast<int *>(pages + 2 * page), 0);
+  {
+    const Buffer in = allocate(page, CL_MEM_USE_HOST_PTR, pages + page);
+    const Kernel kernel = buildKernel(R"(
+      kernel void run(global int *out, global const int *in, int n) {
+        int i = get_global_id(0), sum = 0;
+        out[i] = 0;
+        if (i >= 5 && i < n + 5) sum += in[i - 5] + in[n + 4 - i];
+        if (2 * i + 1 < n) sum += in[2 * i + 1];
+        out[i] = sum;
+      })");
+    const Buffer out = allocate((count + 64) * sizeof(int));
+    const int n = count;
+    run(kernel, {{count + 64}}, out, in, n);
+    const std::vector<int> values = read<int>(out);
+    for (int i = 0; i < n + 64; ++i)
+      ASSERT_EQ(values[i], (i >= 5 && i < n + 5 ? n - 1 : 0) + (2 * i + 1 < n ? 2 * i + 1 : 0));
+  }
+  munmap(pages, 3 * page);
+}
+
+TEST_P(WideCode, DividesExactlyAtTheLimitsAndNeverTraps) {
+  const std::vector<int> values = {0,         1,       -1,      2,           3,           -3,
+                                   7,         49,      -49,     65535,       65536,       46341,
+                                   715827883, INT_MAX, INT_MIN, INT_MAX - 1, INT_MIN + 1, 1 << 30};
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int4 *shared, global int4 *own, global const int *values, int d) {
+      int i = get_global_id(0), x = values[i], e = d + (x == 12345);
+      shared[i] = (int4)(x / d, x % d, (uint)x / (uint)d, (uint)x % (uint)d);
+      own[i] = (int4)(x / e, x % e, (uint)x / (uint)e, (uint)x % (uint)e);
+    })");
+  const Buffer shared = allocate(values.size() * sizeof(cl_int4));
+  const Buffer own = allocate(values.size() * sizeof(cl_int4));
+  for (const int d : values) {
+    run(kernel, {{values.size()}}, shared, own, makeBuffer(values), d);
+    for (const std::vector<int> &results : {read<int>(shared), read<int>(own)})
+      for (size_t i = 0; i < values.size(); ++i) {
+        const int x = values[i];
+        if (d == 0 || (d == -1 && x == INT_MIN)) continue; // any value will do
+        const std::vector<int> expected = {x / d, x % d, int(unsigned(x) / unsigned(d)),
+                                           int(unsigned(x) % unsigned(d))};
+        EXPECT_EQ(std::vector(&results[4 * i], &results[4 * i] + 4), expected) << x << " / " << d;
+      }
+  }
+}
+
+TEST_P(WideCode, LetsWorkItemsTakeALockInTurn) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(volatile global int *lock, volatile global int *total) {
+      for (bool done = false; !done;)
+        if (atomic_cmpxchg(lock, 0, 1) == 0) {
+          mem_fence(CLK_GLOBAL_MEM_FENCE);
+          *total += 1;
+          mem_fence(CLK_GLOBAL_MEM_FENCE);
+          atomic_xchg(lock, 0);
+          done = true;
+        }
+    })");
+  const Buffer total = makeBuffer(std::vector{0});
+  run(kernel, {{256}, {64}}, makeBuffer(std::vector{0}), total);
+  EXPECT_EQ(read<int>(total).front(), 256);
+}
+
+TEST_P(WideCode, GivesEachWorkItemItsOwnTicketFromOneCounter) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *counter, global int *holders) {
+      int id = get_global_id(0);
+      if (id % 3 == 0) holders[atomic_inc(counter)] = id / 3;
+    })");
+  const Buffer counter = makeBuffer(std::vector{0}), holders = allocate(334 * sizeof(int));
+  run(kernel, {{1000}}, counter, holders);
+  std::vector<int> sorted = read<int>(holders);
+  std::ranges::sort(sorted);
+  EXPECT_EQ(sorted, counting(334));
+  EXPECT_EQ(read<int>(counter).front(), 334);
+}
+
+TEST_P(WideCode, SeesOneBufferThroughTwoArguments) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *a, global int *b) {
+      size_t i = get_global_id(0);
+      a[i] = 1, b[i] = 2, a[i] += 10;
+    })");
+  const Buffer first = allocate(64 * sizeof(int));
+  run(kernel, {{64}}, first, allocate(64 * sizeof(int)));
+  EXPECT_EQ(read<int>(first), std::vector(64, 11));
+  run(kernel, {{64}}, first, first);
+  EXPECT_EQ(read<int>(first), std::vector(64, 12));
+}
+
+} // namespace
+} // namespace weft::test
