@@ -45,17 +45,22 @@ inline bool startThread(const char *name, std::function<void()> body) {
   return started;
 }
 
+/// One step of a busy wait.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
 /// Polls `done` for up to `patience`, and returns its last answer.
 template <class Done> bool spinUntil(std::chrono::microseconds patience, Done done) {
   if (done()) return true;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   do {
     for (int i = 0; i < 64; ++i) {
-#if defined(__x86_64__)
-      __builtin_ia32_pause();
-#elif defined(__aarch64__)
-      asm volatile("yield");
-#endif
+      relax();
       if (done()) return true;
     }
     sched_yield(); // The thread that we wait for may need this processor.
@@ -71,7 +76,8 @@ public:
 
   void ring(int sleepersToWake = INT_MAX) {
     ++count_;
-    if (sleepers_.load()) syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, sleepersToWake);
+    if (sleepersToWake && sleepers_.load())
+      syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, sleepersToWake);
   }
 
   /// May return early. A `limit` of zero is none; any other is under a second.
@@ -84,6 +90,28 @@ public:
 
 private:
   std::atomic<uint32_t> count_{0}, sleepers_{0};
+};
+
+/// A mutex for sections so short that a moment's spinning beats a trip through the kernel.
+class BriefMutex {
+public:
+  void lock() {
+    for (int spins = 0; spins < 200; ++spins, relax())
+      if (uint32_t state = state_.load(std::memory_order_relaxed);
+          state == Free && state_.compare_exchange_weak(state, Held, std::memory_order_acquire))
+        return;
+    while (state_.exchange(Wanted, std::memory_order_acquire) != Free)
+      syscall(SYS_futex, &state_, FUTEX_WAIT_PRIVATE, Wanted, nullptr);
+  }
+
+  void unlock() {
+    if (state_.exchange(Free, std::memory_order_release) == Wanted)
+      syscall(SYS_futex, &state_, FUTEX_WAKE_PRIVATE, 1);
+  }
+
+private:
+  enum : uint32_t { Free, Held, Wanted };
+  std::atomic<uint32_t> state_{Free};
 };
 
 /// The process's one `T`, for a class that owns threads. It is never destroyed, so `exit` waits for

@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 
 constexpr auto tickLength = 1ms;
 constexpr size_t maxRunners = 16;
+/// A runner would only contend with a thread that is doing nothing but enqueue. So the watcher
+/// waits for such a burst to end, unless it has grown large.
+constexpr uint64_t burstPerTick = 300, maxBurst = 1 << 15;
 
 } // namespace
 
@@ -34,16 +37,17 @@ bool Background::start(const char *name, void (Background::*loop)()) {
 }
 
 void Background::drain(Queue &queue) {
+  if (queue.backlog.requested) return;
   const std::lock_guard lock(mutex_);
-  request(queue, queues_[&queue]);
+  request(queue);
 }
 
-void Background::request(Queue &queue, Watched &watched) {
-  if (!std::exchange(watched.requested, true)) requests_.push_back(&queue);
+void Background::request(Queue &queue) {
+  if (!queue.backlog.requested.exchange(true)) requests_.push_back(&queue);
   if (requests_.size() > idleRunners_ && runners_ < maxRunners &&
       start("weft-runner", &Background::runQueues))
     ++runners_, ++idleRunners_;
-  runnerBell_.ring(1);
+  runnerBell_.ring(requests_.size() > spinningRunners_ ? 1 : 0);
 }
 
 /// Called by an idle runner, which stays idle only if the result is null.
@@ -52,13 +56,24 @@ Ref<Queue> Background::nextRequest() {
   while (!requests_.empty()) {
     Queue &queue = *requests_.front();
     requests_.erase(requests_.begin());
-    queues_[&queue].requested = false;
+    queue.backlog.requested = false;
     if (Ref<Queue> held = Ref<Queue>::ifAlive(queue)) {
       --idleRunners_;
       return held;
     }
   }
   return {};
+}
+
+/// A request that has counted on this runner's spinning holds the lock until it has rung.
+void Background::idle(uint32_t seen) {
+  ++spinningRunners_;
+  const bool rung = spinUntil(50us, [&] { return runnerBell_.count() != seen; });
+  {
+    const std::lock_guard lock(mutex_);
+    --spinningRunners_;
+  }
+  if (!rung) runnerBell_.sleep(seen);
 }
 
 void Background::runQueues() {
@@ -69,8 +84,8 @@ void Background::runQueues() {
       queue = {};
       const std::lock_guard lock(mutex_);
       ++idleRunners_;
-    } else if (!spinUntil(50us, [&] { return runnerBell_.count() != seen; })) {
-      runnerBell_.sleep(seen);
+    } else {
+      idle(seen);
     }
   }
 }
@@ -90,11 +105,11 @@ bool Background::tick() {
   bool inUse = false;
   for (auto &[queue, watched] : queues_) {
     const bool hasReady = queue->backlog.hasReady;
-    const uint64_t taken = queue->backlog.taken;
-    if (hasReady && watched.hadReady && taken == watched.taken) request(*queue, watched);
+    const uint64_t taken = queue->backlog.taken, enqueued = queue->backlog.enqueued;
+    const bool inBurst = enqueued - watched.enqueued >= burstPerTick && enqueued - taken < maxBurst;
+    if (hasReady && watched.hadReady && taken == watched.taken && !inBurst) request(*queue);
     inUse |= hasReady || taken != watched.taken;
-    watched.hadReady = hasReady;
-    watched.taken = taken;
+    watched = {enqueued, taken, hasReady};
   }
   return watching_ = inUse;
 }

@@ -31,14 +31,14 @@ public:
 
 private:
   struct Watched {
-    uint64_t taken = 0; ///< As at the last tick.
+    uint64_t enqueued = 0, taken = 0; ///< As at the last tick.
     bool hadReady = false;
-    bool requested = false;
   };
 
-  void request(Queue &queue, Watched &watched);
+  void request(Queue &queue);
   void wakeWatcher();
   bool tick();
+  void idle(uint32_t seen);
   Ref<Queue> nextRequest();
   bool start(const char *name, void (Background::*loop)());
 
@@ -46,12 +46,13 @@ private:
   [[noreturn]] void watchQueues();
   [[noreturn]] void callCallbacks();
 
-  std::mutex mutex_;
+  BriefMutex mutex_;
   std::unordered_map<Queue *, Watched> queues_;
   std::vector<Queue *> requests_; ///< Has capacity for every queue.
   std::list<EventCallback> callbacks_;
   size_t runners_ = 0, idleRunners_ = 0;
   bool hasWatcher_ = false, hasCaller_ = false;
+  std::atomic<size_t> spinningRunners_{0};
   std::atomic<bool> watching_{false};
   Bell runnerBell_, watcherBell_, callerBell_;
 };

@@ -27,6 +27,7 @@ Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command
 }
 
 void Queue::finish() {
+  const Ref<Queue> held(*this); // A callback or another thread may release it meanwhile.
   context_->scheduler().finish(*this);
   reportFault();
 }

@@ -2,7 +2,6 @@
 
 #include "runtime/background.h"
 #include "runtime/event.h"
-#include "weft/threads.h"
 
 namespace weft {
 namespace {
@@ -42,7 +41,8 @@ void Scheduler::enqueue(Event &event, std::span<const cl_event> waitList, Orderi
   Node &node = event.node_;
   Lock lock(mutex_);
   node.pendingEntry = queue.backlog.pending.emplace(queue.backlog.pending.end(), event);
-  node.serial = ++queue.backlog.enqueued;
+  node.serial = queue.backlog.enqueued + 1;
+  queue.backlog.enqueued.store(node.serial, std::memory_order_relaxed);
   node.unmet = node.unissued = 1;
   std::exception_ptr failure;
   try {
@@ -261,7 +261,6 @@ void Scheduler::wait(Event &event) {
 }
 
 void Scheduler::finish(Queue &queue) {
-  const Ref<Queue> held(queue);
   const Backlog &backlog = queue.backlog;
   Lock lock(mutex_);
   const uint64_t newest = backlog.enqueued;

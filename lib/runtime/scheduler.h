@@ -2,6 +2,7 @@
 
 #include "runtime/object.h"
 #include "weft/driver.h"
+#include "weft/threads.h"
 
 #include <condition_variable>
 #include <list>
@@ -60,13 +61,13 @@ struct Backlog {
   std::list<Ref<Event>> pending; ///< Every incomplete command, oldest first.
   EventList ready;               ///< Those that any thread may take and run.
   Event *barrier = nullptr;      ///< The pending command that new ones must follow.
-  uint64_t enqueued = 0;
   unsigned running = 0, sleepingHelpers = 0;
   cl_int unreportedFault = CL_SUCCESS;
 
   std::atomic<bool> hasReady{false};
-  std::atomic<bool> flushed{false}; ///< Until nothing is pending.
-  std::atomic<uint64_t> taken{0};
+  std::atomic<bool> flushed{false};   ///< Until nothing is pending.
+  std::atomic<bool> requested{false}; ///< A runner is on its way. The `Background` writes it.
+  std::atomic<uint64_t> enqueued{0}, taken{0};
 };
 
 /// How a new command is ordered, besides its wait list.
@@ -103,7 +104,7 @@ public:
   bool addCallback(Event &event, EventCallback callback);
 
 private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<BriefMutex>;
 
   void link(Event &event, std::span<const cl_event> waitList, Ordering ordering);
   void depend(Event &event, Event &earlier, bool spreadsFailure);
@@ -117,8 +118,8 @@ private:
   void flushLocked(Queue &queue);
   static void setStatus(Event &event, cl_int status);
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  BriefMutex mutex_;
+  std::condition_variable_any changed_;
 };
 
 } // namespace weft
