@@ -34,7 +34,7 @@ target_link_libraries(weft-llvm-shared INTERFACE weft-llvm-headers ${llvm_shared
 set(clang_libraries CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit
     AnalysisLifetimeSafety Analysis ASTMatchers AST Support Lex Basic)
 list(TRANSFORM clang_libraries REPLACE ".+" "${WEFT_LLVM_LIB_DIR}/libclang\\0.a")
-weft_llvm_config(llvm_static --link-static --libfiles x86 aarch64 passes runtimedyld
+weft_llvm_config(llvm_static --link-static --libfiles x86 aarch64 nvptx passes runtimedyld
   executionengine linker irreader bitwriter lto coverage option plugins windowsdriver
   frontenddriver frontendhlsl frontendopenmp)
 find_package(ZLIB REQUIRED)

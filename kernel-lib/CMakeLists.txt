@@ -35,6 +35,10 @@ foreach(bits 32 64)
   endforeach()
 endforeach()
 weft_compile_builtins(shared maths/approximate.cl)
+weft_compile_builtins(shared ptx/maths.cl BITS=32)
+foreach(width 1 2 3 4)
+  weft_compile_builtins(shared ptx/geometric.cl WIDTH=${width})
+endforeach()
 
 # Inline, unroll the polynomials, and turn every branch that can be one into a select, unless it is
 # marked RARELY. No more than that: -O2 would thread jumps and sink code, bringing branches back.

@@ -13,6 +13,12 @@ add_library(weft-passes STATIC
   cpu/regions.cpp
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
+  ptx/address_spaces.cpp
+  ptx/arguments.cpp
+  ptx/atomics.cpp
+  ptx/division.cpp
+  ptx/entry.cpp
+  ptx/shared_memory.cpp
   vectoriser/access.cpp
   vectoriser/cost_model.cpp
   vectoriser/guards.cpp

@@ -44,6 +44,7 @@ struct KernelUses {
   /// Local or group ids or sizes, local memory or barriers. A kernel that uses none of them
   /// cannot tell how its range is divided into groups.
   bool groups = false;
+  bool localNull = false; ///< A null pointer to `local` memory.
 };
 
 /// Everything that queries, launch checks and code generation know of a kernel's declaration.

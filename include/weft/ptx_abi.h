@@ -57,12 +57,15 @@ inline constexpr size_t maxArgumentBytes = 4096;
 /// The most shared memory that a module may declare, and that a launch gets without opting in.
 inline constexpr size_t maxStaticSharedBytes = size_t{48} * 1024;
 
+/// Shared memory starts at address 0, which a kernel that could mistake it for NULL leaves unused.
+inline size_t nullGap(const KernelInfo &kernel) { return kernel.uses.localNull ? maxAlignment : 0; }
+
 /// Where the `local` arguments start in dynamic shared memory. The kernel's own `local` variables
 /// are static if they can be, and otherwise come first. The entry adds this to the offsets in the
 /// arguments' slots, and the driver to the size of dynamic shared memory that it asks for.
 inline size_t localArgumentsStart(const KernelInfo &kernel) {
-  if (kernel.localBytes <= maxStaticSharedBytes) return 0;
-  return (kernel.localBytes + maxAlignment - 1) / maxAlignment * maxAlignment;
+  if (kernel.localBytes <= maxStaticSharedBytes && !nullGap(kernel)) return 0;
+  return nullGap(kernel) + (kernel.localBytes + maxAlignment - 1) / maxAlignment * maxAlignment;
 }
 
 /// The oldest architecture that the compiler takes, as 10 * major + minor.

@@ -7,6 +7,7 @@ file(READ ${clang_header} clang_header_text)
 file(CONFIGURE OUTPUT opencl-c-base.h.inc CONTENT "R\"header(@clang_header_text@)header\"" @ONLY)
 
 add_library(weft-compiler MODULE
+  back_end.cpp
   bitcode.cpp
   build_options.cpp
   cache.cpp
@@ -19,6 +20,8 @@ add_library(weft-compiler MODULE
   optimiser.cpp
   program.cpp
   program_binary.cpp
+  ptx_pipeline.cpp
+  ptx_target.cpp
   record.cpp
 )
 target_include_directories(weft-compiler PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})

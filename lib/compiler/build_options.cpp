@@ -91,6 +91,7 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
                 version);
   options.clangArguments.push_back("-cl-std=" + version);
   options.optimise = !is_contained(words, "-cl-opt-disable");
+  options.correctRounding = is_contained(words, "-cl-fp32-correctly-rounded-divide-sqrt");
   options.relaxedMath = is_contained(words, "-cl-fast-relaxed-math");
   return options;
 }

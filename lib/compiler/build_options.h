@@ -13,6 +13,7 @@ struct BuildOptions {
   std::vector<std::string> clangArguments;
   bool optimise = true;
   bool relaxedMath = false;
+  bool correctRounding = false; ///< Of single-precision division and square roots.
   bool createLibrary = false;
   std::string warnings; ///< For the build log.
 };

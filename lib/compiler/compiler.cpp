@@ -3,7 +3,6 @@
 #include "bitcode.h"
 #include "builtins/link_builtins.h"
 #include "common/check_program.h"
-#include "cpu_pipeline.h"
 #include "front_end.h"
 #include "isolation.h"
 #include "loader.h"
@@ -55,9 +54,10 @@ template <class Work> BuildResult attempt(cl_int failure, Work work) {
 }
 
 /// Adds the built-ins to a whole program. Returns false, and says why, if it cannot run.
-bool completeProgram(llvm::Module &module, const CpuTarget &target, std::string &log) {
+bool completeProgram(llvm::Module &module, const BackEnd &backEnd, std::string &log) {
   removeUnusedCode(module);
-  linkBuiltins(module, {TargetKind::Cpu, target.hasFma, acceptsRelaxedMath(module)});
+  linkBuiltins(module, {backEnd.kind(), backEnd.hasFma(), acceptsRelaxedMath(module),
+                        wantsCorrectRounding(module)});
   const std::vector<std::string> problems = checkProgram(module);
   for (const std::string &problem : problems) log += "error: " + problem + "\n";
   return problems.empty();
@@ -75,8 +75,8 @@ public:
                     const Target &target) const override {
     return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
       const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
-      const CpuTarget cpu = CpuTarget::from(target);
-      const std::string identity = cpu.identity();
+      const auto backEnd = makeBackEnd(target);
+      const std::string identity = backEnd->identity();
       const StringRef key[] = {"program", source.name, source.text, options, identity};
       ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
 
@@ -88,7 +88,7 @@ public:
         binary.bitcode = (*entry)[Bitcode];
         const auto linked = readBitcode((*entry)[Linked], context);
         result.module =
-            std::make_shared<Executable>(binary, *linked, (*entry)[Linked], cpu, cache_);
+            std::make_shared<Executable>(binary, *linked, (*entry)[Linked], backEnd, cache_);
         return;
       }
 
@@ -96,9 +96,10 @@ public:
       result.log = compiled.log;
       if (!compiled.module) return;
       binary.bitcode = writeBitcode(*compiled.module);
-      if (!completeProgram(*compiled.module, cpu, result.log)) return;
+      if (!completeProgram(*compiled.module, *backEnd, result.log)) return;
       const std::string linked = writeBitcode(*compiled.module);
-      result.module = std::make_shared<Executable>(binary, *compiled.module, linked, cpu, cache_);
+      result.module =
+          std::make_shared<Executable>(binary, *compiled.module, linked, backEnd, cache_);
 
       const std::string survey = surveyFiles(compiled.pathsTried);
       std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
@@ -160,16 +161,18 @@ public:
     return loadObject(objectFile);
   }
 
-  std::vector<Stage> stages(const Target &) const override { return cpuStages(); }
+  std::vector<Stage> stages(const Target &target) const override {
+    return makeBackEnd({target.kind})->stages();
+  }
 
 private:
   void makeExecutable(ProgramBinary binary, llvm::Module &module, const Target &target,
                       BuildResult &result) const {
-    const CpuTarget cpu = CpuTarget::from(target);
-    if (!completeProgram(module, cpu, result.log)) return;
+    const auto backEnd = makeBackEnd(target);
+    if (!completeProgram(module, *backEnd, result.log)) return;
     binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    result.module =
-        std::make_shared<Executable>(std::move(binary), module, writeBitcode(module), cpu, cache_);
+    result.module = std::make_shared<Executable>(std::move(binary), module, writeBitcode(module),
+                                                 backEnd, cache_);
   }
 
   Cache cache_;

@@ -1,15 +1,13 @@
 #include "cpu_target.h"
 
+#include "back_end.h"
 #include "weft/error.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
-
-#include <mutex>
 
 using namespace llvm;
 
@@ -42,17 +40,6 @@ CpuTarget detectHost() {
           !triple.isX86() || found.lookup("fma")};
 }
 
-void registerBackEnds() {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
-  LLVMInitializeAArch64TargetInfo();
-  LLVMInitializeAArch64Target();
-  LLVMInitializeAArch64TargetMC();
-  LLVMInitializeAArch64AsmPrinter();
-}
-
 } // namespace
 
 CpuTarget CpuTarget::from(const Target &target) {
@@ -69,9 +56,7 @@ CpuTarget CpuTarget::from(const Target &target) {
 }
 
 std::unique_ptr<TargetMachine> CpuTarget::createMachine(bool optimise) const {
-  static std::once_flag registered;
-  std::call_once(registered, registerBackEnds);
-
+  registerCodeGenerators();
   const Triple parsed(triple);
   std::string problem;
   const llvm::Target *backEnd = TargetRegistry::lookupTarget(parsed, problem);

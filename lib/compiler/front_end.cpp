@@ -21,6 +21,7 @@ constexpr StringLiteral systemFolder = "/<weft>";
 constexpr StringLiteral headerFolder = "/<headers>";
 
 constexpr StringLiteral unoptimisedFlag = "weft.unoptimised";
+constexpr StringLiteral correctRoundingFlag = "weft.correct-rounding";
 constexpr StringLiteral relaxedMathFlag = "weft.relaxed-math";
 
 constexpr const char *fixedArguments[] = {
@@ -133,11 +134,16 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
   result.module = action.takeModule();
   keepInlineDefinitions(*result.module);
   result.module->addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
+  result.module->addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
   result.module->addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);
   return result;
 }
 
 bool wantsOptimisation(const llvm::Module &module) { return !hasFlag(module, unoptimisedFlag); }
+
+bool wantsCorrectRounding(const llvm::Module &module) {
+  return hasFlag(module, correctRoundingFlag);
+}
 
 bool acceptsRelaxedMath(const llvm::Module &module) { return hasFlag(module, relaxedMathFlag); }
 

@@ -22,6 +22,7 @@ FrontEndResult runFrontEnd(llvm::LLVMContext &context, const SourceFile &source,
 
 /// The build options that matter after the front end. They travel in the IR, through linking too.
 bool wantsOptimisation(const llvm::Module &module);
+bool wantsCorrectRounding(const llvm::Module &module);
 bool acceptsRelaxedMath(const llvm::Module &module);
 
 } // namespace weft

@@ -2,7 +2,6 @@
 
 #include "bitcode.h"
 #include "common/kernel_metadata.h"
-#include "cpu_pipeline.h"
 #include "isolation.h"
 #include "weft/error.h"
 
@@ -30,10 +29,11 @@ std::string Program::print(const KernelInfo &, const Variant &, std::string_view
 }
 
 Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-                       CpuTarget target, Cache cache)
+                       std::shared_ptr<const BackEnd> backEnd, Cache cache)
     : Program(std::move(binary)), bitcode_(std::move(linkedBitcode)),
-      fingerprint_(fingerprint({bitcode_, target.identity()})),
-      kernels_(readKernelMetadata(linked)), target_(std::move(target)), cache_(std::move(cache)) {}
+      fingerprint_(fingerprint({bitcode_, backEnd->identity()})),
+      kernels_(readKernelMetadata(linked)), backEnd_(std::move(backEnd)), cache_(std::move(cache)) {
+}
 
 std::string Executable::generate(const KernelInfo &kernel, const Variant &variant) const {
   const std::string facts = describe(variant);
@@ -46,7 +46,7 @@ std::string Executable::generate(const KernelInfo &kernel, const Variant &varian
 
 std::string Executable::print(const KernelInfo &kernel, const Variant &variant,
                               std::string_view stage) const {
-  if (llvm::none_of(cpuStages(), [&](const Stage &known) { return known.name == stage; }))
+  if (llvm::none_of(backEnd_->stages(), [&](const Stage &known) { return known.name == stage; }))
     throw Error(CL_INVALID_VALUE, "the pipeline has no stage '{}'", stage);
   return runPipeline(kernel, variant, stage);
 }
@@ -58,7 +58,7 @@ std::string Executable::runPipeline(const KernelInfo &kernel, const Variant &var
     QuietContext context;
     const auto module = readFunction(bitcode_, kernel.name, context);
     context.setDiscardValueNames(lastStage.empty());
-    output = runCpuPipeline(*module, kernel, variant, target_, lastStage);
+    output = backEnd_->run(*module, kernel, variant, lastStage);
     if (!context.errors().empty())
       throw Error(CL_OUT_OF_RESOURCES, "cannot generate kernel '{}': {}", kernel.name,
                   context.errors());

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "back_end.h"
 #include "cache.h"
-#include "cpu_target.h"
 #include "program_binary.h"
 #include "weft/compiler.h"
 
@@ -29,7 +29,7 @@ class Executable final : public Program {
 public:
   /// `linked` is `binary` with its built-ins, and `linkedBitcode` is `linked`, written out.
   Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-             CpuTarget target, Cache cache);
+             std::shared_ptr<const BackEnd> backEnd, Cache cache);
 
   std::span<const KernelInfo> kernels() const override { return kernels_; }
   std::string generate(const KernelInfo &kernel, const Variant &variant) const override;
@@ -42,7 +42,7 @@ private:
 
   std::string bitcode_, fingerprint_;
   std::vector<KernelInfo> kernels_;
-  CpuTarget target_;
+  std::shared_ptr<const BackEnd> backEnd_;
   Cache cache_;
 };
 

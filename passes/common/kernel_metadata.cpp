@@ -92,33 +92,45 @@ void notePrimitive(Primitive primitive, KernelUses &uses) {
   }
 }
 
-/// Visits every function and variable that the kernel can reach.
-void readUses(const Function &kernel, KernelInfo &info) {
-  const DataLayout &layout = kernel.getDataLayout();
-  SetVector<const Constant *> reached;
+/// Every function, variable and compound constant that the kernel can reach, itself included.
+SetVector<Constant *> reachedFrom(const Function &kernel) {
+  SetVector<Constant *> reached;
   const auto reachOperands = [&](const User &user) {
-    for (const Value *operand : user.operands())
-      if (isa<GlobalValue, ConstantExpr, ConstantAggregate>(operand))
+    for (Value *operand : user.operands())
+      if (isa<GlobalValue, ConstantExpr, ConstantAggregate, ConstantPointerNull>(operand))
         reached.insert(cast<Constant>(operand));
   };
-  reached.insert(&kernel);
+  reached.insert(kernel.getParent()->getFunction(kernel.getName()));
   for (size_t i = 0; i < reached.size(); ++i) {
-    if (const auto *variable = dyn_cast<GlobalVariable>(reached[i])) {
-      if (variable->getAddressSpace() != AddressSpace::Local) continue;
-      info.localBytes = alignTo(info.localBytes, variable->getAlign().valueOrOne()) +
-                        layout.getTypeAllocSize(variable->getValueType());
-      info.uses.groups = true;
-    } else if (const auto *function = dyn_cast<Function>(reached[i])) {
-      if (const auto primitive = asPrimitive(*function)) notePrimitive(*primitive, info.uses);
-      for (const Instruction &instruction : instructions(*function)) {
-        reachOperands(instruction);
-        info.uses.synchronisation |= instruction.isAtomic() || instruction.isVolatile();
-        if (const auto *slot = dyn_cast<AllocaInst>(&instruction);
-            slot && slot->getAllocatedType()->isAggregateType())
-          info.privateBytes += layout.getTypeAllocSize(slot->getAllocatedType());
-      }
-    } else {
+    if (const auto *function = dyn_cast<Function>(reached[i]))
+      for_each(instructions(*function), reachOperands);
+    else if (!isa<GlobalVariable>(reached[i]))
       reachOperands(*reached[i]);
+  }
+  return reached;
+}
+
+bool isLocalPointer(const Value &value) {
+  return value.getType() == PointerType::get(value.getContext(), AddressSpace::Local);
+}
+
+void readUses(const Function &kernel, KernelInfo &info) {
+  const DataLayout &layout = kernel.getDataLayout();
+  for (const GlobalVariable *variable : localVariables(kernel)) {
+    info.localBytes = alignTo(info.localBytes, variable->getAlign().valueOrOne()) +
+                      layout.getTypeAllocSize(variable->getValueType());
+    info.uses.groups = true;
+  }
+  for (const Constant *reached : reachedFrom(kernel)) {
+    info.uses.localNull |= isLocalPointer(*reached) && reached->stripPointerCasts()->isNullValue();
+    const auto *function = dyn_cast<Function>(reached);
+    if (!function) continue;
+    if (const auto primitive = asPrimitive(*function)) notePrimitive(*primitive, info.uses);
+    for (const Instruction &instruction : instructions(*function)) {
+      info.uses.synchronisation |= instruction.isAtomic() || instruction.isVolatile();
+      if (const auto *slot = dyn_cast<AllocaInst>(&instruction);
+          slot && slot->getAllocatedType()->isAggregateType())
+        info.privateBytes += layout.getTypeAllocSize(slot->getAllocatedType());
     }
   }
 }
@@ -142,6 +154,14 @@ KernelInfo readKernel(const Function &kernel) {
 }
 
 } // namespace
+
+std::vector<GlobalVariable *> localVariables(const Function &kernel) {
+  std::vector<GlobalVariable *> variables;
+  for (Constant *reached : reachedFrom(kernel))
+    if (isa<GlobalVariable>(reached) && isLocalPointer(*reached))
+      variables.push_back(cast<GlobalVariable>(reached));
+  return variables;
+}
 
 std::vector<KernelInfo> readKernelMetadata(const Module &module) {
   std::vector<KernelInfo> kernels;

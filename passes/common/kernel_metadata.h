@@ -11,6 +11,10 @@ inline bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
 }
 
+/// The `local` variables that the kernel can reach. Laid out in this order, each at its alignment,
+/// they take `KernelInfo::localBytes`.
+std::vector<llvm::GlobalVariable *> localVariables(const llvm::Function &kernel);
+
 /// Describes the kernels of a `spir64` module that has its built-ins and is not yet optimised.
 ///
 /// This is the only reader of OpenCL's metadata, for every target. Optimisation may drop it.

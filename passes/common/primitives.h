@@ -11,6 +11,9 @@ struct AddressSpace {
   enum : unsigned { Private = 0, Global = 1, Constant = 2, Local = 3, Generic = 4 };
 };
 
+/// The LLVM synchronisation scope of `memory_scope_work_group`. The default is the widest.
+inline constexpr llvm::StringLiteral workGroupScope = "workgroup";
+
 /// The functions that stay undefined once the built-ins are linked. Each target lowers them.
 enum class Primitive {
   WorkDimensions,

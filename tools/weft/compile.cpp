@@ -18,8 +18,9 @@ template <class Items> std::string namesOf(const Items &items) {
 }
 
 Target chooseTarget(const Compiler &compiler, const CompileOptions &options) {
+  if (options.device == "cuda") return {TargetKind::Ptx, options.architecture};
   if (options.device != "cpu")
-    throw BadInput("unknown device '{}'; the choices are: cpu", options.device);
+    throw BadInput("unknown device '{}'; the choices are: cpu, cuda", options.device);
   Target target{TargetKind::Cpu, options.architecture};
   // An empty program builds for every architecture that the compiler knows.
   if (const BuildResult empty = compiler.build({"empty.cl", ""}, "", target); !empty.module)

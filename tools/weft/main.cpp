@@ -20,9 +20,10 @@ CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
     return command->add_option(names, value, help)->type_name(kind)->allow_extra_args(false);
   };
   addText("file", options.file, "FILE", "OpenCL C source, or - for standard input");
-  addText("--device", options.device, "KIND", "What to compile for: cpu (the default)");
+  addText("--device", options.device, "KIND", "What to compile for: cpu (the default) or cuda");
   addText("--arch", options.architecture, "NAME",
-          "sse4.2, avx2, avx512 or neon (default: this machine's)");
+          "For cpu: sse4.2, avx2, avx512 or neon (default: this machine's). "
+          "For cuda: sm_75 (the default) or later");
   addText("-D", options.macros, "NAME[=VALUE]", "Define a macro");
   addText("-I", options.includeFolders, "FOLDER", "Look for headers here");
   addText("--options", options.buildOptions, "TEXT", "Options, as for clBuildProgram");

@@ -45,10 +45,20 @@ void Library::open() {
 Function *Library::find(const Signature &signature, size_t parameterCount) {
   open();
   const std::string key = keyOf(signature, parameterCount);
-  Function *function = options_.relaxedMath ? overloads_.lookup("__relaxed_" + key) : nullptr;
-  if (!function) function = overloads_.lookup(key);
-  if (function) cantFail(function->materialize());
-  return function;
+  const bool isPtx = options_.target == TargetKind::Ptx;
+  const std::pair<const char *, bool> prefixes[] = {
+      {"__ptx_relaxed_", isPtx && options_.relaxedMath},
+      {"__ptx_inexact_", isPtx && !options_.correctRounding},
+      {"__ptx_", isPtx},
+      {"__relaxed_", options_.relaxedMath},
+      {"", true},
+  };
+  for (const auto &[prefix, applies] : prefixes)
+    if (Function *function = applies ? overloads_.lookup(prefix + key) : nullptr) {
+      cantFail(function->materialize());
+      return function;
+    }
+  return nullptr;
 }
 
 Function *Library::import(Function &function) {

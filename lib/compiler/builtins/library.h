@@ -16,8 +16,8 @@ public:
   Library(llvm::Module &program, const BuiltinOptions &options)
       : program_(program), options_(options) {}
 
-  /// The overload with this signature and number of parameters, or null. With relaxed maths,
-  /// `__relaxed_NAME` stands in for `NAME`.
+  /// The overload with this signature and number of parameters, or null. One whose name has a
+  /// prefix such as `__relaxed_` or `__ptx_` stands in for it where the options allow.
   llvm::Function *find(const Signature &signature, size_t parameterCount);
 
   /// Declares the result of `find` in the program, under a name that no program can use.

@@ -8,8 +8,9 @@ namespace weft {
 
 struct BuiltinOptions {
   TargetKind target = TargetKind::Cpu;
-  bool hasFma = true;       ///< The target has a fused multiply-add instruction.
-  bool relaxedMath = false; ///< The program accepts the limits of -cl-fast-relaxed-math.
+  bool hasFma = true;           ///< The target has a fused multiply-add instruction.
+  bool relaxedMath = false;     ///< The program accepts the limits of -cl-fast-relaxed-math.
+  bool correctRounding = false; ///< It needs that of `sqrt` in single precision.
 };
 
 /// Defines every built-in that the `spir64` module calls, printf included.

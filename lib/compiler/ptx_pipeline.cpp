@@ -1,0 +1,138 @@
+// The PTX pipeline, in order. docs/ptx.md describes it.
+
+#include "ptx_pipeline.h"
+
+#include "common/guard_division.h"
+#include "cpu/lower_for_cpu.h"
+#include "front_end.h"
+#include "optimiser.h"
+#include "ptx/address_spaces.h"
+#include "ptx/arguments.h"
+#include "ptx/atomics.h"
+#include "ptx/division.h"
+#include "ptx/entry.h"
+#include "ptx/shared_memory.h"
+#include "weft/error.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+/// LLVM's -O3, with the passes and the alias analysis that the target adds to it.
+void runStandardPipeline(llvm::Module &module, TargetMachine &machine) {
+  // A thread has no vector unit. The code generator makes the vector loads and stores.
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
+  PassBuilder builder(&machine, tuning);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, modules);
+}
+
+class PtxPipeline {
+public:
+  PtxPipeline(llvm::Module &module, const KernelInfo &info, const Variant &variant,
+              const PtxTarget &target)
+      : module_(module), info_(info), variant_(variant), optimise_(wantsOptimisation(module)),
+        machine_(target.createMachine(optimise_)), optimiser_(*machine_) {}
+
+  void link() { optimiser_.removeUnused(module_); }
+
+  void prepare() {
+    ptx::placeLocalVariables(kernel(), info_);
+    PtxTarget::retarget(module_, *machine_);
+    ptx::mapAddressSpaces(module_);
+    runOnEach(GuardDivisionPass());
+    runOnEach(ResolveContractionPass(true));
+    const auto restricted = ptx::settleAliasing(kernel(), info_, variant_);
+    optimiser_.inlineInto(kernel());
+    for (const unsigned index : restricted) ptx::markIfOnlyRead(*kernel().getArg(index));
+  }
+
+  void enter() {
+    ptx::buildEntry(kernel(), info_, variant_);
+    runOnEach(ptx::ScopeAtomicsPass());
+    optimiser_.removeUnused(module_);
+  }
+
+  void optimise() {
+    runOnEach(ScalarizerPass());
+    if (optimise_) runStandardPipeline(module_, *machine_);
+    runOnEach(ScalarizerPass());
+    runOnEach(ptx::RelaxDivisionPass());
+  }
+
+  std::string emit() {
+    // Broken IR would crash the code generator, and the host program with it.
+    std::string problems;
+    if (raw_string_ostream stream(problems); verifyModule(module_, &stream))
+      throw Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}': {}", info_.name,
+                  problems);
+
+    SmallString<0> text;
+    raw_svector_ostream stream(text);
+    legacy::PassManager passes;
+    machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+    passes.run(module_);
+    return text.str().str();
+  }
+
+private:
+  Function &kernel() { return *module_.getFunction(info_.name); }
+
+  template <class Pass> void runOnEach(const Pass &pass) {
+    for (Function &function : module_)
+      if (!function.isDeclaration()) optimiser_.run(pass, function);
+  }
+
+  llvm::Module &module_;
+  const KernelInfo &info_;
+  const Variant &variant_;
+  bool optimise_;
+  std::unique_ptr<TargetMachine> machine_;
+  Optimiser optimiser_;
+};
+
+constexpr std::pair<Stage, void (PtxPipeline::*)()> irStages[] = {
+    {{"linked", "the front end's IR with its built-ins"}, &PtxPipeline::link},
+    {{"prepared", "inlined, in PTX's address spaces"}, &PtxPipeline::prepare},
+    {{"entry", "with the launch's parameters, ids and barriers"}, &PtxPipeline::enter},
+    {{"final", "optimised, as the code generator gets it"}, &PtxPipeline::optimise},
+};
+
+} // namespace
+
+std::vector<Stage> ptxStages() {
+  std::vector<Stage> stages;
+  append_range(stages, make_first_range(irStages));
+  stages.push_back({"asm", "PTX"});
+  return stages;
+}
+
+std::string runPtxPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,
+                           const PtxTarget &target, std::string_view lastStage) {
+  PtxPipeline pipeline(module, kernel, variant, target);
+  for (const auto &[stage, run] : irStages) {
+    (pipeline.*run)();
+    if (stage.name != lastStage) continue;
+    std::string text;
+    raw_string_ostream(text) << module;
+    return text;
+  }
+  return pipeline.emit();
+}
+
+} // namespace weft

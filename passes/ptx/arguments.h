@@ -1,0 +1,25 @@
+#pragma once
+
+#include "weft/kernel_info.h"
+#include "weft/target.h"
+
+#include <llvm/IR/Function.h>
+
+namespace weft::ptx {
+
+/// Leaves `noalias` where it holds for all the threads together, and returns the arguments that
+/// are `restrict`, or as good as.
+///
+/// To LLVM, `noalias` also means that a barrier cannot change the memory, so it is removed from the
+/// whole module of a kernel whose work-items communicate. Runs before inlining, which would turn
+/// it into metadata.
+llvm::SmallVector<unsigned> settleAliasing(llvm::Function &kernel, const KernelInfo &info,
+                                           const Variant &variant);
+
+/// Makes `argument`, which must be `restrict`, `noalias readonly` if the kernel only reads through
+/// it. No thread then writes that memory, and the code generator uses `ld.global.nc`.
+///
+/// Expects an inlined kernel with its variables in registers.
+void markIfOnlyRead(llvm::Argument &argument);
+
+} // namespace weft::ptx

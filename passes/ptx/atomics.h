@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft::ptx {
+
+/// Gives atomics and fences PTX's scopes, and keeps the order of read-modify-write operations.
+///
+/// No memory is shared with the host or another card while a kernel runs, so the widest scope is
+/// the device. Operations of work-group scope, and all on local memory, get that of the block.
+/// The code generator drops the order of an `atomicrmw`, so this puts fences around it.
+struct ScopeAtomicsPass : llvm::PassInfoMixin<ScopeAtomicsPass> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
+};
+
+} // namespace weft::ptx
