@@ -1,0 +1,137 @@
+// Allocations, copies and fills. Host memory, pinned or not, is touched only when the stream gets
+// to the copy, which is the latest that CUDA allows.
+
+#include "cuda_stand_in/api/driver.h"
+#include "cuda_stand_in/api/ledger.h"
+
+#include <cstring>
+
+namespace weft::standin {
+namespace {
+
+/// The bytes of one side of a copy. Holding the region marks it as in use.
+struct Bytes {
+  std::byte *first;
+  std::shared_ptr<Region> region;
+};
+
+Bytes deviceBytes(Address address, std::size_t size) {
+  const auto region = currentCard().memory.find(address);
+  if (!region || !region->holds(address, size))
+    throw Failure(InvalidValue, "{} bytes at {:#x} are not in one allocation of this context", size,
+                  address);
+  return {region->at(address), region};
+}
+
+Bytes hostBytes(const void *pointer, std::size_t size) {
+  const auto address = reinterpret_cast<Address>(pointer);
+  require(pointer && !Pool::isDeviceAddress(address), "the host pointer is not to host memory");
+  if (driver.pinnedMemory->find(address)) return deviceBytes(address, size);
+  return {reinterpret_cast<std::byte *>(address), nullptr};
+}
+
+Result copy(const Bytes &to, const Bytes &from, std::size_t size, Handle stream) {
+  require(!std::less()(to.first, from.first + size) || !std::less()(from.first, to.first + size),
+          "the source and the destination overlap");
+  enqueue(stream, [=] { std::memcpy(to.first, from.first, size); });
+  return Success;
+}
+
+Bytes rowsOf(const Copy2D &copy, const Copy2D::Side &side) {
+  require(side.pitch <= currentCard().limits.pitch, "a pitch is above the card's limit");
+  require(side.pitch >= side.x + copy.width, "a pitch is less than its row");
+  const std::size_t offset = side.y * side.pitch + side.x;
+  const std::size_t size = (copy.height - 1) * side.pitch + copy.width;
+  if (side.type == Copy2D::Device) return deviceBytes(side.device + offset, size);
+  require(side.type == Copy2D::Host, "unknown type of memory");
+  return hostBytes(static_cast<const std::byte *>(side.host) + offset, size);
+}
+
+template <class T> Result fill(Address address, T value, std::size_t count, Handle stream) {
+  require(address % sizeof value == 0, "the address is misaligned");
+  require(count <= SIZE_MAX / sizeof value, "the count is too large");
+  if (count == 0) return Success;
+  enqueue(stream, [=, to = deviceBytes(address, count * sizeof value)] {
+    for (std::size_t index = 0; index < count; ++index)
+      std::memcpy(to.first + index * sizeof value, &value, sizeof value);
+  });
+  return Success;
+}
+
+/// Freeing may wait for the streams, but need not.
+bool release(Table<Region> &table, Address address, std::string_view function) {
+  const auto entry = table.extract(address);
+  if (entry && entry.mapped().use_count() > 1)
+    reportViolation(fmt::format("{}: queued work still uses {:#x}", function, address));
+  return !entry.empty();
+}
+
+} // namespace
+
+Result api::cuMemAlloc(Address *address, std::size_t bytes) {
+  require(address && bytes > 0, "the pointer is null or the size is 0");
+  const auto region = currentCard().memory.allocate(bytes, 256);
+  currentCard().allocations[region->address] = region;
+  *address = region->address;
+  return Success;
+}
+
+Result api::cuMemFree(Address address) {
+  require(release(currentCard().allocations, address, "cuMemFree"),
+          "the address is not that of an allocation of this context");
+  return Success;
+}
+
+Result api::cuMemHostAlloc(void **pointer, std::size_t bytes, unsigned flags) {
+  require(pointer && bytes > 0, "the pointer is null or the size is 0");
+  require(flags <= 7, "unknown flags");
+  const auto region = driver.pinnedMemory->allocate(bytes, 1);
+  currentCard().pinned[region->address] = region;
+  *pointer = region->bytes;
+  return Success;
+}
+
+Result api::cuMemFreeHost(void *pointer) {
+  for (Card &card : driver.cards)
+    if (release(card.pinned, reinterpret_cast<Address>(pointer), "cuMemFreeHost")) return Success;
+  throw Failure(InvalidValue, "the pointer is not that of a pinned allocation");
+}
+
+Result api::cuMemcpyHtoDAsync(Address to, const void *from, std::size_t bytes, Handle stream) {
+  return bytes ? copy(deviceBytes(to, bytes), hostBytes(from, bytes), bytes, stream) : Success;
+}
+
+Result api::cuMemcpyDtoHAsync(void *to, Address from, std::size_t bytes, Handle stream) {
+  return bytes ? copy(hostBytes(to, bytes), deviceBytes(from, bytes), bytes, stream) : Success;
+}
+
+Result api::cuMemcpyDtoDAsync(Address to, Address from, std::size_t bytes, Handle stream) {
+  return bytes ? copy(deviceBytes(to, bytes), deviceBytes(from, bytes), bytes, stream) : Success;
+}
+
+Result api::cuMemcpy2DAsync(const Copy2D *copy, Handle stream) {
+  const Copy2D shape = pointee(copy);
+  if (shape.width == 0 || shape.height == 0) return Success;
+  require(shape.from.type == Copy2D::Host || shape.to.type == Copy2D::Host,
+          "a copy within a card may fail unless its pitches are from cuMemAllocPitch");
+  enqueue(stream, [shape, to = rowsOf(shape, shape.to), from = rowsOf(shape, shape.from)] {
+    for (std::size_t row = 0; row < shape.height; ++row)
+      std::memmove(to.first + row * shape.to.pitch, from.first + row * shape.from.pitch,
+                   shape.width);
+  });
+  return Success;
+}
+
+Result api::cuMemsetD8Async(Address to, unsigned char value, std::size_t count, Handle stream) {
+  return fill(to, value, count, stream);
+}
+
+Result api::cuMemsetD16Async(Address to, unsigned short value, std::size_t count, Handle stream) {
+  return fill(to, value, count, stream);
+}
+
+Result api::cuMemsetD32Async(Address to, unsigned value, std::size_t count, Handle stream) {
+  return fill(to, value, count, stream);
+}
+
+} // namespace weft::standin
