@@ -20,3 +20,12 @@ target_precompile_headers(weft-cuda-stand-in PRIVATE
 target_compile_options(weft-cuda-stand-in PRIVATE -ffp-contract=off)
 # Its threads outlive any dlclose.
 target_link_options(weft-cuda-stand-in PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+
+add_executable(weft-cuda-stand-in-tests
+  tests/api_test.cpp tests/fixture.cpp tests/instructions_test.cpp tests/kernels_test.cpp)
+target_link_libraries(weft-cuda-stand-in-tests PRIVATE
+  weft-cuda-stand-in fmt::fmt GTest::gtest_main Threads::Threads)
+target_precompile_headers(weft-cuda-stand-in-tests PRIVATE <gtest/gtest.h> <fmt/core.h>)
+target_compile_options(weft-cuda-stand-in-tests PRIVATE -O0)
+add_test(NAME weft-cuda-stand-in-tests COMMAND weft-cuda-stand-in-tests)
+set_tests_properties(weft-cuda-stand-in-tests PROPERTIES TIMEOUT 120)

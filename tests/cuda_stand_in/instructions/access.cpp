@@ -7,12 +7,16 @@ namespace {
 
 constexpr auto orWider = Statement::Width::OrWider;
 
-template <class T> void load(Thread &thread, const Instruction &self) {
+template <class T, Access Kind> void load(Thread &thread, const Instruction &self) {
   const unsigned count = self.modes.variant;
-  const std::byte *bytes = thread.locate(self, count * sizeof(T), Access::Read);
+  const std::byte *bytes = thread.locate(self, self.usedBytes, count * sizeof(T), Kind);
   for (unsigned index = 0; index < count; ++index) {
-    T value;
-    std::memcpy(&value, bytes + index * sizeof(T), sizeof(T));
+    auto value = T(garbage);
+    const std::size_t offset = index * sizeof(T);
+    if (offset + sizeof(T) <= self.usedBytes)
+      std::memcpy(&value, bytes + offset, sizeof(T));
+    else if (offset < self.usedBytes)
+      std::memcpy(&value, bytes + offset, self.usedBytes - offset);
     thread.set(self.operands[index], value);
   }
 }
@@ -51,10 +55,14 @@ void elements(Statement &s, auto readElement) {
 
 void decodeLoad(Statement &s) {
   const Type type = takeAccess(s, "relaxed acquire");
-  if (s.instruction.space == Space::Global) s.take("nc");
+  const bool readOnlyPath = s.instruction.space == Space::Global && s.take("nc");
+  s.instruction.usedBytes = std::min<unsigned>(
+      s.modes.variant * type.bits / 8, std::bit_width(std::exchange(s.body.usedBytesMask, ~0U)));
   elements(s, [&] { s.destination(type.bits, orWider); });
-  s.address(s.modes.variant * type.bits / 8);
-  withAnyInteger(type, [&]<class T>(T) { s.instruction.run = load<T>; });
+  s.address(s.instruction.usedBytes);
+  withAnyInteger(type, [&]<class T>(T) {
+    s.instruction.run = readOnlyPath ? load<T, Access::ReadOnlyPath> : load<T, Access::Read>;
+  });
 }
 
 void decodeStore(Statement &s) {

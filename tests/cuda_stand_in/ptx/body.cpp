@@ -143,7 +143,7 @@ void Body::parseLabel(std::string_view name) {
 void Body::parsePragma() {
   lexer.expect("\"");
   if (lexer.accept("used_bytes_mask"))
-    lexer.integer();
+    usedBytesMask = lexer.integer();
   else
     lexer.expect("nounroll");
   lexer.expect("\"");

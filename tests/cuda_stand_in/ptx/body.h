@@ -28,6 +28,9 @@ public:
   /// Registers that hold a product which may be fused into a sum, with copies of its factors.
   std::unordered_map<Slot, std::array<Slot, 2>> products;
 
+  /// The bytes of the next load that are used, from `.pragma "used_bytes_mask"`.
+  std::uint32_t usedBytesMask = ~0U;
+
 private:
   void parseBlock(const Scope &outer);
   void parseRegisters(Scope &scope);

@@ -47,7 +47,8 @@ struct Instruction {
   Slot guard = trueSlot;
   bool guardNegated = false;
   Space space = Space::Generic;
-  bool shortAddress = false; ///< The address is in a 32-bit register.
+  bool shortAddress = false;  ///< The address is in a 32-bit register.
+  std::uint8_t usedBytes = 0; ///< How far into a load its used bytes reach.
   Modes modes;
   std::array<Slot, 9> operands{}; ///< In the order of the text, without the address.
   Slot base = 0;                  ///< Of the address.

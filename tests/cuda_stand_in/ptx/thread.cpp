@@ -8,13 +8,33 @@ namespace {
 constexpr std::size_t localLimit = 512 * 1024;
 constexpr std::size_t depthLimit = 1024;
 
-Region globalRegion(Block &block, std::uint64_t address) {
-  Region &recent = block.recent[(address >> 16) % block.recent.size()];
-  if (recent.holds(address, 1)) return recent;
+Touched *touch(Block &block, std::uint64_t address) {
+  Touched *&recent = block.recent[(address >> 16) % block.recent.size()];
+  if (recent && recent->region->holds(address, 1)) return recent;
   const auto region = block.memory.find(address);
-  if (!region) return {};
-  block.keptAlive.insert(region);
-  return recent = *region;
+  if (!region) return nullptr;
+  recent = &block.touched[region->address];
+  if (!recent->region) {
+    recent->region = region;
+    recent->history.reset(static_cast<Access *>(std::calloc(region->size, sizeof(Access))));
+    if (!recent->history) throw Failure(OutOfMemory, "the host is out of memory");
+  }
+  return recent;
+}
+
+Region globalRegion(Block &block, std::uint64_t address) {
+  const Touched *touched = touch(block, address);
+  return touched ? *touched->region : Region();
+}
+
+/// Notes an access, and says whether it agrees with the earlier ones.
+bool isCoherent(const Touched &touched, std::uint64_t address, std::uint64_t size, Access access) {
+  for (Access &last :
+       std::span(touched.history.get() + (address - touched.region->address), size)) {
+    if (last != Access::Read && last != access) return false;
+    last = access;
+  }
+  return true;
 }
 
 /// The only region of `space` that could hold `address`.
@@ -46,12 +66,13 @@ Region regionOf(Thread &thread, Space space, std::uint64_t address) {
                         std::uint64_t size, Access access) {
   constexpr const char *names[] = {"generic", "global", "const", "shared", "local", "param"};
   throw Failure(result, "a {} of {} bytes at {} address {:#x} is {}",
-                access == Access::Read ? "read" : "write", size, names[int(space)], address, why);
+                access == Access::Write ? "write" : "read", size, names[int(space)], address, why);
 }
 
 } // namespace
 
-std::byte *Thread::locate(const Instruction &instruction, std::uint64_t size, Access access) {
+std::byte *Thread::locate(const Instruction &instruction, std::uint64_t size,
+                          std::uint64_t alignment, Access access) {
   std::uint64_t start = address(instruction);
   Space space = instruction.space;
   if (space == Space::Generic) {
@@ -61,9 +82,13 @@ std::byte *Thread::locate(const Instruction &instruction, std::uint64_t size, Ac
   const Region region = regionOf(*this, space, start);
   if (!region.holds(start, size))
     fault(IllegalAddress, "out of bounds", space, start, size, access);
-  if (start & (size - 1)) fault(MisalignedAddress, "misaligned", space, start, size, access);
+  if (start & (alignment - 1)) fault(MisalignedAddress, "misaligned", space, start, size, access);
   if (access == Access::Write && region.constant)
     fault(IllegalAddress, "to read-only memory", space, start, size, access);
+  if (space == Space::Global && access != Access::Read &&
+      !isCoherent(*touch(*block, start), start, size, access))
+    fault(LaunchFailed, "of memory that is both written and read with .nc", space, start, size,
+          access);
   return region.at(start);
 }
 

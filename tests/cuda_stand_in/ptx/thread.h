@@ -4,6 +4,7 @@
 #include "cuda_stand_in/ptx/grid.h"
 
 #include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <span>
 
@@ -11,16 +12,24 @@ namespace weft::standin {
 
 constexpr unsigned warpSize = 32;
 
-enum class Access : std::uint8_t { Read, Write };
+/// Write and ReadOnlyPath, which is `ld.global.nc`, may not meet on a byte during one kernel.
+enum class Access : std::uint8_t { Read = 0, Write = 1, ReadOnlyPath = 2 };
+
+/// Global memory that a kernel has touched.
+struct Touched {
+  std::shared_ptr<Region> region;
+  /// The last Access to each byte. From calloc, which spends nothing on untouched pages.
+  std::unique_ptr<Access, void (*)(void *)> history{nullptr, std::free};
+};
 
 /// What the threads of a block share.
 struct Block {
   const Launch &launch;
   GlobalMemory &memory;
   Dimensions id{};
-  std::vector<Region> shared;                    ///< As Module::shared, with bytes.
-  std::array<Region, 64> recent{};               ///< Global memory, by a hash of the address.
-  std::set<std::shared_ptr<Region>> keptAlive{}; ///< Whatever `recent` has held.
+  std::vector<Region> shared;               ///< As Module::shared, with bytes.
+  std::map<std::uint64_t, Touched> touched; ///< By address.
+  std::array<Touched *, 64> recent{};       ///< By a hash of the address.
 };
 
 /// The threads that have met at a barrier or a warp's instruction.
@@ -95,7 +104,11 @@ struct Thread {
 
   /// The `size` bytes at the address of `instruction`. Throws Failure unless all of them exist,
   /// are aligned to `size` and allow `access`.
-  std::byte *locate(const Instruction &instruction, std::uint64_t size, Access access);
+  std::byte *locate(const Instruction &instruction, std::uint64_t size, Access access) {
+    return locate(instruction, size, size, access);
+  }
+  std::byte *locate(const Instruction &instruction, std::uint64_t size, std::uint64_t alignment,
+                    Access access);
   std::uint64_t address(const Instruction &instruction) const {
     const std::uint64_t sum = slots[instruction.base] + instruction.offset;
     return instruction.shortAddress ? std::uint32_t(sum) : sum;
