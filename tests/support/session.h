@@ -65,7 +65,8 @@ template <class T> void setArgument(cl_kernel kernel, cl_uint index, const T &va
     check(clSetKernelArg(kernel, index, sizeof(T), &value));
 }
 
-template <class... Arguments> void setArguments(cl_kernel kernel, const Arguments &...arguments) {
+template <class... Arguments>
+void setArguments([[maybe_unused]] cl_kernel kernel, const Arguments &...arguments) {
   [[maybe_unused]] cl_uint index = 0;
   (setArgument(kernel, index++, arguments), ...);
 }
