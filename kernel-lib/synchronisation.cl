@@ -15,7 +15,7 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags, memory_scope scope) {
 }
 
 /// Each work-item has done its share of a copy by the time it waits.
-BUILTIN void wait_group_events(int, event_t *) { __weft_barrier(); }
+BUILTIN void __wait_for_copies(void) { __weft_barrier(); }
 
 BUILTIN void mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acq_rel); }
 BUILTIN void read_mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acquire); }

@@ -158,45 +158,45 @@ static constant real expSeries[] = {
     0x1.555555555551bp-3,
     0x1.555555554fe5fp-5,
     0x1.111111111f9fdp-7,
-    0x1.6c16c185ec489p-10,
-    0x1.a01a01559382ap-13,
-    0x1.a019960b18828p-16,
-    0x1.71dec5fd09915p-19,
-    0x1.28b0aa35b1e1ap-22,
-    0x1.ae14cae660683p-26,
+    0x1.6c16c185ec488p-10,
+    0x1.a01a015593803p-13,
+    0x1.a019960b18d9ap-16,
+    0x1.71dec5fd168afp-19,
+    0x1.28b0aa354271cp-22,
+    0x1.ae14cac5a2d65p-26,
 };
 /// (2^x - 1) / x, to 2^-57
 static constant real exp2Series[] = {
     0x1.62e42fefa39efp-1,  0x1.ebfbdff82c5a6p-3,  0x1.c6b08d704a12cp-5,  0x1.3b2ab6fb9fda6p-7,
-    0x1.5d87fe789e968p-10, 0x1.4309130f6cc63p-13, 0x1.ffcbfc668ad76p-17, 0x1.62bfc6593c9d1p-20,
-    0x1.b52522ab7ec41p-24, 0x1.e61d43b08abe4p-28, 0x1.e9733a792ec7p-32,
+    0x1.5d87fe789e968p-10, 0x1.4309130f6cc63p-13, 0x1.ffcbfc668ad56p-17, 0x1.62bfc6593ca29p-20,
+    0x1.b52522ab893cep-24, 0x1.e61d43b076d3cp-28, 0x1.e9733a5f8b83ap-32,
 };
 /// (10^x - 1) / x, to 2^-57
 static constant real exp10Series[] = {
     0x1.26bb1bbb55516p1,  0x1.53524c73cea76p1,   0x1.0470591de2b43p1,   0x1.2bd7609fd531fp0,
-    0x1.1429ffd2216e8p-1, 0x1.a7ed70a102deap-3,  0x1.16e4dee46fb62p-4,  0x1.41165fb3d22b3p-6,
-    0x1.4899f61541bd5p-8, 0x1.2f7301eab5a28p-10, 0x1.f73a809b21c15p-13,
+    0x1.1429ffd2216e8p-1, 0x1.a7ed70a102de9p-3,  0x1.16e4dee46fb4bp-4,  0x1.41165fb3d2674p-6,
+    0x1.4899f6154c26ep-8, 0x1.2f7301ea4e1cfp-10, 0x1.f73a8077dacffp-13,
 };
 /// (e^x - 1 - x) / x^2, to 2^-55
 static constant real expm1Series[] = {
     0x1.0000000000005p-1,  0x1.555555555553bp-3,  0x1.5555555552107p-5,  0x1.1111111118827p-7,
-    0x1.6c16c17f311f1p-10, 0x1.a01a0177fb374p-13, 0x1.a019a699b6bddp-16, 0x1.71de80e52b865p-19,
-    0x1.28a29838c735cp-22, 0x1.ae77d000ca619p-26,
+    0x1.6c16c17f311f2p-10, 0x1.a01a0177fb39ap-13, 0x1.a019a699b6619p-16, 0x1.71de80e51ef9dp-19,
+    0x1.28a298393eda5p-22, 0x1.ae77d0203cd7fp-26,
 };
 /// (sinh x - x) / x^3, in x^2, to 2^-61
 static constant real sinhSeries[] = {
-    0x1.5555555555559p-3,  0x1.111111110f652p-7, 0x1.a01a01b0053f1p-13,
-    0x1.71ddf80a073e6p-19, 0x1.af5f36d38b2p-26,
+    0x1.5555555555559p-3,  0x1.111111110f652p-7,  0x1.a01a01b0053f2p-13,
+    0x1.71ddf80a06f04p-19, 0x1.af5f36d446a0ap-26,
 };
 /// (cosh x - 1) / x^2, in x^2, to 2^-58
 static constant real coshSeries[] = {
-    0x1.000000000000bp-1,  0x1.5555555550259p-5, 0x1.6c16c18542317p-10,
-    0x1.a0199781439b9p-16, 0x1.28af86d2c0d9p-22,
+    0x1.000000000000bp-1, 0x1.5555555550259p-5,  0x1.6c16c18542318p-10,
+    0x1.a0199781434fp-16, 0x1.28af86d31b16bp-22,
 };
 /// 2 (atanh x - x) / x^3, in x^2, to 2^-59
 static constant real logSeries[] = {
-    0x1.5555555555592p-1, 0x1.999999997ff2bp-2, 0x1.24924941e0829p-2, 0x1.c71c5214811cdp-3,
-    0x1.74663d04574f6p-3, 0x1.39a1e2daf37a5p-3, 0x1.2f041b8e6ae61p-3,
+    0x1.5555555555592p-1, 0x1.999999997ff2bp-2, 0x1.24924941e082ap-2, 0x1.c71c521481016p-3,
+    0x1.74663d045f9e1p-3, 0x1.39a1e2d9e1db5p-3, 0x1.2f041b9b27db2p-3,
 };
 /// The same, to 2^-66
 static constant real extendedLogSeries[] = {
@@ -205,43 +205,43 @@ static constant real extendedLogSeries[] = {
 };
 /// The cube root of x, to 2^-10
 static constant real cbrtEstimate[] = {
-    0x1.a91c950795635p-2, 0x1.0d6521e0d9ce4p0,   -0x1.85a3a665b9033p-1,
-    0x1.8c30af0ea1094p-2, -0x1.abc96fa9f8dcep-4, 0x1.7181f4f322a44p-7,
+    0x1.a91c9507d317p-2,  0x1.0d6521e0956c5p0,   -0x1.85a3a664de451p-1,
+    0x1.8c30af0d9d144p-2, -0x1.abc96fa914d08p-4, 0x1.7181f4f2c3ccfp-7,
 };
 /// (sin x - x) / x^3, in x^2, to 2^-57
 static constant real sinSeries[] = {
     -0x1.5555555555548p-3, 0x1.111111110f76p-7,    -0x1.a01a019bf2b7ap-13,
-    0x1.71de355fa46d5p-19, -0x1.ae5e54ffce7d3p-26, 0x1.5d8e6226d3797p-33,
+    0x1.71de355fa46d5p-19, -0x1.ae5e54ffce7d4p-26, 0x1.5d8e6226d3873p-33,
 };
 /// (cos x - 1) / x^2, in x^2, to 2^-53
 static constant real cosSeries[] = {
     -0x1.fffffffffff96p-2, 0x1.555555554f07p-5,    -0x1.6c16c16407c7dp-10,
-    0x1.a019f81aa01cfp-16, -0x1.27df455579434p-22, 0x1.1b8b6b1d34f74p-29,
+    0x1.a019f81aa01cfp-16, -0x1.27df455579434p-22, 0x1.1b8b6b1d34f7ep-29,
 };
 /// (asin x - x) / x^3, in x^2, to 2^-55
 static constant real asinSeries[] = {
     0x1.555555555539p-3,  0x1.333333336e80fp-4, 0x1.6db6db427a4f8p-5,  0x1.f1c72c38fb342p-6,
-    0x1.6e89f440197a8p-6, 0x1.1c6be1a68770bp-6, 0x1.c6fdc1aaa59bcp-7,  0x1.8ec2fca6002c5p-7,
-    0x1.abcf5cd7f42b6p-8, 0x1.3ff4a9908979ep-6, -0x1.09d3283354289p-6, 0x1.056d6c811bcb5p-5,
+    0x1.6e89f440197a7p-6, 0x1.1c6be1a687738p-6, 0x1.c6fdc1aaa5332p-7,  0x1.8ec2fca60444ep-7,
+    0x1.abcf5cd7c4303p-8, 0x1.3ff4a990b2acep-6, -0x1.09d32833a132cp-6, 0x1.056d6c813a1d3p-5,
 };
 /// (atan x - x) / x^3, in x^2, to 2^-54
 static constant real atanSeries[] = {
-    -0x1.555555555544cp-2,  0x1.999999998411p-3,   -0x1.2492491fa2135p-3,  0x1.c71c709e19f6ap-4,
-    -0x1.745d02310537cp-4,  0x1.3b12b2e8e2d49p-4,  -0x1.11089d02de0f5p-4,  0x1.e1781735b8a31p-5,
-    -0x1.ad32ba4e0d1bep-5,  0x1.7ee3f62d7aa55p-5,  -0x1.4f4521ca58d07p-5,  0x1.1715db01a0e8ep-5,
-    -0x1.a726a91b7190fp-6,  0x1.162c3d98154c6p-6,  -0x1.2cf76bf2540fcp-7,  0x1.f96cc734beb9bp-9,
-    -0x1.312a3f0e71ebep-10, 0x1.d3bb114143b65p-13, -0x1.53e5c943fcb72p-16,
+    -0x1.555555555544cp-2,  0x1.999999998411p-3,   -0x1.2492491fa2135p-3,  0x1.c71c709e19f69p-4,
+    -0x1.745d02310534dp-4,  0x1.3b12b2e8e29a4p-4,  -0x1.11089d02db77cp-4,  0x1.e178173592503p-5,
+    -0x1.ad32ba4d4868ap-5,  0x1.7ee3f62aa1bbcp-5,  -0x1.4f4521c28c813p-5,  0x1.1715daf1a523p-5,
+    -0x1.a726a8ea39ccbp-6,  0x1.162c3d5f71f9ap-6,  -0x1.2cf76b9261e9ap-7,  0x1.f96cc64c920d9p-9,
+    -0x1.312a3e509f9c6p-10, 0x1.d3bb0fc975944p-13, -0x1.53e5c7efdf36ap-16,
 };
 /// Where erf has reached 1
 static constant real erfLimit = 0x1.8p2;
 /// -ln(erfc x) / x, to 2^-51
 static constant real erfExponentSeries[] = {
-    0x1.20dd750429b6cp0,    0x1.45f306dc9cc3dp-1,   0x1.a4f4e2a148892p-4,   -0x1.3966856e64442p-6,
-    -0x1.b6b76af774353p-13, 0x1.bca7454aa38aap-10,  -0x1.356cd892fdd3dp-11, 0x1.b5560204681ap-16,
-    0x1.0c8e0b3debd5cp-14,  -0x1.e44fb4cb4ab82p-16, 0x1.25bbb3d151b29p-19,  0x1.1935ceea130c9p-18,
-    -0x1.89b8da2ebf7dbp-19, 0x1.3ab050b1b2762p-20,  -0x1.653ded730c3ddp-22, 0x1.2e3e49b0d6d95p-24,
-    -0x1.7dbf9374f71b9p-27, 0x1.5edd2b287afb2p-30,  -0x1.bbed5d87b469ep-34, 0x1.599974b5ba507p-38,
-    -0x1.f295f3ec59362p-44,
+    0x1.20dd750429b6cp0,    0x1.45f306dc9cc3dp-1,   0x1.a4f4e2a148892p-4,   -0x1.3966856e6444bp-6,
+    -0x1.b6b76af772cf3p-13, 0x1.bca7454aa367bp-10,  -0x1.356cd89301f8dp-11, 0x1.b5560207213e7p-16,
+    0x1.0c8e0b3c14801p-14,  -0x1.e44fb4be12854p-16, 0x1.25bbb34889665p-19,  0x1.1935cf2c3f245p-18,
+    -0x1.89b8da904834cp-19, 0x1.3ab0511fea8ep-20,   -0x1.653dee31a86b5p-22, 0x1.2e3e4aaa8c21p-24,
+    -0x1.7dbf955af2ef3p-27, 0x1.5edd2dcfca7c7p-30,  -0x1.bbed628e603d9p-34, 0x1.59997a797cbb3p-38,
+    -0x1.f295fffe62493p-44,
 };
 /// Where erfc has reached 0
 static constant real erfcLimit = 0x1.b8p4;
@@ -251,17 +251,17 @@ static constant real erfcCentre = 0x1p2;
 static constant real erfcSeries[] = {
     0x1.3ba5916e9fd7fp0,    -0x1.1df1ad154a2a7p-3,  0x1.f7f5df66fb82p-7,    0x1.16ecefcfa6873p-4,
     -0x1.9ddb23c3dbb2p-4,   0x1.7fee004dea663p-4,   -0x1.0fb06dff69a69p-4,  0x1.3079edfab3416p-5,
-    -0x1.096238527a68bp-6,  0x1.49c6719e08eb2p-8,   -0x1.8d4ac3a4fe585p-11, -0x1.a1deb9c4106fep-13,
-    0x1.3be2ec99c67cdp-13,  -0x1.995f1aed616cfp-16, -0x1.78f557cdaeb1bp-17, 0x1.7f25ea8e72ae1p-18,
-    0x1.50d78a8fe13dp-22,   -0x1.b8608cc0b1c14p-21, 0x1.dadc25904f759p-25,  0x1.b43b38dfe26c9p-24,
-    -0x1.14f8e2a2cfa24p-27, -0x1.2056e82fe7d4ap-27,
+    -0x1.096238527a68bp-6,  0x1.49c6719e08eb1p-8,   -0x1.8d4ac3a4fe58ap-11, -0x1.a1deb9c410582p-13,
+    0x1.3be2ec99c6901p-13,  -0x1.995f1aed64d2fp-16, -0x1.78f557cdb58cfp-17, 0x1.7f25ea8e8ff7dp-18,
+    0x1.50d78a9231a8ap-22,  -0x1.b8608cc188446p-21, 0x1.dadc25784e99p-25,   0x1.b43b38e03adc8p-24,
+    -0x1.14f8e27294eeap-27, -0x1.2056e81e86575p-27,
 };
 /// (1 / Gamma(1 + x) - 1) / x, to 2^-57
 static constant real inverseGammaSeries[] = {
-    0x1.2788cfc6fb619p-1,   -0x1.4fcf4026afa26p-1,  -0x1.5815e8fa271bcp-5,  0x1.5512320b4336bp-3,
-    -0x1.59af103c2ea8fp-5,  -0x1.3b4af282dda95p-7,  0x1.d919c52416888p-8,   -0x1.317113a4cec4ap-10,
-    -0x1.c364f8d447121p-13, 0x1.0c8ab32ab34e3p-13,  -0x1.51cfa7ea915aep-16, -0x1.5038d65567fd3p-20,
-    0x1.3063b69a062fbp-20,  -0x1.aecc59dccedbfp-23, 0x1.32e22d42eaf67p-28,
+    0x1.2788cfc6fb619p-1,  -0x1.4fcf4026afa26p-1,  -0x1.5815e8fa271bcp-5,  0x1.5512320b4336bp-3,
+    -0x1.59af103c2ea8fp-5, -0x1.3b4af282dda95p-7,  0x1.d919c52416887p-8,   -0x1.317113a4cec4ap-10,
+    -0x1.c364f8d446e6p-13, 0x1.0c8ab32ab34eap-13,  -0x1.51cfa7ea9c701p-16, -0x1.5038d6556a108p-20,
+    0x1.3063b69c72545p-20, -0x1.aecc59dca8611p-23, 0x1.32e22a2576acap-28,
 };
 /// Stirling's series times x, in 1 / x^2
 static constant real stirlingSeries[] = {

@@ -87,6 +87,8 @@ TEST_P(Linking, AMadeUpOverloadOfABuiltInIsAnUndefinedFunction) {
            {"int isless(float, double)", "isless(1.0f, 1.0)"},
            {"int shuffle(int, uint)", "shuffle(1, 1u)"},
            {"int3 atomic_add(global int *, int3)", "atomic_add(p, (int3)1)"},
+           {"void prefetch(int)", "prefetch(1)"},
+           {"float sin(global int *)", "sin(p)"},
            {"int atomic_inc(int)", "atomic_inc(1)"}}) {
     const std::string log = logOfFailedBuild(
         fmt::format("__attribute__((overloadable)) {};\nkernel void run(global int *p) {{ {}; }}",

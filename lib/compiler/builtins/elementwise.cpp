@@ -88,6 +88,7 @@ void callPerElement(const Overload &overload, Function &scalar) {
 } // namespace
 
 bool defineElementwise(const Overload &overload) {
+  if (overload.resultType()->isVoidTy()) return false;
   Signature signature = overload.signature;
   signature.width = 1;
   Function *scalar = overload.library.find(signature, overload.function.arg_size());

@@ -1,4 +1,4 @@
-// async_work_group_copy, async_work_group_strided_copy and prefetch.
+// async_work_group_copy, async_work_group_strided_copy, wait_group_events and prefetch.
 //
 // A copy is not deferred: the work-items share it out and do it at once, and `wait_group_events`
 // is a barrier.
@@ -50,6 +50,10 @@ bool defineGroupCopy(const Overload &overload) {
   const auto &[name, element, width] = overload.signature;
   // A hint, and no use to a processor that prefetches by itself.
   if (name == "prefetch" && overload.has("vpi")) return overload.returns();
+  if (name == "wait_group_events" && overload.has("vip")) {
+    callLibrary(overload, "__wait_for_copies");
+    return overload.returns();
+  }
 
   const bool isStrided = name == "async_work_group_strided_copy" && overload.has("eppiie");
   const bool isPlain = name == "async_work_group_copy" && overload.has("eppie");
