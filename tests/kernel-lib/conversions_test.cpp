@@ -108,7 +108,7 @@ TEST_P(Conversions, FloatsRoundToIntegersAndSaturateWithNanAsZero) {
       Input input = conversionInput(from);
       expectExactly(*this, saturating, {input}, width);
       for (Number &value : input.values)
-        if (!(value >= to.lowest() && value <= to.highest())) value = 0;
+        if (std::isnan(value) || value < to.lowest() || value > to.highest()) value = 0;
       expectExactly(*this, plain, {input}, width);
     }
   });

@@ -7,6 +7,8 @@
 namespace weft::test {
 namespace {
 
+using Point = const Column &;
+
 Number dot(const Column &p, const Column &q) {
   return std::inner_product(p.begin(), p.end(), q.begin(), 0.0L);
 }
@@ -66,13 +68,13 @@ TEST_P(Geometric, LengthsAndDirectionsNeitherOverflowNorUnderflow) {
         inputs[i].values.insert(inputs[i].values.end(), more[i].values.begin(),
                                 more[i].values.end());
 
-      forPoints("length(a)", inputs, width, [&](auto p, auto, auto result) {
+      forPoints("length(a)", inputs, width, [&](Point p, Point, Point result) {
         EXPECT_LE(ulpError(type, result[0], length(p)), 2.75 + 0.5 * width);
       });
-      forPoints("distance(a, b)", inputs, width, [&](auto p, auto q, auto result) {
+      forPoints("distance(a, b)", inputs, width, [&](Point p, Point q, Point result) {
         EXPECT_LE(ulpError(type, result[0], length(difference(type, p, q))), 2.5 + 2 * width);
       });
-      forPoints("normalize(a)", inputs, width, [&](auto p, auto, auto result) {
+      forPoints("normalize(a)", inputs, width, [&](Point p, Point, Point result) {
         for (int i = 0; i < width; ++i)
           EXPECT_LE(ulpError(type, result[i], normalize(p)[i]), 2 + width);
       });
@@ -84,11 +86,11 @@ TEST_P(Geometric, ProductsMeetTheirLimits) {
     for (int width = 1; width <= 4; ++width) {
       const auto inputs = points(type, 0);
       const Number epsilon = std::ldexp(1.0L, 1 - type.digits);
-      forPoints("dot(a, b)", inputs, width, [&](auto p, auto q, auto result) {
+      forPoints("dot(a, b)", inputs, width, [&](Point p, Point q, Point result) {
         EXPECT_LE(std::fabs(result[0] - dot(p, q)), (2 * width - 1) * epsilon);
       });
       if (width < 3) continue;
-      forPoints("cross(a, b)", inputs, width, [&](auto p, auto q, auto result) {
+      forPoints("cross(a, b)", inputs, width, [&](Point p, Point q, Point result) {
         for (int i = 0; i < width; ++i) {
           const int j = (i + 1) % 3, k = (i + 2) % 3;
           EXPECT_LE(std::fabs(result[i] - (i < 3 ? p[j] * q[k] - p[k] * q[j] : 0)), 3 * epsilon);
@@ -101,13 +103,13 @@ TEST_P(Geometric, FastFormsAreAccurateOnOrdinaryPointsAndKeepZero) {
   auto inputs = points(floatType, 30);
   std::fill_n(inputs[0].values.begin(), 12, 0);
   for (int width = 1; width <= 4; ++width) {
-    forPoints("fast_length(a)", inputs, width, [&](auto p, auto, auto result) {
+    forPoints("fast_length(a)", inputs, width, [&](Point p, Point, Point result) {
       EXPECT_LE(ulpError(floatType, result[0], length(p)), 8);
     });
-    forPoints("fast_distance(a, b)", inputs, width, [&](auto p, auto q, auto result) {
+    forPoints("fast_distance(a, b)", inputs, width, [&](Point p, Point q, Point result) {
       EXPECT_LE(ulpError(floatType, result[0], length(difference(floatType, p, q))), 8);
     });
-    forPoints("fast_normalize(a)", inputs, width, [&](auto p, auto, auto result) {
+    forPoints("fast_normalize(a)", inputs, width, [&](Point p, Point, Point result) {
       for (int i = 0; i < width; ++i) EXPECT_LE(ulpError(floatType, result[i], normalize(p)[i]), 8);
     });
   }

@@ -225,7 +225,7 @@ TEST_P(Maths, TrigonometricFunctionsMeetTheirLimits) {
 TEST_P(Maths, TrigonometricFunctionsStayAccurateBesideMultiplesOfHalfPi) {
   for (const Type &type : floatTypes) {
     auto inputs = generate({type}, [&](Number u, Number) {
-      return Column{std::round(std::exp2(u * (type.digits / 2 + 8))) * std::acos(0.0L)};
+      return Column{std::round(std::exp2(u * (type.digits / 2.0 + 8))) * std::acos(0.0L)};
     });
     // Of all numbers of their type, these are the closest to such a multiple.
     inputs[0].values[0] = type.bits == 32 ? 16367173 * 0x1p72L : 6381956970095103 * 0x1p797L;
