@@ -82,10 +82,14 @@ void reciprocal(Statement &s) {
   single(s, [](float a) { return withinUlps(1.0 / a, 1); });
 }
 
+/// The ISA gives the ratio, and the CUDA C++ Programming Guide the 2 ulps.
+float inverseRoot(float a) {
+  const double exact = 1 / std::sqrt(double(a));
+  return approximate(exact, std::min(exact * std::exp2(-22.9), 2 * ulp(exact)));
+}
+
 void reciprocalRoot(Statement &s) {
-  if (!s.take("f64"))
-    return single(s,
-                  [](float a) { return withinRatio(1 / std::sqrt(double(a)), std::exp2(-22.9)); });
+  if (!s.take("f64")) return single(s, [](float a) { return inverseRoot(a); });
   s.takeOne("approx");
   s.compute([](double a) { return 1 / std::sqrt(a); });
 }

@@ -67,6 +67,7 @@ template <class F, class T, class... Rest> T evaluate(Modes modes, T first, Rest
                      modes);
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
 /// Calls `visit` with a value of the C++ type for a scalar floating-point type.
 void withScalarReal(Type type, auto visit) {
   return type.bits == 16 ? visit(Half()) : type.bits == 32 ? visit(float()) : visit(double());
@@ -77,6 +78,7 @@ void withReal(Type type, auto visit) {
   if (type.lanes == 1) return withScalarReal(type, visit);
   return type.bits == 32 ? visit(Pair<Half>()) : visit(Pair<float>());
 }
+// NOLINTEND(bugprone-branch-clone)
 
 /// Takes a floating-point type, and `.ftz` if the type allows it.
 Type takeRealType(Statement &statement, std::string_view choices);

@@ -93,6 +93,7 @@ private:
   bool needsComma_ = false;
 };
 
+// NOLINTBEGIN(bugprone-branch-clone): the branches differ in their types.
 /// Calls `visit` with a value of the C++ type for an integer type of 16 bits or more.
 void withInteger(Type type, auto visit) {
   const bool isSigned = type.kind == 's';
@@ -108,6 +109,7 @@ void withAnyInteger(Type type, auto visit) {
   if (type.bits != 8) return withInteger(type, visit);
   return type.kind == 's' ? visit(std::int8_t()) : visit(std::uint8_t());
 }
+// NOLINTEND(bugprone-branch-clone)
 
 /// The two lanes of `f16x2` and the like.
 template <class T> struct Pair {
