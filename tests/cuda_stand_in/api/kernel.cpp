@@ -40,6 +40,7 @@ void checkShape(const Launch &launch, const Kernel &kernel) {
           "the block is larger than .maxntid");
   if (volume(block) > maxThreads(*launch.kernel))
     throw Failure(LaunchOutOfResources, "the block has more threads than the kernel allows");
+  require(launch.kernel->localBytes <= localLimit, "the kernel has too much local memory");
   if (launch.dynamicSharedBytes > kernel.maxDynamicSharedBytes)
     throw Failure(InvalidValue, "{} bytes of dynamic shared memory are more than the kernel's {}",
                   launch.dynamicSharedBytes, kernel.maxDynamicSharedBytes);

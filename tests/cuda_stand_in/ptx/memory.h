@@ -29,6 +29,8 @@ constexpr std::uint64_t localOrigin = 0x100000;
 constexpr std::uint64_t sharedOrigin = 0x1000000;
 constexpr std::uint64_t sharedStride = 0x80000; ///< From one shared variable to the next.
 
+constexpr std::uint64_t localLimit = 512 * 1024; ///< For each thread.
+
 constexpr std::uint64_t alignUp(std::uint64_t value, std::uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }

@@ -5,7 +5,6 @@
 namespace weft::standin {
 namespace {
 
-constexpr std::size_t localLimit = 512 * 1024;
 constexpr std::size_t depthLimit = 1024;
 
 Touched *touch(Block &block, std::uint64_t address) {

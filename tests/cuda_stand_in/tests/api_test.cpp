@@ -162,6 +162,8 @@ TEST_F(Api, LaunchesKeepToTheLimitsOfTheCardAndTheKernel) {
   EXPECT_TRUE(refused(launch(plain, 0, {0, 1, 1}), InvalidValue, "grid"));
   EXPECT_TRUE(refused(launch(plain, 0, {1, 1, 1}, {1, 1, 65}), InvalidValue, "block"));
   EXPECT_TRUE(refused(launch(plain, 0, {1, 1, 1}, {33, 32, 1}), InvalidValue, "block"));
+  EXPECT_TRUE(
+      refused(launch(kernelOf(moduleWith(".local .b8 x[524289];")), 0), InvalidValue, "local"));
   EXPECT_TRUE(refused(launch(plain, 4), InvalidValue, ".ptr .align 8"));
   EXPECT_TRUE(
       refused(launch(kernelOf(moduleWith("", "", ".reqntid 2")), 0), InvalidValue, ".reqntid"));
