@@ -75,6 +75,7 @@ public:
     } else {
       optimiser_.tidy(*function_);
     }
+    optimiser_.run(SplitLongBlocksPass(), *function_);
     optimiser_.removeUnused(module_);
   }
 

@@ -13,8 +13,6 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-int knob(const char *name, int otherwise) { const char *v = getenv(name); return v ? atoi(v) : otherwise; } //KNOB
-
 /// Code of this many vector instructions is built only once: one part and no second version.
 constexpr double hugeSize = 1000;
 
@@ -29,7 +27,6 @@ bool usesIdIn(Function &kernel, unsigned dimension) {
 /// A step of one vector. Rows that are known to be short get a shorter one.
 Step singleVector(const DimensionOrder &order, const Variant &variant, const VectorUnit &unit) {
   Step step{.order = order, .lanes = std::max(unit.lanes(), 1u)};
-  step.lanes = knob("LANES", step.lanes); //KNOB
   if (const unsigned length = variant.localSize[order[0]])
     step.lanes = std::min(step.lanes, bit_ceil(length));
   step.partial = sizeMultiple(variant, order[0]) < step.lanes;
@@ -38,7 +35,6 @@ Step singleVector(const DimensionOrder &order, const Variant &variant, const Vec
 
 /// How many independent vectors to run at once, to hide the latency of each.
 unsigned affordableParts(const Cost &cost, const VectorUnit &unit) {
-  if (const int forced = knob("PARTS", 0)) return forced; //KNOB
   // A second part nearly always pays. More do so only while nothing spills, and eight are
   // needed only to keep two multipliers busy with a chain of sums.
   const auto fits = [&](unsigned parts) {
@@ -55,13 +51,14 @@ Step arrange(Function &function, Step step, unsigned parts, const Variant &varia
   const unsigned length = variant.localSize[step.order[0]];
   const unsigned multiple = sizeMultiple(variant, step.order[0]);
   // A known length that the step does not divide must at least leave only a small remainder.
-  const unsigned maxWidth = length       ? std::max(multiple, bit_floor(length) / 2)
+  const unsigned maxWidth = length         ? std::max(multiple, bit_floor(length) / 2)
                             : multiple > 1 ? std::max(multiple, step.lanes)
                                            : Step::maxSize;
   step.partial = step.partial && length && length < step.lanes;
   parts = std::min(parts, Step::maxSize / step.lanes);
 
-  const unsigned maxRows = usesIdIn(function, step.order[1]) ? sizeMultiple(variant, step.order[1]) : 1;
+  const unsigned maxRows =
+      usesIdIn(function, step.order[1]) ? sizeMultiple(variant, step.order[1]) : 1;
 
   Step best = step;
   std::optional<double> bestWork;
@@ -69,7 +66,6 @@ Step arrange(Function &function, Step step, unsigned parts, const Variant &varia
     for (step.rows = 1; step.rows <= std::min(parts, maxRows); step.rows *= 2) {
       step.vectors = parts / step.rows;
       if (step.width() > std::max(maxWidth, step.lanes)) continue;
-      if (const int forced = knob("ROWS", 0); forced && step.rows != unsigned(forced)) continue; //KNOB
       const double work = Cost(ShapeAnalysis(function, step, variant), unit).vectorWork;
       if (bestWork && work > 0.9 * *bestWork) continue;
       best = step;
@@ -99,7 +95,8 @@ DimensionOrder chooseDimensionOrder(Function &kernel, const Variant &variant,
   DimensionOrder best = natural;
   double bestWork = 0.8 * workOf(natural);
   for (const DimensionOrder &order : others)
-    if (const double work = workOf(order); work < bestWork) std::tie(best, bestWork) = std::pair(order, work);
+    if (const double work = workOf(order); work < bestWork)
+      std::tie(best, bestWork) = std::pair(order, work);
   return best;
 }
 
@@ -113,20 +110,15 @@ void vectoriseRegion(Region &region, const Variant &variant, FunctionAnalysisMan
   ShapeAnalysis narrowShapes(scalar, narrow, variant);
   if (findObstacle(narrowShapes)) return;
   Cost cost(narrowShapes, unit);
-  
+
   // Merging at best halves the work, and would only hinder a region that stays scalar.
-  if (!knob("VECTOR", 0)) //KNOB
   if (cost.vectorWork > 2 * cost.scalarWork) return;
-  if (!knob("NOMERGE", 0)) //KNOB
   for (const auto improve : {unrollRowWalks, mergeNeighbours}) {
     if (!improve(scalar, narrowShapes, analyses)) continue;
     if (!normalise(scalar, analyses)) return;
     narrowShapes = ShapeAnalysis(scalar, narrow, variant);
     cost = Cost(narrowShapes, unit);
   }
-  if (knob("TRACE", 0)) errs() << scalar.getName() << ": scalar " << int(cost.scalarWork) << " vector " << int(cost.vectorWork) << " pressure " << int(cost.pressure) << " size " << int(cost.size) << "\n"; //KNOB
-  if (knob("SCALAR", 0)) return; //KNOB
-  if (!knob("VECTOR", 0)) //KNOB
   if (cost.vectorWork > cost.scalarWork) return;
 
   const Step main = cost.size > hugeSize
@@ -143,7 +135,6 @@ void vectoriseRegion(Region &region, const Variant &variant, FunctionAnalysisMan
   const bool leavesRowEnds = !main.partial && sizeMultiple(variant, main.order[0]) < main.width();
   if (leavesRowEnds || !guards.empty())
     region.fallback = {&vectorise(scalar, narrowShapes, target), narrow};
-  if (knob("TRACE", 0)) errs() << "  " << region.main.function->getName() << " order " << main.order[0] << " guards " << guards.size() << " fallback " << bool(region.fallback) << "\n"; //KNOB
   analyses.clear(scalar, scalar.getName());
   scalar.deleteBody();
 }

@@ -67,4 +67,18 @@ PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManag
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
+PreservedAnalyses SplitLongBlocksPass::run(Function &function, FunctionAnalysisManager &) {
+  constexpr size_t longest = 1500, piece = 500;
+  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
+    const auto body = to_vector(
+        make_pointer_range(make_range(block->getFirstNonPHIOrDbgOrAlloca(), block->end())));
+    if (body.size() <= longest) continue;
+    // From the end, so that each instruction moves once. The code generator joins blocks too,
+    // unless their address is taken.
+    for (size_t end = body.size(); end > piece; end -= piece)
+      BlockAddress::get(block->splitBasicBlock(body[end - piece]));
+  }
+  return PreservedAnalyses::none();
+}
+
 } // namespace weft

@@ -21,4 +21,10 @@ struct RelaxMemoryPass : llvm::PassInfoMixin<RelaxMemoryPass> {
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
 };
 
+/// Splits very long blocks, since scheduling and register allocation take time that grows with the
+/// square of a block's length. Runs last: any simplification would join them again.
+struct SplitLongBlocksPass : llvm::PassInfoMixin<SplitLongBlocksPass> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
+};
+
 } // namespace weft

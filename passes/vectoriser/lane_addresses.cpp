@@ -82,9 +82,9 @@ SmallVector<Value *, 16> LaneAddresses::each(unsigned part, Value *mask, Type *a
   // Some lane of the step is active, so the object is large enough for an access at its start.
   Value *places = base_ ? offsets(part) : builder_.vector(pointer_, part);
   if (mask) {
-    Value *safe = base_ ? builder_.getInt32(0)
-                        : builder_.CreateAddrSpaceCast(builder_.createVariable(accessed),
-                                                       pointer_->getType());
+    Value *safe =
+        base_ ? builder_.getInt32(0)
+              : builder_.CreateAddrSpaceCast(builder_.temporary(accessed), pointer_->getType());
     places = builder_.CreateSelect(mask, places, builder_.CreateVectorSplat(lanes, safe));
   }
   for (unsigned lane = 0; lane < lanes; ++lane) {

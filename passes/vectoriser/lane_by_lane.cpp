@@ -8,12 +8,12 @@ namespace {
 /// An array on the stack with one element for each work-item, which a loop can index.
 class LaneArray {
 public:
-  LaneArray(WideBuilder &builder, Type *element, unsigned parts)
+  LaneArray(WideBuilder &builder, Type *element, unsigned parts, unsigned number)
       : builder_(builder), element_(element), stored_(element) {
     // In memory, vectors of i1 or i24 are not laid out as arrays.
     if (element->isIntegerTy())
       stored_ = builder.getIntNTy(std::max(8u, bit_ceil(element->getIntegerBitWidth())));
-    memory_ = builder.createVariable(ArrayType::get(builder.widen(stored_), parts));
+    memory_ = builder.temporary(ArrayType::get(builder.widen(stored_), parts), number);
   }
 
   void setPart(unsigned part, Value *vector) const {
@@ -45,9 +45,9 @@ private:
 
 using LaneArrays = std::vector<LaneArray>;
 
-LaneArrays createArrays(WideBuilder &builder, Type *type, unsigned parts) {
+LaneArrays createArrays(WideBuilder &builder, Type *type, unsigned parts, unsigned &made) {
   LaneArrays arrays;
-  for (Type *element : componentTypes(type)) arrays.emplace_back(builder, element, parts);
+  for (Type *element : componentTypes(type)) arrays.emplace_back(builder, element, parts, made++);
   return arrays;
 }
 
@@ -69,17 +69,19 @@ Value *activeBits(WideBuilder &builder, unsigned first, unsigned end, bool forAl
 void emitLaneByLane(WideBuilder &builder, Instruction &instruction, unsigned first, unsigned end,
                     bool forAllRows) {
   const unsigned parts = end - first;
+  unsigned arrayCount = 0;
   SmallVector<LaneArrays> operands(instruction.getNumOperands());
   for (const Use &operand : instruction.operands()) {
     if (builder.shapes[operand].isUniform()) continue;
     LaneArrays &arrays = operands[operand.getOperandNo()];
-    arrays = createArrays(builder, operand->getType(), parts);
+    arrays = createArrays(builder, operand->getType(), parts, arrayCount);
     for (unsigned part = first; part < end; ++part)
       for (const auto &[array, vector] : zip_equal(arrays, builder.vectors(operand, part)))
         array.setPart(part - first, vector);
   }
-  const LaneArrays results =
-      instruction.use_empty() ? LaneArrays() : createArrays(builder, instruction.getType(), parts);
+  const LaneArrays results = instruction.use_empty()
+                                 ? LaneArrays()
+                                 : createArrays(builder, instruction.getType(), parts, arrayCount);
 
   Value *active = activeBits(builder, first, end, forAllRows);
   BasicBlock *before = builder.GetInsertBlock();

@@ -119,6 +119,12 @@ AllocaInst *WideBuilder::createVariable(Type *type) {
       .CreateAlloca(type);
 }
 
+AllocaInst *WideBuilder::temporary(Type *type, unsigned number) {
+  AllocaInst *&memory = temporaries_[{type, number}];
+  if (!memory) memory = createVariable(type);
+  return memory;
+}
+
 Components WideBuilder::choose(Value *condition, function_ref<Components()> likely,
                                function_ref<Components()> unlikely) {
   BasicBlock *join = createBlock("join"), *slow = createBlock("slow"), *fast = createBlock("fast");

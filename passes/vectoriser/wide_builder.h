@@ -61,6 +61,8 @@ public:
 
   llvm::BasicBlock *createBlock(const llvm::Twine &name);
   llvm::AllocaInst *createVariable(llvm::Type *type);
+  /// Stack memory for the span of one instruction. All instructions share it, to bound the frame.
+  llvm::AllocaInst *temporary(llvm::Type *type, unsigned number = 0);
 
   /// Emits `condition ? likely() : unlikely()` as a branch, and merges what the two return.
   Components choose(llvm::Value *condition, llvm::function_ref<Components()> likely,
@@ -74,6 +76,7 @@ private:
   llvm::Function &function_;
   llvm::DenseMap<Key, llvm::Value *> scalars_;
   llvm::DenseMap<Key, Components> vectors_;
+  llvm::DenseMap<std::pair<llvm::Type *, unsigned>, llvm::AllocaInst *> temporaries_;
 };
 
 } // namespace weft

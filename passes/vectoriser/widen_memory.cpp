@@ -82,7 +82,7 @@ private:
       if (rows > 1 && !builder_.mask.empty())
         address = builder_.CreateSelect(
             builder_.anyInRow(row), address,
-            builder_.CreateAddrSpaceCast(builder_.createVariable(type_), address->getType()));
+            builder_.CreateAddrSpaceCast(builder_.temporary(type_), address->getType()));
       builder_.defineScalar(&load_, row, builder_.assemble(type_, loadElements(address)));
     }
   }

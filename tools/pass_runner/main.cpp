@@ -122,6 +122,8 @@ private:
       FoldLaunchFactsPass(items_.variant).run(function, analyses_);
     else if (pass == "relax-memory")
       RelaxMemoryPass().run(function, analyses_);
+    else if (pass == "split-long-blocks")
+      SplitLongBlocksPass().run(function, analyses_);
     else if (pass == "widen-masks")
       WidenMasksPass().run(function, analyses_);
     else {
