@@ -108,8 +108,10 @@ public:
   virtual ~Fence() = default;
   /// Blocks until the stream has got here. Throws if work before that has failed.
   virtual void wait() = 0;
-  /// When the stream got here. Only for a timed fence, after `wait`.
+  /// When the stream got here, or a little before. Only for a timed fence, after `wait`.
   virtual Clock::time_point time() const = 0;
+  /// The time from an earlier fence of the stream, which a device may know more exactly.
+  virtual Clock::duration since(const Fence &earlier) const { return time() - earlier.time(); }
 };
 
 /// Where work runs, in order.
@@ -138,6 +140,9 @@ public:
   virtual ~Device() = default;
   virtual const Properties &properties() const = 0;
   virtual std::unique_ptr<Memory> allocate(size_t bytes, Placement placement) = 0;
+  /// Whether a stream can queue a copy to or from this host memory. If not, the call may block or
+  /// touch the memory early, so the runtime makes it when the copy is due, in a stream of its own.
+  virtual bool queuesCopiesWith(Address /*start*/, size_t /*bytes*/) const { return true; }
   virtual std::unique_ptr<Executable> load(std::shared_ptr<const Module> module) = 0;
   virtual std::unique_ptr<Stream> openStream() = 0;
 };

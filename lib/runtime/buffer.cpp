@@ -7,7 +7,7 @@ Buffer::Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPoin
     : context_(context), flags_(flags), size_(size),
       hostPointer_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(hostPointer) : nullptr),
       properties_(std::move(properties)) {
-  storage_ = std::make_shared<Storage>(context, size, hostPointer_);
+  storage_ = std::make_shared<Storage>(context, size, hostPointer_, flags & CL_MEM_ALLOC_HOST_PTR);
   if (flags & CL_MEM_COPY_HOST_PTR) {
     const Device &device = *context.devices().front();
     device.copyNow({{reinterpret_cast<driver::Address>(hostPointer), driver::Placement::Host},

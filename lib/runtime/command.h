@@ -11,8 +11,10 @@ public:
 
   /// For error messages.
   virtual std::string_view name() const = 0;
-  /// False if the host does the work, which must then wait for its dependencies to complete.
-  virtual bool usesStream() const { return true; }
+  /// False if `issue` does the work itself, which must then wait for its dependencies to complete.
+  virtual bool usesStream(const Device & /*device*/) const { return true; }
+  /// Brings its buffers to the device, which does not count towards its own time.
+  virtual void gather(Device & /*device*/) {}
   /// Gives the work to the stream.
   virtual void issue(Device &device, driver::Stream &stream) = 0;
   /// Called once the stream has done it.

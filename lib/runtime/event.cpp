@@ -9,8 +9,8 @@ Event::Event(Context &context) : context_(context), type_(CL_COMMAND_USER), stat
 Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command)
     : context_(queue.context()), queue_(queue), type_(type), status_(CL_QUEUED),
       command_(std::move(command)) {
-  node_.issuesEarly =
-      queue.device().properties().asynchronous && (!command_ || command_->usesStream());
+  node_.issuesEarly = queue.device().properties().asynchronous &&
+                      (!command_ || command_->usesStream(queue.device()));
   if (queue.profiles()) times_.queued = nanoseconds();
 }
 
@@ -53,6 +53,7 @@ void Event::reach(cl_int status) {
 
 cl_int Event::issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier,
                          std::shared_ptr<driver::Fence> &end) noexcept try {
+  if (command_) command_->gather(queue_->device());
   const std::lock_guard lock(queue_->streamMutex);
   driver::Stream &stream = queue_->stream();
   for (const auto &fence : earlier) stream.waitFor(*fence);
@@ -82,18 +83,21 @@ cl_int Event::run() noexcept {
 }
 
 void Event::runHere() {
+  if (command_) command_->gather(queue_->device());
   if (queue_->profiles()) times_.started = nanoseconds();
   if (command_) command_->issue(queue_->device(), queue_->stream());
-  if (queue_->profiles()) times_.ended = nanoseconds();
+  if (queue_->profiles()) queue_->lastEnd = times_.ended = nanoseconds();
 }
 
 void Event::awaitStream() {
   node_.fence->wait();
   if (!startFence_) return;
-  startFence_->wait();
-  // A device's clock agrees with the host's only so far.
-  times_.started = std::max(times_.submitted, nanoseconds(startFence_->time()));
-  times_.ended = std::max(times_.started, nanoseconds(node_.fence->time()));
+  // A device's clock agrees with the host's only so far, so keep what is known to be in order.
+  const cl_ulong earliest = std::max(times_.submitted, queue_->inOrder() ? +queue_->lastEnd : 0);
+  const cl_ulong length = std::chrono::nanoseconds(node_.fence->since(*startFence_)).count();
+  const cl_ulong latest = nanoseconds() - length;
+  times_.started = std::max(earliest, std::min(latest, nanoseconds(startFence_->time())));
+  queue_->lastEnd = times_.ended = times_.started + length;
 }
 
 cl_int Event::reportFailure() const noexcept {

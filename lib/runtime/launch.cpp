@@ -23,12 +23,12 @@ public:
 
   std::string_view name() const override { return code_->info->name; }
 
-  void issue(Device &device, driver::Stream &stream) override {
+  void gather(Device &device) override {
     for (Binding &binding : bindings_) {
       const Buffer &buffer = *binding.buffer;
       binding.address = buffer.acquire(&device, 0, buffer.size(),
                                        binding.mayWrite() ? Access::ReadWrite : Access::Read);
-      if (binding.address % binding.slot->pointeeAlignment)
+      if (device.properties().sharesHostMemory && binding.address % binding.slot->pointeeAlignment)
         realign(device, buffer, binding.address);
     }
     for (const Binding &binding : bindings_) store(*binding.slot, addressForKernel(binding));
@@ -37,6 +37,9 @@ public:
                                          driver::Placement::Host);
       *printfHeader() = {.used = 0, .capacity = Device::printfBufferBytes};
     }
+  }
+
+  void issue(Device &, driver::Stream &stream) override {
     stream.launch(*prepared_, block_, printf_ ? printf_->address() : 0);
   }
 

@@ -34,6 +34,8 @@ public:
   /// Held while calling an asynchronous stream.
   std::mutex streamMutex;
   Backlog backlog;
+  /// When its last profiled command ended.
+  std::atomic<cl_ulong> lastEnd{0};
 
 private:
   void reportFault();

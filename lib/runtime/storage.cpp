@@ -9,8 +9,8 @@ bool sharesHostMemory(const Device *device) { return device->properties().shares
 
 } // namespace
 
-Storage::Storage(const Context &context, size_t size, void *hostMemory)
-    : context_(context), size_(size),
+Storage::Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers)
+    : context_(context), size_(size), forTransfers_(forTransfers),
       hostOnly_(std::ranges::all_of(context.devices(), sharesHostMemory)) {
   places_.push_back({nullptr, nullptr, reinterpret_cast<driver::Address>(hostMemory)});
   if (hostOnly_)
@@ -35,8 +35,7 @@ size_t Storage::placeOf(const Device *device) {
   if (device) {
     place.memory = device->driver().allocate(size_, driver::Placement::Device);
   } else {
-    // A device that works in the host copy knows best how to lay it out.
-    const auto user = std::ranges::find_if(context_.devices(), sharesHostMemory);
+    const auto user = std::ranges::find(context_.devices(), !forTransfers_, sharesHostMemory);
     const Device *owner = user == context_.devices().end() ? context_.devices().front() : *user;
     place.memory = owner->driver().allocate(size_, driver::Placement::Host);
   }

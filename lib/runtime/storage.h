@@ -20,8 +20,9 @@ enum class Access {
 /// so devices can write to different sub-buffers at once.
 class Storage {
 public:
-  /// The application's own memory is the host copy if `hostMemory` is given.
-  Storage(const Context &context, size_t size, void *hostMemory);
+  /// The application's own memory is the host copy if `hostMemory` is given. With `forTransfers`
+  /// the host copy suits the devices that copy from it, and otherwise those that work in it.
+  Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers);
 
   /// Makes a range current on `device`, or on the host if that is null, and returns its address
   /// there. Blocks while bytes move.
@@ -50,7 +51,7 @@ private:
 
   const Context &context_;
   size_t size_;
-  bool hostOnly_;
+  bool forTransfers_, hostOnly_;
   std::mutex mutex_;
   std::vector<Place> places_; ///< The host comes first.
   /// From each offset up to the next, the places that are current. The last offset is the size.

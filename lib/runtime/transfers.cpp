@@ -12,11 +12,17 @@ public:
     return !from_.buffer ? "a write" : !to_.buffer ? "a read" : "a copy";
   }
 
+  bool usesStream(const Device &device) const override {
+    const Box &box = from_.buffer ? to_ : from_;
+    return box.buffer || device.driver().queuesCopiesWith(box.offset, box.span(extent_));
+  }
+
   void issue(Device &device, driver::Stream &stream) override {
     const bool leavesGaps = to_.span(extent_) != extent_[0] * extent_[1] * extent_[2];
-    stream.copy({resolve(from_, device, Access::Read),
-                 resolve(to_, device, leavesGaps ? Access::ReadWrite : Access::Overwrite),
-                 extent_});
+    const driver::Copy copy{
+        resolve(from_, device, Access::Read),
+        resolve(to_, device, leavesGaps ? Access::ReadWrite : Access::Overwrite), extent_};
+    usesStream(device) ? stream.copy(copy) : device.copyNow(copy);
   }
 
 private:
@@ -53,7 +59,7 @@ public:
       : ranges_(std::move(ranges)), toHost_(toHost), access_(access) {}
 
   std::string_view name() const override { return "a map or migration"; }
-  bool usesStream() const override { return false; }
+  bool usesStream(const Device &) const override { return false; }
 
   void issue(Device &device, driver::Stream &) override {
     for (const BufferRange &range : ranges_)
