@@ -15,7 +15,6 @@ using CUmodule = struct CodeModule *;
 using CUfunction = struct Function *;
 using CUstream = struct StreamHandle *;
 using CUevent = struct EventHandle *;
-using CUhostFn = void (*)(void *userData);
 
 // clang-format off
 #define WEFT_CUDA_RESULTS(X) \
@@ -88,10 +87,7 @@ using CUhostFn = void (*)(void *userData);
   X(eventDisableTiming, CU_EVENT_DISABLE_TIMING, 2) \
   X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1) \
   X(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
-  X(procAddressLegacyStream, CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1) \
-  X(launchParamEnd, CU_LAUNCH_PARAM_END_AS_INT, 0) \
-  X(launchParamBufferPointer, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
-  X(launchParamBufferSize, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2)
+  X(procAddressLegacyStream, CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
 
 #define WEFT_ENUMERATOR(name, value) name = (value),
 enum CUresult : unsigned { WEFT_CUDA_RESULTS(WEFT_ENUMERATOR) };
@@ -138,7 +134,6 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuGetErrorName, 6000, (CUresult error, const char **name)) \
   X(cuGetErrorString, 6000, (CUresult error, const char **text)) \
   X(cuInit, 2000, (unsigned flags)) \
-  X(cuDriverGetVersion, 2020, (int *version)) \
   X(cuDeviceGetCount, 2000, (int *count)) \
   X(cuDeviceGet, 2000, (CUdevice *device, int ordinal)) \
   X(cuDeviceGetName, 2000, (char *name, int length, CUdevice device)) \
@@ -168,7 +163,6 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuLaunchKernel, 4000, (CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, \
                            unsigned blockX, unsigned blockY, unsigned blockZ, \
                            unsigned sharedBytes, CUstream stream, void **parameters, void **extra)) \
-  X(cuLaunchHostFunc, 10000, (CUstream stream, CUhostFn function, void *userData)) \
   X(cuStreamCreate, 2000, (CUstream *stream, unsigned flags)) \
   X(cuStreamDestroy, 4000, (CUstream stream)) \
   X(cuStreamWaitEvent, 3020, (CUstream stream, CUevent event, unsigned flags)) \

@@ -71,7 +71,4 @@ inline size_t localArgumentsStart(const KernelInfo &kernel) {
 /// The oldest architecture that the compiler takes, as 10 * major + minor.
 inline constexpr unsigned oldestArchitecture = 75;
 
-/// The oldest driver that reads the compiler's PTX, as cuDriverGetVersion gives it.
-inline constexpr int oldestDriver = 11000;
-
 } // namespace weft::ptx

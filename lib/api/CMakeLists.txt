@@ -28,7 +28,7 @@ function(weft_add_opencl_library target version_script folder)
   target_link_options(${target} PRIVATE LINKER:--version-script=${version_script}
     LINKER:-Bsymbolic LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${version_script})
-  add_dependencies(${target} weft-driver-cpu)
+  add_dependencies(${target} weft-driver-cpu weft-driver-cuda)
   weft_install(${target} ${folder})
 endfunction()
 

@@ -81,12 +81,14 @@ TEST_P(Guest, RunsKernelsForAThreadWithATinyStack) {
 TEST_P(Guest, LeavesSignalsToTheApplicationsThreads) {
   ASSERT_TRUE(increments(*this));
   linger(); // Threads name themselves.
+  // The main thread's name is also that of threads which other libraries have started.
+  std::string inherited;
+  std::getline(std::ifstream("/proc/self/status"), inherited);
   int checked = 0;
   for (const auto &task : std::filesystem::directory_iterator("/proc/self/task")) {
     std::ifstream status(task.path() / "status");
     std::string line;
-    if (!std::getline(status, line) || !line.starts_with("Name:\tweft-") ||
-        task.path().filename() == std::to_string(getpid()))
+    if (!std::getline(status, line) || !line.starts_with("Name:\tweft-") || line == inherited)
       continue;
     while (std::getline(status, line) && !line.starts_with("SigBlk:")) continue;
     const uint64_t blocked = std::stoull(line.substr(7), nullptr, 16);

@@ -118,14 +118,22 @@ TEST_P(Ranges, AreRefusedWhenMalformed) {
   EXPECT_EQ(enqueue(kernel, {{size_t{1} << 32, size_t{1} << 32}}), CL_INVALID_GLOBAL_WORK_SIZE);
 }
 
-TEST_P(Ranges, HoldAMegabyteOfPrivateMemoryAcrossABarrier) {
+TEST_P(Ranges, HoldAMegabyteOfPrivateMemoryAcrossABarrierExceptOnAGpu) {
   const Buffer out = allocate(64 * sizeof(int));
-  run(buildKernel("kernel void k(global int *out, int step) {"
+  const Kernel kernel =
+      buildKernel("kernel void k(global int *out, int step) {"
                   "  int own[1 << 18];"
                   "  for (int i = 0; i < 1 << 18; i += step) own[i] = i + get_global_id(0);"
                   "  barrier(CLK_LOCAL_MEM_FENCE);"
-                  "  out[get_global_id(0)] = own[15 * step]; }"),
-      {{64}, {32}}, out, 1 << 14);
+                  "  out[get_global_id(0)] = own[15 * step]; }");
+  setArguments(kernel, out, 1 << 14);
+  const cl_int status = enqueue(kernel, {{64}, {32}});
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU) {
+    EXPECT_EQ(status, CL_OUT_OF_RESOURCES);
+    EXPECT_TRUE(contains(lastMessage(), "bytes of private arrays"));
+    return;
+  }
+  check(status);
   EXPECT_EQ(read<int>(out), counting(64, 15 << 14));
 }
 

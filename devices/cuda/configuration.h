@@ -1,0 +1,24 @@
+#pragma once
+
+#include "card.h"
+#include "weft/driver.h"
+
+namespace weft::cuda {
+
+/// What the driver has to stay within, besides the limits that applications see.
+struct Limits {
+  Size3 grid{1, 1, 1};
+  size_t pitch = 0;
+  /// A block's shared memory: what every kernel may have, and what one may opt into.
+  size_t plainSharedBytes = 0, sharedBytes = 0;
+};
+
+struct Configuration {
+  driver::Properties properties;
+  Limits limits;
+};
+
+/// Needs no context. Throws, with the reason, if Weft cannot use the card.
+Configuration describe(const Card &card);
+
+} // namespace weft::cuda

@@ -1,0 +1,56 @@
+#include "memory.h"
+#include "stream.h"
+
+namespace weft::cuda {
+namespace {
+
+class Device final : public driver::Device {
+public:
+  Device(driver::Host &host, int ordinal)
+      : card_(ordinal), configuration_(describe(card_)), workshop_{host, card_, configuration_} {}
+
+  const driver::Properties &properties() const override { return configuration_.properties; }
+
+  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement) override {
+    return allocator_.allocate(bytes, placement);
+  }
+
+  bool queuesCopiesWith(driver::Address start, size_t bytes) const override {
+    return isPinned(start, bytes);
+  }
+
+  std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {
+    return std::make_unique<Executable>(workshop_, std::move(module));
+  }
+
+  std::unique_ptr<driver::Stream> openStream() override {
+    return std::make_unique<Stream>(card_, transfers_, timekeeper_);
+  }
+
+private:
+  Card card_;
+  Configuration configuration_;
+  Workshop workshop_;
+  Allocator allocator_{card_};
+  Transfers transfers_{workshop_};
+  Timekeeper timekeeper_{card_};
+};
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] void
+weftFindDevices(driver::Host &host, std::vector<std::unique_ptr<driver::Device>> &found) {
+  openLibrary();
+  int cards = 0;
+  call::cuDeviceGetCount(&cards);
+  if (cards == 0) throw Error(CL_DEVICE_NOT_FOUND, "NVIDIA's driver finds no card");
+  for (int ordinal = 0; ordinal < cards; ++ordinal) {
+    try {
+      found.push_back(std::make_unique<Device>(host, ordinal));
+    } catch (const Error &error) {
+      host.note(fmt::format("CUDA's card {} is left out: {}", ordinal, error.what()));
+    }
+  }
+}
+
+} // namespace weft::cuda

@@ -1,0 +1,129 @@
+#include "kernel.h"
+
+#include "weft/floating_point.h"
+
+namespace weft::cuda {
+namespace {
+
+/// The most that any card gives a thread.
+constexpr size_t maxPrivateBytes = size_t{512} << 10;
+
+struct PreparedLaunch final : driver::PreparedLaunch {
+  PreparedLaunch(const KernelInfo &info, const driver::Launch &launch, const Configuration &card)
+      : info(info), plan(info, launch, card),
+        dynamicSharedBytes(ptx::localArgumentsStart(info) + launch.localArgumentBytes) {}
+
+  const KernelInfo &info;
+  LaunchPlan plan;
+  size_t dynamicSharedBytes;
+  CUfunction function = nullptr;
+};
+
+size_t attributeOf(CUfunction function, CUfunction_attribute which) {
+  int value = 0;
+  call::cuFuncGetAttribute(&value, which, function);
+  return value;
+}
+
+} // namespace
+
+size_t Kernel::maxGroupItems() const {
+  // The assembler fits its registers to a required size.
+  if (info_.requiredGroupSize) return workshop_.configuration.properties.maxGroupItems;
+  const std::lock_guard lock(mutex_);
+  return codeFor({.zeroOffset = true, .smallIds = true, .distinctBuffers = true}).maxThreads;
+}
+
+std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
+  if (info_.privateBytes >= maxPrivateBytes)
+    throw Error(CL_OUT_OF_RESOURCES,
+                "kernel '{}' has {} bytes of private arrays, but a card takes less than {}",
+                info_.name, info_.privateBytes, maxPrivateBytes);
+  auto prepared = std::make_unique<PreparedLaunch>(info_, launch, workshop_.configuration);
+  const Size3 &local = prepared->plan.localSize();
+  Variant variant = prepared->plan.variant();
+
+  const std::lock_guard lock(mutex_);
+  Code *code = &codeFor(variant);
+  if (local[0] * local[1] * local[2] > code->maxThreads && !prepared->plan.hasEdges()) {
+    variant.localSize = narrow(local);
+    code = &codeFor(variant);
+  }
+  allowSharedMemory(*code, prepared->dynamicSharedBytes);
+  prepared->function = code->function;
+  return prepared;
+}
+
+Kernel::Code &Kernel::codeFor(const Variant &variant) const {
+  for (Code &code : codes_)
+    if (code.variant == variant) return code;
+
+  const DefaultFloatingPoint floatingPoint;
+  const auto start = driver::Clock::now();
+  const std::string ptx = module_.generate(info_, variant);
+  const Card::Scope scope(workshop_.card);
+  Code code{variant, {assemble(ptx), {&workshop_.card}}};
+  call::cuModuleGetFunction(&code.function, code.module.get(), ptx::entryName(info_).c_str());
+  code.maxThreads = attributeOf(code.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  code.staticSharedBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  workshop_.host.inform(
+      fmt::format("code for kernel '{}' on {} took {:.1f} ms", info_.name,
+                  workshop_.configuration.properties.target.architecture,
+                  std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
+  return codes_.emplace_back(std::move(code));
+}
+
+CUmodule Kernel::assemble(const std::string &ptx) const {
+  std::array<char, 2048> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> values{log.data(), reinterpret_cast<void *>(log.size() - 1)};
+  CUmodule module = nullptr;
+  try {
+    call::cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
+  } catch (const Error &error) {
+    throw Error(error.code(), "cannot load kernel '{}': {}{}{}", info_.name, error.what(),
+                log[0] ? "\n" : "", log.data());
+  }
+  return module;
+}
+
+void Kernel::allowSharedMemory(Code &code, size_t dynamicBytes) const {
+  const Limits &limits = workshop_.configuration.limits;
+  const size_t bytes = code.staticSharedBytes + dynamicBytes;
+  if (bytes > limits.sharedBytes)
+    throw Error(CL_OUT_OF_RESOURCES,
+                "kernel '{}' needs {} bytes of shared memory, but the card has {}", info_.name,
+                bytes, limits.sharedBytes);
+  if (bytes <= limits.plainSharedBytes || code.hasLargeSharedMemory) return;
+  const Card::Scope scope(workshop_.card);
+  call::cuFuncSetAttribute(code.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                           limits.sharedBytes - code.staticSharedBytes);
+  code.hasLargeSharedMemory = true;
+}
+
+Executable::Executable(const Workshop &workshop, std::shared_ptr<const Module> module)
+    : module_(std::move(module)) {
+  for (const KernelInfo &info : module_->kernels()) kernels_.emplace_back(workshop, *module_, info);
+}
+
+void queueLaunch(CUstream stream, const driver::PreparedLaunch &launch,
+                 std::span<const std::byte> arguments, driver::Address printfBuffer) {
+  const auto &prepared = static_cast<const PreparedLaunch &>(launch);
+  std::vector<void *> parameters;
+  parameters.reserve(prepared.info.arguments.size() + 1);
+  for (const ArgumentInfo &argument : prepared.info.arguments)
+    if (ptx::hasParameter(argument))
+      parameters.push_back(const_cast<std::byte *>(&arguments[argument.offset]));
+  parameters.push_back(nullptr);
+
+  const auto queueGrid = [&](Grid &grid) {
+    grid.values.printfBuffer = printfBuffer;
+    parameters.back() = &grid.values;
+    call::cuLaunchKernel(prepared.function, grid.blocks[0], grid.blocks[1], grid.blocks[2],
+                         grid.threads[0], grid.threads[1], grid.threads[2],
+                         prepared.dynamicSharedBytes, stream, parameters.data(), nullptr);
+  };
+  prepared.plan.forEachGrid(std::ref(queueGrid));
+}
+
+} // namespace weft::cuda

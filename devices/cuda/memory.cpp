@@ -1,0 +1,129 @@
+#include "memory.h"
+
+#include <algorithm>
+#include <map>
+
+namespace weft::cuda {
+namespace {
+
+using driver::Address;
+using driver::Placement;
+
+struct PinnedRanges {
+  std::mutex mutex;
+  std::map<Address, Address> ends; ///< By start.
+};
+
+// Never destroyed, since the application's exit handlers may still call OpenCL.
+PinnedRanges &pinned = *new PinnedRanges;
+
+CUresult tryToAllocate(Address &address, size_t bytes, Placement placement) {
+  if (placement == Placement::Device) {
+    CUdeviceptr start = 0;
+    const CUresult result = call::cuMemAlloc.attempt(&start, bytes);
+    address = start;
+    return result;
+  }
+  // With unified addressing, kernels on every card see this memory at the host's address.
+  void *start = nullptr;
+  const CUresult result =
+      call::cuMemHostAlloc.attempt(&start, bytes, hostAllocPortable | hostAllocDeviceMap);
+  address = reinterpret_cast<Address>(start);
+  return result;
+}
+
+} // namespace
+
+bool isPinned(Address start, size_t bytes) {
+  const std::lock_guard lock(pinned.mutex);
+  const auto above = pinned.ends.upper_bound(start);
+  return above != pinned.ends.begin() && start + bytes <= std::prev(above)->second;
+}
+
+/// It holds its block as a list of one, so that giving it back allocates nothing.
+class Allocator::Allocation final : public driver::Memory {
+public:
+  Allocation(Allocator &owner, size_t bytes, Placement placement)
+      : owner_(owner), block_(owner.obtain(bytes, placement)) {}
+  ~Allocation() override { owner_.keep(block_); }
+
+  Address address() const override { return block_.front().address; }
+
+private:
+  Allocator &owner_;
+  Blocks block_;
+};
+
+std::unique_ptr<driver::Memory> Allocator::allocate(size_t bytes, Placement placement) {
+  return std::make_unique<Allocation>(*this, bytes, placement);
+}
+
+Allocator::Blocks Allocator::obtain(size_t bytes, Placement placement) {
+  Blocks block;
+  {
+    const std::lock_guard lock(mutex_);
+    const auto match = std::ranges::find_if(kept_, [&](const Block &kept) {
+      return kept.bytes == bytes && kept.placement == placement;
+    });
+    if (match != kept_.end()) {
+      keptBytes_ -= bytes;
+      block.splice(block.end(), kept_, match);
+      return block;
+    }
+  }
+
+  Address &address = block.emplace_back(Block{0, bytes, placement}).address;
+  const Card::Scope scope(card_);
+  CUresult result = tryToAllocate(address, bytes, placement);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    trim(0);
+    result = tryToAllocate(address, bytes, placement);
+  }
+  if (result != CUDA_SUCCESS) {
+    const Error cause = failure(
+        placement == Placement::Device ? call::cuMemAlloc.name : call::cuMemHostAlloc.name, result);
+    throw Error(result == CUDA_ERROR_OUT_OF_MEMORY ? CL_MEM_OBJECT_ALLOCATION_FAILURE
+                                                   : cause.code(),
+                "cannot allocate {} bytes: {}", bytes, cause.what());
+  }
+  if (placement == Placement::Host) {
+    const std::lock_guard lock(pinned.mutex);
+    pinned.ends[address] = address + bytes;
+  }
+  return block;
+}
+
+void Allocator::keep(Blocks &block) noexcept {
+  {
+    const std::lock_guard lock(mutex_);
+    const size_t bytes = block.front().bytes;
+    keptBytes_ += bytes;
+    // One that is too large to keep goes first, and pushes no other out.
+    kept_.splice(bytes > maxKeptBytes ? kept_.end() : kept_.begin(), block);
+  }
+  trim(maxKeptBytes);
+}
+
+void Allocator::trim(size_t bytes) noexcept {
+  Blocks surplus;
+  {
+    const std::lock_guard lock(mutex_);
+    while (keptBytes_ > bytes || kept_.size() > maxKeptBlocks) {
+      keptBytes_ -= kept_.back().bytes;
+      surplus.splice(surplus.end(), kept_, std::prev(kept_.end()));
+    }
+  }
+  for (const Block &block : surplus) {
+    if (block.placement == Placement::Device) {
+      card_.release(call::cuMemFree, CUdeviceptr{block.address});
+      continue;
+    }
+    {
+      const std::lock_guard lock(pinned.mutex);
+      pinned.ends.erase(block.address);
+    }
+    card_.release(call::cuMemFreeHost, reinterpret_cast<void *>(block.address));
+  }
+}
+
+} // namespace weft::cuda

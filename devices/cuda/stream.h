@@ -1,0 +1,49 @@
+#pragma once
+
+#include "transfers.h"
+
+namespace weft::cuda {
+
+/// An event that was recorded in an idle stream at a known time of the host's.
+struct Epoch;
+
+/// Ties a card's clock to the host's. CUDA gives only the time between two events, as a float, so
+/// fences are measured from an epoch that was recent when they were recorded.
+class Timekeeper {
+public:
+  explicit Timekeeper(Card &card) : card_(card) {}
+
+  /// The card's context must be current. It does not wait for the card.
+  std::shared_ptr<const Epoch> recentEpoch();
+
+private:
+  Card &card_;
+  std::mutex mutex_;
+  CUstream idleStream_ = nullptr;
+  std::shared_ptr<const Epoch> epoch_;
+};
+
+/// A CUDA stream that is not ordered against the application's default stream.
+class Stream final : public driver::Stream {
+public:
+  Stream(Card &card, Transfers &transfers, Timekeeper &timekeeper);
+  ~Stream() override;
+
+  void launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
+              driver::Address printfBuffer) override;
+  void copy(const driver::Copy &copy) override;
+  void fill(driver::Address start, size_t bytes, std::span<const std::byte> pattern) override;
+  std::unique_ptr<driver::Fence> record(bool timed) override;
+  void waitFor(const driver::Fence &fence) override;
+
+private:
+  template <class Work> auto queue(Work work);
+
+  Card &card_;
+  Transfers &transfers_;
+  Timekeeper &timekeeper_;
+  CUstream stream_;
+  std::shared_ptr<const Epoch> epoch_; ///< The last that the stream has been put behind.
+};
+
+} // namespace weft::cuda

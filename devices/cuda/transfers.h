@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernel.h"
+
+#include <map>
+
+namespace weft::cuda {
+
+/// A card's copies and fills. Its context must be current.
+///
+/// CUDA's own calls do most of them. Two small kernels, compiled at need, do the rest: fills with
+/// a pattern of more than four bytes, and boxes within the card, whose pitches CUDA may refuse.
+class Transfers {
+public:
+  explicit Transfers(const Workshop &workshop) : workshop_(workshop) {}
+
+  void copy(CUstream stream, driver::Copy copy);
+  void fill(CUstream stream, driver::Address start, size_t bytes,
+            std::span<const std::byte> pattern);
+
+private:
+  enum class Job { Copy, Fill };
+  using Bytes = std::span<const std::byte>;
+
+  void copyWithKernel(CUstream stream, const driver::Copy &copy);
+  void run(CUstream stream, Job job, size_t elementBytes, const Size3 &range,
+           std::initializer_list<Bytes> arguments);
+  Kernel &kernelFor(Job job, size_t elementBytes);
+
+  const Workshop &workshop_;
+  std::mutex mutex_;
+  std::map<size_t, Executable> byElementBytes_;
+};
+
+} // namespace weft::cuda
