@@ -9,10 +9,10 @@
 namespace weft::tools {
 namespace {
 
-Case parse(std::string_view text) {
+Case parse(std::string_view text, std::string_view size = "normal") {
   const std::filesystem::path path = test::scratchFolder() / "case.cl";
   writeFile(path, text);
-  return Case(path);
+  return Case(path, size);
 }
 
 std::string complaint(std::string_view text) try {
@@ -43,6 +43,20 @@ TEST(BenchCase, NamesTheLineThatIsWrong) {
     EXPECT_NE(complaint(std::string("//@ global 4\n//@ ") + line).find("case.cl:2: "),
               std::string::npos)
         << line;
+}
+
+TEST(BenchCase, TakesItsNumbersFromTheChosenSize) {
+  const char *text = "//@ size N 4 10 100\n//@ global N N/2\n//@ out int 3+N*N/4+1 0 1e+3";
+  const Case small = parse(text, "small"), large = parse(text, "large");
+  EXPECT_EQ(small.global, (std::vector<size_t>{4, 2}));
+  EXPECT_EQ(small.arguments[0].count, 8U);
+  EXPECT_EQ(large.arguments[0].count, 2504U);
+  EXPECT_EQ(large.arguments[0].high, 1000);
+  EXPECT_EQ(large.options, " -D N=100");
+  EXPECT_THROW(parse(text, "huge"), BadInput);
+  for (const std::string line : {"global M", "global N/3", "global N/0", "global N*",
+                                 "size N 1 2 3", "size M 1 2", "size m 1 2 3", "size M 0 2 3"})
+    EXPECT_THROW(parse(text + ("\n//@ " + line)), BadInput) << line;
 }
 
 TEST(BenchCase, NeedsARangeAndAnOutputOfBoundedSize) {
@@ -77,7 +91,8 @@ TEST(BenchCase, EveryCaseOfTheProjectIsWellFormed) {
   size_t count = 0;
   for (const auto &file :
        std::filesystem::directory_iterator(WEFT_SOURCE_DIR "/tools/bench/cases")) {
-    EXPECT_NO_THROW(Case(file.path())) << file.path();
+    for (const std::string_view size : caseSizes)
+      EXPECT_NO_THROW(Case(file.path(), size)) << file.path() << size;
     ++count;
   }
   EXPECT_GE(count, 29U);

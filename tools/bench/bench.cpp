@@ -32,7 +32,8 @@ std::vector<Case> readCases(const BenchOptions &options) {
 
   std::vector<Case> cases;
   for (const fs::path &file : files)
-    if (regexec(&pattern, file.stem().c_str(), 0, nullptr, 0) == 0) cases.emplace_back(file);
+    if (regexec(&pattern, file.stem().c_str(), 0, nullptr, 0) == 0)
+      cases.emplace_back(file, options.size);
   if (cases.empty())
     throw BadInput("{} has no .cl file{}", path.string(),
                    options.only.empty() ? "" : fmt::format(" that matches '{}'", options.only));
@@ -52,7 +53,7 @@ public:
         report_(runtimes_, options.json), rounds_(options.rounds  ? options.rounds
                                                   : options.quick ? 1
                                                                   : 3),
-        milliseconds_(options.quick ? "30" : "150") {}
+        milliseconds_(options.quick ? "30" : "150"), size_(options.size) {}
 
   bool runCases(const std::vector<Case> &cases) {
     size_t longestName = 0, done = 0;
@@ -64,8 +65,8 @@ public:
       Result result{work.path.stem(), {{"run_ms", {}}, {"build_ms", {}}}};
       const std::string activity = fmt::format("[{}/{}] {}", ++done, cases.size(), result.name);
       sample(result, activity, [&](size_t runtime) {
-        return runner_.run(runtimes_[runtime].library,
-                           {"time", work.path, outputOf(runtime), milliseconds_});
+        return runner_.run(runtimes_[runtime].source,
+                           {"time", work.path, size_, outputOf(runtime), milliseconds_});
       });
       report_.showProgress(activity + ", checking");
       checkOutputs(work, result);
@@ -79,9 +80,9 @@ public:
   bool runLaunches() {
     Result result{"launch"};
     sample(result, result.name, [&](size_t runtime) {
-      const fs::path &library = runtimes_[runtime].library;
-      Figures figures = runner_.run(library, {"launch", milliseconds_});
-      figures["cached_first_result_ms"] = runner_.run(library, {"launch", "0"})["first_result_ms"];
+      const Source &source = runtimes_[runtime].source;
+      Figures figures = runner_.run(source, {"launch", milliseconds_});
+      figures["cached_first_result_ms"] = runner_.run(source, {"launch", "0"})["first_result_ms"];
       return figures;
     });
     report_.printLaunches(result);
@@ -129,7 +130,7 @@ private:
       if (times[i]) compareWith(i, runtimes_[i].name);
     if (runtimes_.size() > 1) return;
     try {
-      runner_.run(runtimes_[0].library, {"reference", work.path, outputOf(1)});
+      runner_.run(runtimes_[0].source, {"reference", work.path, size_, outputOf(1)});
       compareWith(1, "-cl-opt-disable");
     } catch (const Failure &error) {
       result.failures.push_back(fmt::format("with -cl-opt-disable, {}", error.what()));
@@ -141,6 +142,7 @@ private:
   Report report_;
   unsigned rounds_;
   std::string milliseconds_; ///< For how long a measurement repeats what it times.
+  std::string size_;
 };
 
 } // namespace

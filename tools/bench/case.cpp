@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <iterator>
 #include <limits>
 #include <span>
 #include <sstream>
+#include <utility>
 
 namespace weft::tools {
 namespace {
@@ -44,6 +46,26 @@ constexpr std::array elementTypes{elementType<int8_t>("char"),   elementType<uin
 /// In the order of `CaseArgument::Role`.
 constexpr std::array<std::string_view, 6> roleNames{"in",     "out",     "inout",
                                                     "sorted", "scratch", "value"};
+
+/// Replaces a word such as `N*N/4+1` by its value. Any other word stays as it is.
+void evaluate(std::string &word, const std::map<std::string, size_t> &sizes) {
+  long double sum = 0, term = 0;
+  char operation = '+';
+  for (size_t start = 0, end; start <= word.size(); start = end + 1) {
+    end = std::min(word.find_first_of("+*/", start), word.size());
+    const std::string name = word.substr(start, end - start);
+    size_t factor = 0;
+    if (sizes.contains(name))
+      factor = sizes.at(name);
+    else if (const auto [stop, error] = std::from_chars(&word[start], &word[end], factor);
+             error != std::errc() || stop != &word[end])
+      return;
+    if (operation == '+') sum += std::exchange(term, 1);
+    term = operation == '/' ? term / factor : term * factor;
+    operation = word[end];
+  }
+  word = fmt::format("{:.21g}", sum + term);
+}
 
 long double parseNumber(const std::string &word, long double lowest, long double highest) {
   char *end = nullptr;
@@ -87,7 +109,17 @@ CaseArgument parseArgument(CaseArgument::Role role, Words words) {
   return argument;
 }
 
-void parseLine(Case &work, const std::string &line) {
+void parseSize(Case &work, Words words, size_t choice) {
+  const auto isCapital = [](char letter) {
+    return (letter >= 'A' && letter <= 'Z') || letter == '_';
+  };
+  if (words.size() != 1 + caseSizes.size() || !std::ranges::all_of(words[0], isCapital))
+    throw BadInput("expected 'size NAME SMALL NORMAL LARGE', with a new name in capital letters");
+  std::ranges::for_each(words.subspan(1), parseCount);
+  work.sizes[words[0]] = parseCount(words[1 + choice]);
+}
+
+void parseLine(Case &work, const std::string &line, size_t sizeChoice) {
   std::istringstream stream(line);
   std::string key;
   stream >> key;
@@ -95,18 +127,22 @@ void parseLine(Case &work, const std::string &line) {
     std::getline(stream, work.options);
     return;
   }
-  const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+  std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
+  for (std::string &word : words) evaluate(word, work.sizes);
   const auto role = CaseArgument::Role(std::ranges::find(roleNames, key) - roleNames.begin());
   if (key == "global")
     work.global = parseRange(words);
   else if (key == "local")
     work.local = parseRange(words);
+  else if (key == "size")
+    parseSize(work, words, sizeChoice);
   else if (key == "tolerance" && words.size() == 1)
     work.tolerance = double(parseNumber(words[0], 0, 1));
   else if (role < roleNames.size())
     work.arguments.push_back(parseArgument(role, words));
   else
-    throw BadInput("expected global, local, options, tolerance T or an argument, not '{}'", key);
+    throw BadInput("expected size, global, local, options, tolerance T or an argument, not '{}'",
+                   key);
 }
 
 } // namespace
@@ -121,18 +157,23 @@ std::string CaseArgument::generate(std::mt19937_64 &random) const {
   return contents;
 }
 
-Case::Case(const std::filesystem::path &file) : path(file), source(readFile(file)) {
+Case::Case(const std::filesystem::path &file, std::string_view size)
+    : path(file), source(readFile(file)) {
+  const size_t sizeChoice = std::ranges::find(caseSizes, size) - caseSizes.begin();
+  if (sizeChoice == caseSizes.size())
+    throw BadInput("the size is '{}', but must be small, normal or large", size);
   size_t number = 0;
   for (const std::string &line : linesOf(source)) {
     ++number;
     const size_t start = line.find_first_not_of(" \t");
     if (start == std::string::npos || line.compare(start, 3, "//@") != 0) continue;
     try {
-      parseLine(*this, line.substr(start + 3));
+      parseLine(*this, line.substr(start + 3), sizeChoice);
     } catch (const BadInput &error) {
       throw BadInput("{}:{}: {}", path.string(), number, error.what());
     }
   }
+  for (const auto &[name, value] : sizes) options += fmt::format(" -D {}={}", name, value);
   const auto require = [&](bool holds, const char *otherwise) {
     if (!holds) throw BadInput("{}: {}", path.string(), otherwise);
   };

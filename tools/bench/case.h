@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <random>
 #include <string>
@@ -27,16 +29,20 @@ struct CaseArgument {
   std::string generate(std::mt19937_64 &random) const;
 };
 
+/// The sizes at which a case can run, in the order of the values in its `size` lines.
+inline constexpr std::array<std::string_view, 3> caseSizes{"small", "normal", "large"};
+
 /// A `.cl` file with a kernel named `run`, whose `//@` lines give the launch and the arguments.
 struct Case {
   /// Throws `BadInput` with the line that is wrong.
-  explicit Case(const std::filesystem::path &file);
+  explicit Case(const std::filesystem::path &file, std::string_view size = "normal");
 
   /// Why two runs' outputs, each the output buffers end to end, do not agree.
   std::optional<std::string> difference(std::string_view actual, std::string_view expected) const;
 
   std::filesystem::path path;
   std::string source, options;
+  std::map<std::string, size_t> sizes; ///< The kernel has them as macros.
   std::vector<size_t> global, local;
   std::vector<CaseArgument> arguments;
   double tolerance = 1e-5;

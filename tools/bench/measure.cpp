@@ -1,16 +1,19 @@
 // The process in which `weft bench` takes one measurement. It writes lines of "key value" to
 // REPORT.
 //
-//   weft-measure REPORT LIBRARY identify
-//   weft-measure REPORT LIBRARY launch MILLISECONDS
-//   weft-measure REPORT LIBRARY time CASE OUTPUT MILLISECONDS
-//   weft-measure REPORT LIBRARY reference CASE OUTPUT
+//   weft-measure REPORT LIBRARY DEVICES identify
+//   weft-measure REPORT LIBRARY DEVICES launch MILLISECONDS
+//   weft-measure REPORT LIBRARY DEVICES time CASE SIZE OUTPUT MILLISECONDS
+//   weft-measure REPORT LIBRARY DEVICES reference CASE SIZE OUTPUT
+//
+// DEVICES is a value for WEFT_DEVICES, or empty.
 //
 // OpenCL objects are not released, as they all live until the process ends.
 
 #include "bench/case.h"
 #include "common/icd.h"
 #include "common/system.h"
+#include "weft/settings.h"
 
 #include <algorithm>
 #include <chrono>
@@ -192,14 +195,15 @@ std::string measureCase(const Platform &platform, const Case &work, const std::s
 }
 
 std::string measure(const std::vector<std::string> &words) {
-  const std::string &library = words[2], &job = words[3];
+  const std::string &library = words[2], &devices = words[3], &job = words[4];
+  if (!devices.empty()) setenv(settings::devices.name, devices.c_str(), 1);
   if (job == "identify") return identify(Platform(library));
-  if (job == "launch") return measureLaunches(library, std::stod(words.at(4)));
-  Case work(words.at(4));
+  if (job == "launch") return measureLaunches(library, std::stod(words.at(5)));
+  Case work(words.at(5), words.at(6));
   if (job == "time")
-    return measureCase(Platform(library), work, words.at(5), std::stod(words.at(6)));
+    return measureCase(Platform(library), work, words.at(7), std::stod(words.at(8)));
   work.options += " -cl-opt-disable";
-  return measureCase(Platform(library), work, words.at(5), std::nullopt);
+  return measureCase(Platform(library), work, words.at(7), std::nullopt);
 }
 
 } // namespace
@@ -207,7 +211,7 @@ std::string measure(const std::vector<std::string> &words) {
 
 int main(int argc, char **argv) try {
   using namespace weft::tools;
-  if (argc < 4) throw Failure("weft-measure is a part of 'weft bench'");
+  if (argc < 5) throw Failure("weft-measure is a part of 'weft bench'");
   writeFile(argv[1], measure({argv, argv + argc}));
   return Success;
 } catch (const std::exception &error) {

@@ -27,7 +27,7 @@ Json toJson(const std::vector<Runtime> &runtimes) {
   Json list = Json::array();
   for (const Runtime &runtime : runtimes)
     list.push_back({{"name", runtime.name},
-                    {"library", runtime.library.string()},
+                    {"library", runtime.source.library.string()},
                     {"platform", runtime.platform},
                     {"version", runtime.version},
                     {"device", runtime.device}});

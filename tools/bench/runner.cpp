@@ -72,10 +72,10 @@ void Runner::emptyCache() const {
   std::filesystem::create_directory(file("cache"));
 }
 
-std::map<std::string, std::string> Runner::run(const std::filesystem::path &library,
+std::map<std::string, std::string> Runner::run(const Source &source,
                                                const std::vector<std::string> &job) const {
   std::vector<std::string> words{installed(WEFT_PRIVATE_DIR) / "weft-measure", file("report"),
-                                 library};
+                                 source.library, source.weftDevices};
   words.insert(words.end(), job.begin(), job.end());
   std::filesystem::remove(file("report"));
   const int status = execute(words, file("log"), timeout_);

@@ -7,6 +7,12 @@
 
 namespace weft::tools {
 
+/// Where a measurement finds its device.
+struct Source {
+  std::filesystem::path library;
+  std::string weftDevices; ///< For WEFT_DEVICES, unless it is empty.
+};
+
 /// Takes measurements, each in a process of its own, and keeps their files in a temporary folder.
 class Runner {
 public:
@@ -20,7 +26,7 @@ public:
 
   /// Runs one of the jobs of `measure.cpp` on an ICD library and returns its report. Throws
   /// `Failure`, with what the process printed, if it fails, crashes or takes too long.
-  std::map<std::string, std::string> run(const std::filesystem::path &library,
+  std::map<std::string, std::string> run(const Source &source,
                                          const std::vector<std::string> &job) const;
 
 private:

@@ -19,7 +19,7 @@ constexpr const char *standardVendors = "/etc/OpenCL/vendors";
 /// The usable runtimes in a folder of `.icd` files, one such file or a library, each named after
 /// its file, and why the others cannot be used.
 struct Vendors {
-  Vendors(const Runner &runner, const fs::path &path) {
+  Vendors(const Runner &runner, const fs::path &path, const std::string &weftDevices = "") {
     std::set<fs::path> files{path};
     if (fs::is_directory(path) || path == standardVendors) {
       files.clear();
@@ -29,10 +29,10 @@ struct Vendors {
     }
     for (const fs::path &file : files) {
       try {
-        const fs::path library = libraryOf(file);
-        auto facts = runner.run(library, {"identify"});
+        const Source source{libraryOf(file), weftDevices};
+        auto facts = runner.run(source, {"identify"});
         runtimes.push_back(
-            {file.stem(), library, facts["platform"], facts["version"], facts["device"]});
+            {file.stem(), source, facts["platform"], facts["version"], facts["device"]});
       } catch (const Failure &error) {
         problems += fmt::format("\n  {}: {}", file.string(), error.what());
       }
@@ -61,6 +61,17 @@ Runtime findAt(const Runner &runner, const fs::path &path) {
   const Vendors vendors(runner, path);
   if (vendors.runtimes.empty())
     throw BadInput("{} has no usable OpenCL runtime{}", path.string(), vendors.problems);
+  return vendors.runtimes[0];
+}
+
+/// `name` is `weft` or `weft:DEVICE`.
+Runtime findWeft(const Runner &runner, const std::string &name) {
+  const size_t colon = name.find(':');
+  if (colon == std::string::npos) return findAt(runner, installed(WEFT_LIBRARY));
+  const std::string device = name.substr(colon + 1);
+  const Vendors vendors(runner, installed(WEFT_LIBRARY), device);
+  if (vendors.runtimes.empty())
+    throw BadInput("Weft has no device '{}'; 'weft devices' lists them", device);
   return vendors.runtimes[0];
 }
 
@@ -94,8 +105,8 @@ std::vector<Runtime> findRuntimes(const Runner &runner, std::vector<std::string>
     if (std::ranges::count(runtimes, name, &Runtime::name))
       throw BadInput("two runtimes are named '{}'", name);
     runtimes.push_back(equals != std::string::npos ? findAt(runner, word.substr(equals + 1))
-                       : strcasecmp(name.c_str(), "weft") == 0
-                           ? findAt(runner, installed(WEFT_LIBRARY))
+                       : strcasecmp(name.substr(0, name.find(':')).c_str(), "weft") == 0
+                           ? findWeft(runner, name)
                            : findNamed(installedVendors(), name));
     runtimes.back().name = name;
   }
@@ -103,7 +114,7 @@ std::vector<Runtime> findRuntimes(const Runner &runner, std::vector<std::string>
 
   for (const Runtime &runtime : installedVendors().runtimes)
     if (std::ranges::none_of(runtimes, [&](const Runtime &chosen) {
-          return chosen.name == runtime.name || chosen.library == runtime.library;
+          return chosen.name == runtime.name || chosen.source.library == runtime.source.library;
         }))
       runtimes.push_back(runtime);
   if (!system->problems.empty()) fmt::print(stderr, "weft: left out:{}\n", system->problems);

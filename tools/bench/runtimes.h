@@ -7,7 +7,7 @@ namespace weft::tools {
 /// An OpenCL implementation that loads and has a device.
 struct Runtime {
   std::string name;
-  std::filesystem::path library;
+  Source source;
   std::string platform, version, device;
 };
 

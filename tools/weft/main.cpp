@@ -43,10 +43,11 @@ CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
 void addBench(CLI::App &app, BenchOptions &options) {
   CLI::App *command = app.add_subcommand("bench", "Time OpenCL runtimes and check their results");
   command
-      ->add_option("runtimes", options.runtimes,
-                   "weft (the default), part of an installed platform's name, or NAME=VENDORS "
-                   "with an .icd file, a folder of them or a library. The first is compared "
-                   "with the others")
+      ->add_option(
+          "runtimes", options.runtimes,
+          "weft (the default), weft:DEVICE, part of an installed platform's name, or NAME=VENDORS "
+          "with an .icd file, a folder of them or a library. The first is compared "
+          "with the others")
       ->type_name("RUNTIME");
   command->add_flag("--all", options.all, "Add every installed platform");
   CLI::Option *launch =
@@ -56,6 +57,10 @@ void addBench(CLI::App &app, BenchOptions &options) {
       ->excludes(launch);
   command->add_option("--only", options.only, "Run the cases whose names match")
       ->type_name("REGEX")
+      ->excludes(launch);
+  command
+      ->add_option("--size", options.size, "small, normal (the default) or large, for a large GPU")
+      ->type_name("SIZE")
       ->excludes(launch);
   command->add_option("--rounds", options.rounds, "Measurements of each case (default: 3)")
       ->check(CLI::Range(1, 1000));
