@@ -52,8 +52,8 @@ Value *LaneAddresses::laneOffsets(unsigned part) const {
   return sum;
 }
 
-Value *LaneAddresses::offsets(unsigned part) const {
-  Value *shared = sharedOffset(builder_.rowOf(part));
+Value *LaneAddresses::offsets(unsigned part, uint32_t bias) const {
+  Value *shared = builder_.CreateAdd(sharedOffset(builder_.rowOf(part)), builder_.getInt32(bias));
   return builder_.CreateAdd(laneOffsets(part),
                             builder_.CreateVectorSplat(builder_.step.lanes, shared));
 }
@@ -67,7 +67,7 @@ Value *LaneAddresses::strided(unsigned part, unsigned lane) const {
 }
 
 Value *LaneAddresses::all(unsigned part) const {
-  return base_ ? builder_.CreatePtrAdd(builder_.scalar(access_.smallObject, 0), offsets(part))
+  return base_ ? builder_.CreatePtrAdd(builder_.scalar(access_.smallObject, 0), offsets(part, 0))
                : builder_.vector(pointer_, part);
 }
 
@@ -79,19 +79,24 @@ SmallVector<Value *, 16> LaneAddresses::each(unsigned part, Value *mask, Type *a
     return pointers;
   }
 
-  // Some lane of the step is active, so the object is large enough for an access at its start.
-  Value *places = base_ ? offsets(part) : builder_.vector(pointer_, part);
+  // Offsets are unsigned, which costs nothing to widen, and count from 2 GiB before the object:
+  // kernels that read a little before a buffer get away with it elsewhere.
+  constexpr uint32_t bias = 1u << 31;
+  Value *origin = base_ ? builder_.CreatePtrAdd(builder_.scalar(access_.smallObject, 0),
+                                                builder_.getInt64(-uint64_t{bias}))
+                        : nullptr;
+  Value *places = base_ ? offsets(part, bias) : builder_.vector(pointer_, part);
   if (mask) {
+    // Some lane of the step is active, so the object is large enough for an access at its start.
     Value *safe =
-        base_ ? builder_.getInt32(0)
+        base_ ? builder_.getInt32(bias)
               : builder_.CreateAddrSpaceCast(builder_.temporary(accessed), pointer_->getType());
     places = builder_.CreateSelect(mask, places, builder_.CreateVectorSplat(lanes, safe));
   }
   for (unsigned lane = 0; lane < lanes; ++lane) {
     Value *place = builder_.CreateExtractElement(places, lane);
     pointers.push_back(
-        base_ ? builder_.CreatePtrAdd(builder_.scalar(access_.smallObject, 0),
-                                      builder_.CreateZExt(place, builder_.getInt64Ty()))
+        base_ ? builder_.CreatePtrAdd(origin, builder_.CreateZExt(place, builder_.getInt64Ty()))
               : place);
   }
   return pointers;

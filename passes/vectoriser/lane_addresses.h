@@ -35,7 +35,7 @@ private:
 
   llvm::Value *sharedOffset(unsigned row) const;
   llvm::Value *laneOffsets(unsigned part) const;
-  llvm::Value *offsets(unsigned part) const;
+  llvm::Value *offsets(unsigned part, uint32_t bias) const;
   llvm::Value *offsetOf(llvm::Value *address) const;
 
   WideBuilder &builder_;

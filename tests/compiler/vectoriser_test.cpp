@@ -71,6 +71,22 @@ TEST_P(WideCode, TouchesNothingBeyondWhatActiveWorkItemsDo) {
   munmap(pages, 3 * page);
 }
 
+TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "only a CPU is sure to have the whole parent buffer in place";
+  const Buffer whole = makeBuffer(counting(512)), out = allocate(64 * sizeof(int));
+  const cl_buffer_region half{256 * sizeof(int), 256 * sizeof(int)};
+  const Buffer in(create(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &half));
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, global const int *in) {
+      int i = get_global_id(0), index = i * i % 64 - 8;
+      out[i] = in[index];
+    })");
+  run(kernel, {{64}}, out, in);
+  const std::vector<int> values = read<int>(out);
+  for (int i = 0; i < 64; ++i) EXPECT_EQ(values[i], 256 + i * i % 64 - 8);
+}
+
 TEST_P(WideCode, DividesExactlyAtTheLimitsAndNeverTraps) {
   const std::vector<int> values = {0,         1,       -1,      2,           3,           -3,
                                    7,         49,      -49,     65535,       65536,       46341,
