@@ -242,11 +242,16 @@ private:
 
   /// Uniform values are read before the work-item loops, so every step sees them as they were.
   void bindUniform(Instruction &access) {
-    auto *variable = dyn_cast_or_null<GlobalVariable>(getLoadStorePointerOperand(&access));
-    AllocaInst *slot = uniforms_.lookup(variable);
+    Value *pointer = getLoadStorePointerOperand(&access);
+    if (!pointer) return;
+    APInt offset(64, 0);
+    Value *variable = pointer->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset,
+                                                                 /*AllowNonInbounds=*/true);
+    AllocaInst *slot = uniforms_.lookup(dyn_cast<GlobalVariable>(variable));
     if (!slot) return;
-    access.replaceUsesOfWith(variable, slot);
     if (isa<LoadInst>(access)) access.moveBefore(regionStart_->begin());
+    access.replaceUsesOfWith(pointer,
+                             IRBuilder<>(&access).CreatePtrAdd(slot, builder_.getInt(offset)));
   }
 
   /// Moves the version's body here, for the step that starts at `id`. Returns whether it ran.

@@ -110,6 +110,21 @@ TEST_P(Barriers, ShowOtherWorkItemsStoresThroughRestrictPointers) {
   EXPECT_EQ(read<int>(seen), expected);
 }
 
+TEST_P(Barriers, KeepAVectorThatTheGroupShares) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global long4 *data) {
+      long4 first = data[0];
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      data[get_global_id(0)] = first;
+    })");
+  std::vector<cl_long> values(4 * 16);
+  std::iota(values.begin(), values.end(), 1);
+  const Buffer data = makeBuffer(values);
+  run(kernel, {{16}, {16}}, data);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = i % 4 + 1;
+  EXPECT_EQ(read<cl_long>(data), values);
+}
+
 TEST_P(Barriers, KeepEachWorkItemsPrivateArray) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global int *out, int n) {
