@@ -2,6 +2,7 @@
 # lib/compiler/builtins embeds. A source is compiled once for each type that it serves.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+list(APPEND headers geometric.cl) # ptx/geometric.cl includes it
 
 # Compiles `source` with the macro definitions that follow it, and adds the result to `list`.
 function(weft_compile_builtins list source)
@@ -37,7 +38,7 @@ endforeach()
 weft_compile_builtins(shared maths/approximate.cl)
 weft_compile_builtins(shared ptx/maths.cl BITS=32)
 foreach(width 1 2 3 4)
-  weft_compile_builtins(shared ptx/geometric.cl WIDTH=${width})
+  weft_compile_builtins(shared ptx/geometric.cl BITS=32 WIDTH=${width})
 endforeach()
 
 # Inline, unroll the polynomials, and turn every branch that can be one into a select, unless it is

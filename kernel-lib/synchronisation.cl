@@ -1,4 +1,4 @@
-// Barriers and fences. Each orders all memory, whatever its flags name.
+// Barriers. Each orders all memory, whatever its flags name.
 
 #include "builtin.h"
 
@@ -16,11 +16,3 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags, memory_scope scope) {
 
 /// Each work-item has done its share of a copy by the time it waits.
 BUILTIN void __wait_for_copies(void) { __weft_barrier(); }
-
-BUILTIN void mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acq_rel); }
-BUILTIN void read_mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_acquire); }
-BUILTIN void write_mem_fence(cl_mem_fence_flags) { __atomic_thread_fence(memory_order_release); }
-
-BUILTIN void atomic_work_item_fence(cl_mem_fence_flags, memory_order order, memory_scope) {
-  __atomic_thread_fence(order);
-}

@@ -16,9 +16,11 @@ add_library(weft-passes STATIC
   ptx/address_spaces.cpp
   ptx/arguments.cpp
   ptx/atomics.cpp
+  ptx/block_copies.cpp
   ptx/division.cpp
   ptx/entry.cpp
   ptx/shared_memory.cpp
+  ptx/unrolling.cpp
   vectoriser/access.cpp
   vectoriser/cost_model.cpp
   vectoriser/guards.cpp

@@ -1,17 +1,18 @@
-// The fast_ geometric functions, for vectors of -DWIDTH=1 to 4 floats.
+// The geometric functions in single precision once more, on the approximate square roots. OpenCL's
+// limits for them leave room for the error that it allows those.
 
 #include "instructions.h"
 
-#if WIDTH == 1
-typedef float Point;
-#else
-typedef float Point __attribute__((ext_vector_type(WIDTH)));
-#endif
+#define sqrt sqrtApprox
+#define rsqrt rsqrtApprox
 
-BUILTIN float __ptx_fast_length(Point p) { return sqrtApprox(dot(p, p)); }
-BUILTIN float __ptx_fast_distance(Point p, Point q) { return __ptx_fast_length(p - q); }
+#define cross __ptx_cross
+#define distance __ptx_distance
+#define dot __ptx_dot
+#define fast_distance __ptx_fast_distance
+#define fast_length __ptx_fast_length
+#define fast_normalize __ptx_fast_normalize
+#define length __ptx_length
+#define normalize __ptx_normalize
 
-BUILTIN Point __ptx_fast_normalize(Point p) {
-  const float squares = dot(p, p);
-  return p * rsqrtApprox(squares == 0 ? 1 : squares);
-}
+#include "../geometric.cl"

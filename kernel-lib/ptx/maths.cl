@@ -37,6 +37,10 @@ BUILTIN float __ptx_native_divide(float x, float y) { return divFtz(x, y); }
 BUILTIN float __ptx_half_recip(float x) { return rcpFtz(x); }
 BUILTIN float __ptx_half_divide(float x, float y) { return divFull(x, y); }
 
+BUILTIN __attribute__((const)) float2 __ptx_relaxed___sine_and_cosine(float x) {
+  return (float2)(sinFtz(x), cosFtz(x));
+}
+
 BUILTIN float __ptx_relaxed_sincos(float x, float *cosine) {
   *cosine = cosFtz(x);
   return sinFtz(x);

@@ -9,9 +9,11 @@
 #include "ptx/address_spaces.h"
 #include "ptx/arguments.h"
 #include "ptx/atomics.h"
+#include "ptx/block_copies.h"
 #include "ptx/division.h"
 #include "ptx/entry.h"
 #include "ptx/shared_memory.h"
+#include "ptx/unrolling.h"
 #include "weft/error.h"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -30,6 +32,13 @@ void runStandardPipeline(llvm::Module &module, TargetMachine &machine) {
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
   PassBuilder builder(&machine, tuning);
+  builder.registerLateLoopOptimizationsEPCallback([](LoopPassManager &passes, OptimizationLevel) {
+    passes.addPass(ptx::RequestUnrollingPass());
+  });
+  // Again for the last unroller: loops shrink as the arrays in them turn into registers.
+  builder.registerVectorizerStartEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
+    passes.addPass(createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()));
+  });
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
@@ -73,6 +82,7 @@ public:
     if (optimise_) runStandardPipeline(module_, *machine_);
     runOnEach(ScalarizerPass());
     runOnEach(ptx::RelaxDivisionPass());
+    runOnEach(ptx::ExpandBlockCopiesPass());
   }
 
   std::string emit() {

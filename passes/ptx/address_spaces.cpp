@@ -107,6 +107,7 @@ private:
       values_[&from] = &to;
     }
     supersede(old, *function);
+    function->updateAfterNameChange(); // it may be an intrinsic
   }
 
   void rewriteBody(Function &function) {

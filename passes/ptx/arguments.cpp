@@ -22,8 +22,8 @@ SmallVector<unsigned> settleAliasing(Function &kernel, const KernelInfo &info,
                                      const Variant &variant) {
   SmallVector<unsigned> restricted;
   for (const auto &[argument, described] : zip_equal(kernel.args(), info.arguments))
-    if (described.kind == ArgumentKind::Buffer &&
-        (variant.distinctBuffers || argument.hasNoAliasAttr())) {
+    if (argument.hasByValAttr() || (described.kind == ArgumentKind::Buffer &&
+                                    (variant.distinctBuffers || argument.hasNoAliasAttr()))) {
       argument.addAttr(Attribute::NoAlias);
       restricted.push_back(argument.getArgNo());
     }

@@ -8,7 +8,7 @@
 namespace weft::ptx {
 
 /// Leaves `noalias` where it holds for all the threads together, and returns the arguments that
-/// are `restrict`, or as good as.
+/// are `restrict`, or as good as: distinct buffers, and structs.
 ///
 /// To LLVM, `noalias` also means that a barrier cannot change the memory, so it is removed from the
 /// whole module of a kernel whose work-items communicate. Runs before inlining, which would turn
@@ -18,6 +18,7 @@ llvm::SmallVector<unsigned> settleAliasing(llvm::Function &kernel, const KernelI
 
 /// Makes `argument`, which must be `restrict`, `noalias readonly` if the kernel only reads through
 /// it. No thread then writes that memory, and the code generator uses `ld.global.nc`.
+/// A struct is read in its parameter, where the optimiser would otherwise keep a copy.
 ///
 /// Expects an inlined kernel with its variables in registers.
 void markIfOnlyRead(llvm::Argument &argument);

@@ -8,6 +8,14 @@
 #include "cpu/launch_facts.h"
 #include "cpu/lower_for_cpu.h"
 #include "cpu/private_memory.h"
+#include "ptx/address_spaces.h"
+#include "ptx/arguments.h"
+#include "ptx/atomics.h"
+#include "ptx/block_copies.h"
+#include "ptx/division.h"
+#include "ptx/entry.h"
+#include "ptx/shared_memory.h"
+#include "ptx/unrolling.h"
 #include "vectoriser/guards.h"
 #include "vectoriser/neighbours.h"
 #include "vectoriser/normal_form.h"
@@ -100,6 +108,13 @@ public:
       current_.clear();
     } else if (pass == "group-loops") {
       current_ = {&buildGroupLoops(kernel_, graph_, info_, items_.variant)};
+    } else if (pass == "ptx-arguments") {
+      for (const unsigned index : ptx::settleAliasing(kernel_, info_, items_.variant))
+        ptx::markIfOnlyRead(*kernel_.getArg(index));
+    } else if (pass == "ptx-shared-memory") {
+      ptx::placeLocalVariables(kernel_, info_);
+    } else if (pass == "ptx-entry") {
+      current_ = {&ptx::buildEntry(kernel_, info_, items_.variant)};
     } else {
       for (Function *&function : current_) function = &runOn(*function, pass);
     }
@@ -126,6 +141,14 @@ private:
       SplitLongBlocksPass().run(function, analyses_);
     else if (pass == "widen-masks")
       WidenMasksPass().run(function, analyses_);
+    else if (pass == "ptx-atomics")
+      ptx::ScopeAtomicsPass().run(function, analyses_);
+    else if (pass == "ptx-block-copies")
+      ptx::ExpandBlockCopiesPass().run(function, analyses_);
+    else if (pass == "ptx-division")
+      ptx::RelaxDivisionPass().run(function, analyses_);
+    else if (pass == "ptx-unrolling")
+      createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()).run(function, analyses_);
     else {
       FunctionPassManager manager;
       ExitOnError("weft-opt: ")(builder_.parsePassPipeline(manager, pass));
@@ -205,12 +228,13 @@ int main(int argc, char **argv) {
   PassBuilder builder(machine.get());
   if (is_contained(passes, "check-program"))
     for (const std::string &sentence : checkProgram(*module)) outs() << sentence << "\n";
+  if (is_contained(passes, "ptx-address-spaces")) ptx::mapAddressSpaces(*module);
   for (const KernelInfo &kernel : readKernelMetadata(*module)) {
     Runner runner(*module->getFunction(kernel.name), kernel, builder);
     for (const std::string &pass : passes) {
       if (pass == "print-metadata")
         printMetadata(kernel);
-      else if (pass != "check-program")
+      else if (pass != "check-program" && pass != "ptx-address-spaces")
         runner.run(pass);
     }
   }

@@ -1,10 +1,12 @@
-// Atomic functions, as LLVM's atomic instructions on the pointer's own address space.
+// Atomics and fences, as LLVM's atomic instructions on the pointer's own address space.
 //
-// Every scope is served by the widest, which costs a CPU nothing more.
+// There are two scopes: the work-group, and LLVM's default for all that are wider.
 
+#include "common/primitives.h"
 #include "overload.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <array>
 
@@ -17,6 +19,8 @@ using enum AtomicOrdering;
 
 /// Emits an operation with the given ordering, and returns its result or null.
 using Operation = function_ref<Value *(AtomicOrdering)>;
+
+constexpr unsigned localMemoryFlag = 1; // CLK_LOCAL_MEM_FENCE
 
 /// The values of `memory_order`, but for `memory_order_seq_cst`.
 constexpr auto weakerOrders = std::to_array<std::pair<unsigned, AtomicOrdering>>(
@@ -52,6 +56,70 @@ bool defineLegacy(const Overload &overload, StringRef name) {
       builder.CreateAtomicRMW(*update, overload.argument(0), operand, {}, Monotonic));
 }
 
+/// Ends the function with `operation` in each ordering. The switch folds once the call is inlined.
+void emitForOrder(const Overload &overload, Value *order, Operation operation) {
+  IRBuilder<> &builder = overload.builder;
+  const auto emitCase = [&](AtomicOrdering ordering) {
+    const IRBuilderBase::InsertPointGuard guard(builder);
+    BasicBlock *block =
+        BasicBlock::Create(builder.getContext(), toIRString(ordering), &overload.function);
+    builder.SetInsertPoint(block);
+    overload.returns(operation(ordering));
+    return block;
+  };
+  SwitchInst *choice = builder.CreateSwitch(order, emitCase(SequentiallyConsistent));
+  for (const auto &[value, ordering] : weakerOrders)
+    choice->addCase(builder.getInt32(value), emitCase(ordering));
+}
+
+/// Whether the last argument is `memory_scope_work_item` or `memory_scope_work_group`.
+Value *isWithinGroup(const Overload &overload) {
+  return overload.builder.CreateICmpULE(overload.argument(overload.function.arg_size() - 1),
+                                        overload.builder.getInt32(1));
+}
+
+/// Ends the function with what `emit` makes, in the work-group's scope if `isNarrow`.
+void emitForScope(const Overload &overload, Value *isNarrow, function_ref<void()> emit) {
+  LLVMContext &context = overload.builder.getContext();
+  BasicBlock *narrow = BasicBlock::Create(context, "group", &overload.function);
+  BasicBlock *wide = BasicBlock::Create(context, "device", &overload.function);
+  overload.builder.CreateCondBr(isNarrow, narrow, wide);
+  overload.builder.SetInsertPoint(narrow);
+  emit();
+  for (Instruction &instruction : instructions(overload.function))
+    if (instruction.isAtomic())
+      setAtomicSyncScopeID(&instruction, context.getOrInsertSyncScopeID(workGroupScope));
+  overload.builder.SetInsertPoint(wide);
+  emit();
+}
+
+/// A fence orders all memory, whatever its flags name. Those of OpenCL C 1.x need only reach the
+/// group, but programs count on them between groups unless they are for local memory alone.
+bool defineFence(const Overload &overload, StringRef name) {
+  IRBuilder<> &builder = overload.builder;
+  const auto fence = [&](AtomicOrdering ordering) {
+    if (ordering != Monotonic) builder.CreateFence(ordering);
+    return nullptr;
+  };
+  const auto isLocal = [&] {
+    return builder.CreateICmpEQ(overload.argument(0), builder.getInt32(localMemoryFlag));
+  };
+  if (name == "atomic_work_item_fence" && overload.has("viii")) {
+    Value *isNarrow = isWithinGroup(overload);
+    emitForScope(overload, builder.CreateOr(isNarrow, isLocal()),
+                 [&] { emitForOrder(overload, overload.argument(1), fence); });
+    return true;
+  }
+  const AtomicOrdering ordering = StringSwitch<AtomicOrdering>(name)
+                                      .Case("mem_fence", AcquireRelease)
+                                      .Case("read_mem_fence", Acquire)
+                                      .Case("write_mem_fence", Release)
+                                      .Default(NotAtomic);
+  if (ordering == NotAtomic || !overload.has("vi")) return false;
+  emitForScope(overload, isLocal(), [&] { overload.returns(fence(ordering)); });
+  return true;
+}
+
 /// One function of C11's kind, with or without `_explicit`.
 class C11Function {
 public:
@@ -59,26 +127,20 @@ public:
       : overload_(overload), isExplicit_(isExplicit) {}
 
   /// Defines the function as `operation`, if it has `shape` followed by `orderCount` orders and
-  /// perhaps a scope. The order is an argument: the switch on it folds once the call is inlined.
+  /// perhaps a scope.
   bool define(StringRef shape, unsigned orderCount, Operation operation) const {
     if (!isExplicit_)
       return overload_.has(shape) && overload_.returns(operation(SequentiallyConsistent));
     const std::string withOrders = shape.str() + std::string(orderCount, 'i');
     if (!overload_.has(withOrders) && !overload_.has(withOrders + 'i')) return false;
 
-    IRBuilder<> &builder = overload_.builder;
-    const auto emitCase = [&](AtomicOrdering ordering) {
-      const IRBuilderBase::InsertPointGuard guard(builder);
-      BasicBlock *block =
-          BasicBlock::Create(builder.getContext(), toIRString(ordering), &overload_.function);
-      builder.SetInsertPoint(block);
-      overload_.returns(operation(ordering));
-      return block;
+    const auto emit = [&] {
+      emitForOrder(overload_, overload_.argument(shape.size() - 1), operation);
     };
-    SwitchInst *choice = builder.CreateSwitch(overload_.argument(shape.size() - 1),
-                                              emitCase(SequentiallyConsistent));
-    for (const auto &[value, ordering] : weakerOrders)
-      choice->addCase(builder.getInt32(value), emitCase(ordering));
+    if (overload_.has(withOrders))
+      emit();
+    else
+      emitForScope(overload_, isWithinGroup(overload_), emit);
     return true;
   }
 
@@ -164,6 +226,7 @@ bool defineC11(const Overload &overload, StringRef name) {
 bool defineAtomic(const Overload &overload) {
   StringRef name = overload.signature.name;
   if (!overload.signature.element || overload.function.arg_empty()) return false;
+  if (defineFence(overload, name)) return true;
   if (name.consume_front("atom_")) return defineLegacy(overload, name);
   return name.consume_front("atomic_") &&
          (defineLegacy(overload, name) || defineC11(overload, name));

@@ -1,0 +1,22 @@
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-atomics %s | FileCheck %s
+
+; CHECK-LABEL: @the_widest_scope_is_the_device_and_local_memory_needs_the_block
+; CHECK-NEXT: atomicrmw add ptr addrspace(1) %g, i32 1 syncscope("device") monotonic
+; CHECK-NEXT: load atomic i32, ptr addrspace(3) %l syncscope("block") acquire
+; CHECK-NEXT: fence syncscope("block") release
+define spir_kernel void @the_widest_scope_is_the_device_and_local_memory_needs_the_block(
+    ptr addrspace(1) %g, ptr addrspace(3) %l) {
+  %a = atomicrmw add ptr addrspace(1) %g, i32 1 monotonic
+  %b = load atomic i32, ptr addrspace(3) %l acquire, align 4
+  fence syncscope("workgroup") release
+  ret void
+}
+
+; CHECK-LABEL: @an_ordered_update_gets_fences
+; CHECK-NEXT: fence syncscope("device") seq_cst
+; CHECK-NEXT: atomicrmw xchg {{.*}} monotonic
+; CHECK-NEXT: fence syncscope("device") acquire
+define spir_kernel void @an_ordered_update_gets_fences(ptr addrspace(1) %g) {
+  %a = atomicrmw xchg ptr addrspace(1) %g, i32 1 seq_cst
+  ret void
+}
