@@ -19,6 +19,7 @@ add_library(weft-passes STATIC
   ptx/block_copies.cpp
   ptx/division.cpp
   ptx/entry.cpp
+  ptx/indices.cpp
   ptx/shared_memory.cpp
   ptx/unrolling.cpp
   vectoriser/access.cpp

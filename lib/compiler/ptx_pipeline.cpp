@@ -12,6 +12,7 @@
 #include "ptx/block_copies.h"
 #include "ptx/division.h"
 #include "ptx/entry.h"
+#include "ptx/indices.h"
 #include "ptx/shared_memory.h"
 #include "ptx/unrolling.h"
 #include "weft/error.h"
@@ -67,7 +68,11 @@ public:
     runOnEach(GuardDivisionPass());
     runOnEach(ResolveContractionPass(true));
     const auto restricted = ptx::settleAliasing(kernel(), info_, variant_);
+    // The inliner's copy of a struct argument can only be dropped if it is no more aligned.
+    const DataLayout layout = module_.getDataLayout();
+    module_.setDataLayout(layout.getStringRepresentation() + "-a:0:8");
     optimiser_.inlineInto(kernel());
+    module_.setDataLayout(layout);
     for (const unsigned index : restricted) ptx::markIfOnlyRead(*kernel().getArg(index));
   }
 
@@ -83,6 +88,7 @@ public:
     runOnEach(ScalarizerPass());
     runOnEach(ptx::RelaxDivisionPass());
     runOnEach(ptx::ExpandBlockCopiesPass());
+    runOnEach(ptx::FreezeWrappingIndicesPass());
   }
 
   std::string emit() {

@@ -14,6 +14,7 @@
 #include "ptx/block_copies.h"
 #include "ptx/division.h"
 #include "ptx/entry.h"
+#include "ptx/indices.h"
 #include "ptx/shared_memory.h"
 #include "ptx/unrolling.h"
 #include "vectoriser/guards.h"
@@ -145,6 +146,8 @@ private:
       ptx::ScopeAtomicsPass().run(function, analyses_);
     else if (pass == "ptx-block-copies")
       ptx::ExpandBlockCopiesPass().run(function, analyses_);
+    else if (pass == "ptx-indices")
+      ptx::FreezeWrappingIndicesPass().run(function, analyses_);
     else if (pass == "ptx-division")
       ptx::RelaxDivisionPass().run(function, analyses_);
     else if (pass == "ptx-unrolling")
