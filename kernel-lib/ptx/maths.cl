@@ -9,32 +9,34 @@ BUILTIN float __ptx_inexact_sqrt(float x) { return sqrtApprox(x); }
 BUILTIN float __ptx_rsqrt(float x) { return rsqrtApprox(x); }
 BUILTIN float __ptx_exp2(float x) { return ex2(x); }
 
-// Relaxed maths and the half_ functions may flush subnormal numbers.
+// The native_ functions and relaxed maths may flush subnormal numbers.
 #define NATIVE_AND_RELAXED(name, parameters, result)                                               \
   BUILTIN float __ptx_native_##name parameters { return result; }                                  \
   BUILTIN float __ptx_relaxed_##name parameters { return result; }
-#define ALSO_HALF(name, parameters, result)                                                        \
-  NATIVE_AND_RELAXED(name, parameters, result)                                                     \
-  BUILTIN float __ptx_half_##name parameters { return result; }
 
-ALSO_HALF(exp, (float x), ex2Ftz(x *M_LOG2E_F))
-ALSO_HALF(exp2, (float x), ex2Ftz(x))
-ALSO_HALF(exp10, (float x), ex2Ftz(x *(float)(M_LN10 / M_LN2)))
-ALSO_HALF(sqrt, (float x), sqrtFtz(x))
-ALSO_HALF(rsqrt, (float x), rsqrtFtz(x))
-
-// Near the zeros of these only the absolute error is small, which is not enough for half_.
+NATIVE_AND_RELAXED(exp, (float x), ex2Ftz(M_LOG2E_F *x))
+NATIVE_AND_RELAXED(exp2, (float x), ex2Ftz(x))
+NATIVE_AND_RELAXED(exp10, (float x), ex2Ftz((float)(M_LN10 / M_LN2) * x))
+NATIVE_AND_RELAXED(sqrt, (float x), sqrtFtz(x))
+NATIVE_AND_RELAXED(rsqrt, (float x), rsqrtFtz(x))
 NATIVE_AND_RELAXED(log, (float x), lg2Ftz(x) * M_LN2_F)
 NATIVE_AND_RELAXED(log2, (float x), lg2Ftz(x))
 NATIVE_AND_RELAXED(sin, (float x), sinFtz(x))
 NATIVE_AND_RELAXED(cos, (float x), cosFtz(x))
 NATIVE_AND_RELAXED(tan, (float x), sinFtz(x) * rcpFtz(cosFtz(x)))
-NATIVE_AND_RELAXED(powr, (float x, float y), ex2Ftz(y *lg2Ftz(x)))
+NATIVE_AND_RELAXED(powr, (float x, float y), ex2Ftz(lg2Ftz(x) * y))
 
 BUILTIN float __ptx_native_log10(float x) { return lg2Ftz(x) * (float)(M_LN2 / M_LN10); }
 BUILTIN float __ptx_native_recip(float x) { return rcpFtz(x); }
 BUILTIN float __ptx_native_divide(float x, float y) { return divFtz(x, y); }
-BUILTIN float __ptx_half_recip(float x) { return rcpFtz(x); }
+
+// Near the zeros of logarithms and sines only the absolute error is small, which half_ forbids.
+BUILTIN float __ptx_half_exp(float x) { return ex2(x * M_LOG2E_F); }
+BUILTIN float __ptx_half_exp2(float x) { return ex2(x); }
+BUILTIN float __ptx_half_exp10(float x) { return ex2(x * (float)(M_LN10 / M_LN2)); }
+BUILTIN float __ptx_half_sqrt(float x) { return sqrtApprox(x); }
+BUILTIN float __ptx_half_rsqrt(float x) { return rsqrtApprox(x); }
+BUILTIN float __ptx_half_recip(float x) { return divFull(1, x); }
 BUILTIN float __ptx_half_divide(float x, float y) { return divFull(x, y); }
 
 BUILTIN __attribute__((const)) float2 __ptx_relaxed___sine_and_cosine(float x) {

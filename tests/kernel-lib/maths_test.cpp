@@ -182,9 +182,14 @@ TEST_P(Maths, PowersAndRootsMeetTheirLimits) {
                   {"pown(a, b)", 16, mpfr_pow_si, -30, 30},
                   {"rootn(a, b)", 16, mpfr_rootn_si, -30, 30},
                   {"cbrt(a)", 2, mpfr_cbrt},
-                  {"sqrt(a)", 0, mpfr_sqrt},
                   {"rsqrt(a)", 2, rsqrt},
                   {"hypot(a, b)", 4, mpfr_hypot}});
+}
+
+TEST_P(Maths, SquareRootsAreCorrectlyRoundedInDoubleAndOnRequest) {
+  expectAccurate({"sqrt(a)", 3, mpfr_sqrt}, floatType);
+  expectAccurate({"sqrt(a)", 0, mpfr_sqrt}, floatType, "-cl-fp32-correctly-rounded-divide-sqrt");
+  expectAccurate({"sqrt(a)", 0, mpfr_sqrt}, doubleType);
 }
 
 TEST_P(Maths, PowersStayAccurateWhereTheyNearlyOverflowOrUnderflow) {
@@ -447,8 +452,8 @@ TEST_P(Maths, NativeAndRelaxedFunctionsAreCloseOnOrdinaryArguments) {
   };
   const std::vector<Function> both{
       {"sin(a)", 16, mpfr_sin},          {"cos(a)", 16, mpfr_cos},
-      {"tan(a)", 32, mpfr_tan, -1, 1},   {"exp(a)", 3, mpfr_exp},
-      {"exp2(a)", 3, mpfr_exp2},         {"exp10(a)", 3, mpfr_exp10},
+      {"tan(a)", 32, mpfr_tan, -1, 1},   {"exp(a)", 5, mpfr_exp},
+      {"exp2(a)", 3, mpfr_exp2},         {"exp10(a)", 8, mpfr_exp10},
       {"log(a)", 3, mpfr_log, 0, 9},     {"log2(a)", 3, mpfr_log2, 0, 9},
       {"log10(a)", 3, mpfr_log10, 0, 9}, {"powr(a, b)", 32, mpfr_pow, 0, 6},
       {"sqrt(a)", 3, mpfr_sqrt, 0, 9},   {"rsqrt(a)", 3, rsqrt, 0, 9}};

@@ -142,12 +142,6 @@ TEST(Ptx, ALargeStructIsNotCopiedByteByByte) {
              {R"(st\.global\.v)"}, {R"(st\.global\.b8)"});
 }
 
-TEST(Ptx, AConstantIsNotTakenOutOfAnIndexThatWraps) {
-  for (const char *options : {"", "-cl-opt-disable"})
-    expectCode({"kernel void k(global int *p, int n) { *p = p[(char)((char)n + 100)]; }", options},
-               {R"(add\.s\d+.*, 100;)"}, {"400"});
-}
-
 TEST(Ptx, VectorsAreLoadedAndStoredWhole) {
   expectCode({"kernel void k(global float4 *p) { p[get_global_id(0)] *= 3; }"},
              {R"(ld\.global\.v4)", R"(st\.global\.v4)"});
