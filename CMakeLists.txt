@@ -6,6 +6,7 @@ option(WEFT_BUILD_TESTS "Build the tests" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Llvm.cmake)
+include(cmake/Archive.cmake)
 
 add_subdirectory(devices)
 add_subdirectory(lib/runtime)

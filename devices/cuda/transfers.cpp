@@ -57,19 +57,20 @@ void copyRow(CUstream stream, const Copy::Side &from, const Copy::Side &to, size
 /// Between the host and the card.
 void copyRows(CUstream stream, const Copy::Side &from, const Copy::Side &to, size_t width,
               size_t rows) {
-  CUDA_MEMCPY2D copy{
-      .srcPitch = from.rowPitch, .dstPitch = to.rowPitch, .WidthInBytes = width, .Height = rows};
-  if (from.placement == Placement::Host) {
-    copy.srcMemoryType = CU_MEMORYTYPE_HOST;
-    copy.srcHost = reinterpret_cast<void *>(from.address);
-    copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-    copy.dstDevice = to.address;
-  } else {
-    copy.srcMemoryType = CU_MEMORYTYPE_DEVICE;
-    copy.srcDevice = from.address;
-    copy.dstMemoryType = CU_MEMORYTYPE_HOST;
-    copy.dstHost = reinterpret_cast<void *>(to.address);
-  }
+  const auto typeOf = [](const Copy::Side &side) {
+    return side.placement == Placement::Host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  };
+  // The type says which of a side's two addresses counts.
+  const CUDA_MEMCPY2D copy{.srcMemoryType = typeOf(from),
+                           .srcHost = reinterpret_cast<void *>(from.address),
+                           .srcDevice = from.address,
+                           .srcPitch = from.rowPitch,
+                           .dstMemoryType = typeOf(to),
+                           .dstHost = reinterpret_cast<void *>(to.address),
+                           .dstDevice = to.address,
+                           .dstPitch = to.rowPitch,
+                           .WidthInBytes = width,
+                           .Height = rows};
   call::cuMemcpy2DAsync(&copy, stream);
 }
 

@@ -34,6 +34,7 @@ Session::Session(cl_device_id device) : device(device) {
     auto &session = *static_cast<Session *>(self);
     const std::lock_guard lock(session.mutex_);
     session.lastMessage_ = message;
+    session.messages_ += session.lastMessage_ + '\n';
   };
   context = Context(create(clCreateContext, nullptr, 1, &device, +remember, this));
   queue = makeQueue();
@@ -42,6 +43,11 @@ Session::Session(cl_device_id device) : device(device) {
 std::string Session::lastMessage() const {
   const std::lock_guard lock(mutex_);
   return lastMessage_;
+}
+
+std::string Session::messages() const {
+  const std::lock_guard lock(mutex_);
+  return messages_;
 }
 
 Program Session::makeProgram(const std::string &source) const {

@@ -114,12 +114,14 @@ public:
 
   /// The last sentence that the context's callback received.
   std::string lastMessage() const;
+  /// Every one, each on a line.
+  std::string messages() const;
 
 private:
   void launchAndWait(cl_kernel kernel, const Range &range) const;
 
   mutable std::mutex mutex_;
-  std::string lastMessage_;
+  std::string lastMessage_, messages_;
 
 public:
   cl_device_id device;

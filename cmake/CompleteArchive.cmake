@@ -1,0 +1,49 @@
+# Run by CPack on the staged tree. Adds the shared libraries that a bare machine lacks, and the
+# notices of all third-party code, which it takes from the Debian packages.
+set(root ${CPACK_TEMPORARY_DIRECTORY})
+set(third_party ${root}/${CPACK_WEFT_THIRD_PARTY_DIR})
+set(notices ${root}/share/doc/weft/third-party)
+
+# It names the library by an absolute path, which an archive does not have.
+file(REMOVE_RECURSE ${root}/etc)
+
+file(GLOB_RECURSE files ${root}/*)
+foreach(file ${files})
+  file(READ ${file} magic LIMIT 4 HEX)
+  if(magic STREQUAL "7f454c46")
+    list(APPEND binaries ${file})
+  endif()
+endforeach()
+file(GET_RUNTIME_DEPENDENCIES MODULES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so")
+
+file(MAKE_DIRECTORY ${third_party} ${notices})
+set(origins ${CPACK_WEFT_COMPILED_IN})
+foreach(library ${libraries})
+  cmake_path(GET library FILENAME name)
+  file(REAL_PATH ${library} real)
+  file(COPY_FILE ${real} ${third_party}/${name})
+  list(APPEND origins ${real})
+endforeach()
+
+function(ask_dpkg result)
+  execute_process(COMMAND dpkg-query ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+file(WRITE ${notices}/SOURCES "The Debian source packages of the third-party code in this archive:\n")
+foreach(origin ${origins})
+  # dpkg may know a file by its path from before /lib was merged into /usr/lib.
+  string(REGEX REPLACE "^(/usr)?/" "" origin ${origin})
+  ask_dpkg(owner --search */${origin})
+  string(REGEX MATCH "^[^:,]+" package "${owner}")
+  ask_dpkg(source --show "--showformat=\${source:Package} \${source:Version}\n" ${package})
+  file(APPEND ${notices}/SOURCES "${package}: ${source}")
+
+  file(READ /usr/share/doc/${package}/copyright notice)
+  file(WRITE ${notices}/${package} "${notice}")
+  string(REGEX MATCHALL "/usr/share/common-licenses/[-.A-Za-z0-9]*[A-Za-z0-9]" licences "${notice}")
+  foreach(licence ${licences})
+    file(COPY ${licence} DESTINATION ${notices}/common-licenses FOLLOW_SYMLINK_CHAIN)
+  endforeach()
+endforeach()

@@ -1,0 +1,41 @@
+# What matters most on a GPU, but holds on every device.
+weft_add_test(weft-gpu-tests SOURCES large_launch_test.cpp mixed_context_test.cpp overlap_test.cpp)
+
+# What the driver asks of CUDA, and what it makes of the answers.
+weft_add_test(weft-cuda-driver-tests LIBRARIES weft-cuda-parts weft-cuda-stand-in SOURCES
+  api_test.cpp
+  cards_test.cpp
+  failure_test.cpp
+  launch_plan_test.cpp
+  limits_test.cpp
+  streams_test.cpp
+)
+target_compile_definitions(weft-cuda-driver-tests PRIVATE
+  WEFT_CUDA_STAND_IN_DIR="${WEFT_CUDA_STAND_IN_DIR}")
+add_dependencies(weft-cuda-driver-tests weft-command weft-icd)
+find_path(WEFT_CUDA_INCLUDE_DIR cudaTypedefs.h PATHS /usr/local/cuda/include)
+if(WEFT_CUDA_INCLUDE_DIR)
+  target_include_directories(weft-cuda-driver-tests SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE_DIR})
+endif()
+
+function(weft_test_on_stand_in name)
+  add_test(NAME stand-in.${name} COMMAND ${ARGN})
+  set_tests_properties(stand-in.${name} PROPERTIES TIMEOUT 600
+    ENVIRONMENT "LD_LIBRARY_PATH=${WEFT_CUDA_STAND_IN_DIR};CUDA_STAND_IN_STRICT=1"
+    FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+endfunction()
+
+# The device tests run on the stand-in here, and go into the archive to run on real cards.
+foreach(tests weft-api-tests weft-gpu-tests compiler-tests kernel-lib-tests)
+  weft_test_on_stand_in(${tests} ${tests} --gtest_filter=*/cuda*)
+  weft_add_to_archive(${tests})
+endforeach()
+
+set_property(TEST stand-in.kernel-lib-tests APPEND PROPERTY ENVIRONMENT ULP_SAMPLES=200)
+
+weft_test_on_stand_in(benchmark-gives-the-results-of-the-cpu
+  weft-command bench weft:cuda weft:cpu --size small --quick)
+
+install(PROGRAMS weft-check-gpu DESTINATION ${WEFT_BIN_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
+install(FILES ${PROJECT_SOURCE_DIR}/docs/cuda.md DESTINATION share/doc/weft
+  COMPONENT tests EXCLUDE_FROM_ALL)

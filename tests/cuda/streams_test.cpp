@@ -1,0 +1,137 @@
+// What reaches the card's streams, and when. While they are paused, a call that waited would hang.
+
+#include "stand_in_test.h"
+
+namespace weft::test {
+namespace {
+
+class Streams : public StandInTest {
+protected:
+  void SetUp() override {
+    StandInTest::SetUp();
+    if (IsSkipped()) return;
+    setenv("WEFT_DEVICES", "cuda,cpu", 1);
+    increment = gpu().buildKernel(incrementSource);
+    buffer = gpu().makeBuffer(counting<int>(64));
+    gpu().run(increment, {{64}}, buffer);
+  }
+
+  Kernel increment;
+  Buffer buffer; ///< Counts from 1.
+};
+
+TEST_F(Streams, WaitForEachOtherOnTheCard) {
+  const Queue other = gpu().makeQueue();
+  const CallCount launches("cuLaunchKernel"), waits("cuStreamWaitEvent");
+  standin::pauseStreams(true);
+  Event last = launchOver(gpu().queue, increment, buffer);
+  for (int i = 0; i < 5; ++i)
+    last = launchOver(i % 2 ? gpu().queue : other, increment, buffer, last);
+  EXPECT_EQ(launches(), 6U);
+  EXPECT_EQ(waits(), 5U);
+  EXPECT_NE(statusOf(last), CL_COMPLETE);
+
+  standin::pauseStreams(false);
+  check(clWaitForEvents(1, last.address()));
+  EXPECT_EQ(gpu().read<int>(buffer), counting(64, 7));
+}
+
+TEST_F(Streams, GetNothingThatWaitsForAUserEvent) {
+  const Event gate(create(clCreateUserEvent, gpu().context));
+  const CallCount launches("cuLaunchKernel");
+  launchOver(gpu().queue, increment, buffer, gate);
+  launchOver(gpu().queue, increment, buffer);
+  check(clFlush(gpu().queue));
+  linger();
+  EXPECT_EQ(launches(), 0U);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(gpu().read<int>(buffer), counting(64, 3));
+}
+
+TEST_F(Streams, GetPinnedTransfersAtOnce) {
+  const PinnedInts memory(gpu().context, gpu().queue, 64);
+  std::iota(memory.values.begin(), memory.values.end(), 500);
+  const CallCount uploads("cuMemcpyHtoDAsync"), downloads("cuMemcpyDtoHAsync");
+  standin::pauseStreams(true);
+  startWrite(gpu().queue, buffer, memory.values);
+  launchOver(gpu().queue, increment, buffer);
+  startRead(gpu().queue, buffer, memory.values);
+  EXPECT_EQ(uploads(), 1U);
+  EXPECT_EQ(downloads(), 1U);
+
+  standin::pauseStreams(false);
+  check(clFinish(gpu().queue));
+  EXPECT_TRUE(std::ranges::equal(memory.values, counting(64, 501)));
+}
+
+TEST_F(Streams, GetOtherTransfersWhenTheyAreDueSoThatTheCallerIsNotHeldUp) {
+  std::vector<int> memory(64);
+  const CallCount downloads("cuMemcpyDtoHAsync");
+  standin::pauseStreams(true);
+  launchOver(gpu().queue, increment, buffer);
+  const Event read = startRead(gpu().queue, buffer, memory);
+  EXPECT_EQ(downloads(), 0U);
+
+  standin::pauseStreams(false);
+  EXPECT_TRUE(eventually([&] { return statusOf(read) == CL_COMPLETE; }));
+  EXPECT_EQ(memory, counting(64, 2));
+}
+
+TEST_F(Streams, HavePinnedMemoryInAContextWithTheCpuToo) {
+  const std::vector<cl_device_id> all = devices();
+  const Context mixed(create(clCreateContext, nullptr, all.size(), all.data(), nullptr, nullptr));
+  const Queue onCpu(create(clCreateCommandQueueWithProperties, mixed, all.back(), nullptr));
+  const PinnedInts memory(mixed, onCpu, 64);
+  EXPECT_EQ(standin::resources().pinnedAllocations, 1U);
+}
+
+TEST_F(Streams, TimeAKernelByTheCardAndNotByTheWaitForIt) {
+  const Queue profiled = gpu().makeQueue(CL_QUEUE_PROFILING_ENABLE);
+  standin::pauseStreams(true);
+  const Event event = launchOver(profiled, increment, buffer);
+  linger();
+  cl_ulong resumed = 0, waited = 0;
+  check(clGetHostTimer(gpu().device, &resumed));
+  standin::pauseStreams(false);
+  check(clFinish(profiled));
+  check(clGetHostTimer(gpu().device, &waited));
+  const cl_ulong length =
+      timeOf(event, CL_PROFILING_COMMAND_END) - timeOf(event, CL_PROFILING_COMMAND_START);
+  EXPECT_GT(length, 0U);
+  EXPECT_LE(length, waited - resumed);
+}
+
+TEST_F(Streams, CostALaunchOneEventAndNothingNew) {
+  const standin::Resources before = standin::resources();
+  const CallCount records("cuEventRecord"), created("cuEventCreate"), loads("cuModuleLoadDataEx");
+  for (int i = 0; i < 50; ++i) gpu().run(increment, {{64}, {size_t{1} << i % 7}}, buffer);
+  EXPECT_EQ(records(), 50U);
+  EXPECT_LE(created(), 2U);
+  EXPECT_EQ(loads(), 0U);
+  EXPECT_EQ(standin::resources().allocations, before.allocations);
+}
+
+TEST_F(Streams, AreNotWaitedForByBuffersThatComeAndGo) {
+  const CallCount allocations("cuMemAlloc"), frees("cuMemFree");
+  for (int i = 0; i < 20; ++i) {
+    const Buffer temporary = gpu().makeBuffer(counting(1000, i));
+    EXPECT_EQ(gpu().read<int>(temporary), counting(1000, i));
+  }
+  EXPECT_EQ(allocations(), 1U);
+  EXPECT_EQ(frees(), 0U);
+}
+
+TEST_F(Streams, LeaveNothingBehindThatGrows) {
+  for (size_t i = 0; i < 100; ++i) {
+    const Session session(gpu().device);
+    const Buffer temporary = session.makeBuffer(counting<int>(64 + i));
+    session.run(session.buildKernel(incrementSource), {{64}}, temporary);
+  }
+  EXPECT_TRUE(eventually([] { return standin::resources().modules == 1; }));
+  EXPECT_LE(standin::resources().allocations, 1U + 64);
+  EXPECT_LE(standin::resources().streams, 8U);
+  EXPECT_LE(standin::resources().events, 8U);
+}
+
+} // namespace
+} // namespace weft::test
