@@ -1,5 +1,6 @@
 add_library(weft-passes STATIC
   common/check_program.cpp
+  common/contraction.cpp
   common/guard_division.cpp
   common/kernel_metadata.cpp
   common/lower_printf.cpp

@@ -18,6 +18,7 @@ add_library(weft-compiler MODULE
   isolation.cpp
   loader.cpp
   optimiser.cpp
+  pipeline.cpp
   program.cpp
   program_binary.cpp
   ptx_pipeline.cpp

@@ -2,6 +2,7 @@
 
 #include "cpu_pipeline.h"
 
+#include "common/contraction.h"
 #include "common/guard_division.h"
 #include "cpu/choose_steps.h"
 #include "cpu/group_loops.h"
@@ -10,11 +11,8 @@
 #include "cpu/private_memory.h"
 #include "front_end.h"
 #include "optimiser.h"
+#include "pipeline.h"
 #include "vectoriser/widen_masks.h"
-#include "weft/error.h"
-
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 
 using namespace llvm;
 
@@ -79,20 +77,7 @@ public:
     optimiser_.removeUnused(module_);
   }
 
-  std::string emit(CodeGenFileType type) {
-    // Broken IR would crash the code generator, and the host program with it.
-    std::string problems;
-    if (raw_string_ostream stream(problems); verifyModule(module_, &stream))
-      throw Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}': {}", info_.name,
-                  problems);
-
-    SmallString<0> code;
-    raw_svector_ostream stream(code);
-    legacy::PassManager passes;
-    machine_->addPassesToEmitFile(passes, stream, nullptr, type);
-    passes.run(module_);
-    return code.str().str();
-  }
+  std::string emit(CodeGenFileType type) { return emitCode(module_, *machine_, type, info_); }
 
 private:
   llvm::Module &module_;
@@ -106,7 +91,7 @@ private:
   RegionGraph graph_;
 };
 
-constexpr std::pair<Stage, void (CpuPipeline::*)()> irStages[] = {
+constexpr IrStage<CpuPipeline> irStages[] = {
     {{"linked", "the front end's IR with its built-ins"}, &CpuPipeline::link},
     {{"prepared", "one work-item, inlined and optimised for the launch"}, &CpuPipeline::prepare},
     {{"regions", "cut at barriers"}, &CpuPipeline::cut},
@@ -117,23 +102,12 @@ constexpr std::pair<Stage, void (CpuPipeline::*)()> irStages[] = {
 
 } // namespace
 
-std::vector<Stage> cpuStages() {
-  std::vector<Stage> stages;
-  append_range(stages, make_first_range(irStages));
-  stages.push_back({"asm", "assembly"});
-  return stages;
-}
+std::vector<Stage> cpuStages() { return listStages(irStages, "assembly"); }
 
 std::string runCpuPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,
                            const CpuTarget &target, std::string_view lastStage) {
   CpuPipeline pipeline(module, kernel, variant, target);
-  for (const auto &[stage, run] : irStages) {
-    (pipeline.*run)();
-    if (stage.name != lastStage) continue;
-    std::string text;
-    raw_string_ostream(text) << module;
-    return text;
-  }
+  if (auto text = runStages(pipeline, irStages, module, lastStage)) return *text;
   return pipeline.emit(lastStage.empty() ? CodeGenFileType::ObjectFile
                                          : CodeGenFileType::AssemblyFile);
 }

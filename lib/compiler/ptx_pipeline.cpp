@@ -2,10 +2,11 @@
 
 #include "ptx_pipeline.h"
 
+#include "common/contraction.h"
 #include "common/guard_division.h"
-#include "cpu/lower_for_cpu.h"
 #include "front_end.h"
 #include "optimiser.h"
+#include "pipeline.h"
 #include "ptx/address_spaces.h"
 #include "ptx/arguments.h"
 #include "ptx/atomics.h"
@@ -15,10 +16,7 @@
 #include "ptx/indices.h"
 #include "ptx/shared_memory.h"
 #include "ptx/unrolling.h"
-#include "weft/error.h"
 
-#include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
@@ -91,20 +89,7 @@ public:
     runOnEach(ptx::FreezeWrappingIndicesPass());
   }
 
-  std::string emit() {
-    // Broken IR would crash the code generator, and the host program with it.
-    std::string problems;
-    if (raw_string_ostream stream(problems); verifyModule(module_, &stream))
-      throw Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}': {}", info_.name,
-                  problems);
-
-    SmallString<0> text;
-    raw_svector_ostream stream(text);
-    legacy::PassManager passes;
-    machine_->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
-    passes.run(module_);
-    return text.str().str();
-  }
+  std::string emit() { return emitCode(module_, *machine_, CodeGenFileType::AssemblyFile, info_); }
 
 private:
   Function &kernel() { return *module_.getFunction(info_.name); }
@@ -122,7 +107,7 @@ private:
   Optimiser optimiser_;
 };
 
-constexpr std::pair<Stage, void (PtxPipeline::*)()> irStages[] = {
+constexpr IrStage<PtxPipeline> irStages[] = {
     {{"linked", "the front end's IR with its built-ins"}, &PtxPipeline::link},
     {{"prepared", "inlined, in PTX's address spaces"}, &PtxPipeline::prepare},
     {{"entry", "with the launch's parameters, ids and barriers"}, &PtxPipeline::enter},
@@ -131,23 +116,12 @@ constexpr std::pair<Stage, void (PtxPipeline::*)()> irStages[] = {
 
 } // namespace
 
-std::vector<Stage> ptxStages() {
-  std::vector<Stage> stages;
-  append_range(stages, make_first_range(irStages));
-  stages.push_back({"asm", "PTX"});
-  return stages;
-}
+std::vector<Stage> ptxStages() { return listStages(irStages, "PTX"); }
 
 std::string runPtxPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,
                            const PtxTarget &target, std::string_view lastStage) {
   PtxPipeline pipeline(module, kernel, variant, target);
-  for (const auto &[stage, run] : irStages) {
-    (pipeline.*run)();
-    if (stage.name != lastStage) continue;
-    std::string text;
-    raw_string_ostream(text) << module;
-    return text;
-  }
+  if (auto text = runStages(pipeline, irStages, module, lastStage)) return *text;
   return pipeline.emit();
 }
 

@@ -6,6 +6,8 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/IPO/Internalize.h>
 
@@ -18,6 +20,24 @@ std::string sourceName(const GlobalValue &value) {
   StringRef name = value.getName();
   name.consume_front("__clang_ocl_kern_imp_");
   return "'" + demangle(name) + "'";
+}
+
+/// Clang's `__builtin_sin` and its kin become calls into a C library, which kernels do not have.
+bool needsCLibrary(const Function &function) {
+  return is_contained({Intrinsic::sin,   Intrinsic::cos,   Intrinsic::tan,    Intrinsic::asin,
+                       Intrinsic::acos,  Intrinsic::atan,  Intrinsic::atan2,  Intrinsic::sinh,
+                       Intrinsic::cosh,  Intrinsic::tanh,  Intrinsic::sincos, Intrinsic::exp,
+                       Intrinsic::exp2,  Intrinsic::exp10, Intrinsic::log,    Intrinsic::log2,
+                       Intrinsic::log10, Intrinsic::pow,   Intrinsic::ldexp,  Intrinsic::frexp,
+                       Intrinsic::modf},
+                      function.getIntrinsicID());
+}
+
+bool allocatesAtRunTime(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *slot = dyn_cast<AllocaInst>(&instruction);
+    return slot && !slot->isStaticAlloca();
+  });
 }
 
 } // namespace
@@ -38,6 +58,14 @@ void removeUnusedCode(Module &module) {
 std::vector<std::string> checkProgram(Module &module) {
   std::vector<std::string> problems;
   for (const Function &function : module) {
+    if (allocatesAtRunTime(function))
+      problems.push_back("function " + sourceName(function) +
+                         " allocates private memory at run time, which OpenCL C does not allow");
+    if (needsCLibrary(function) && !function.use_empty()) {
+      const std::string name =
+          Intrinsic::getBaseName(function.getIntrinsicID()).split('.').second.str();
+      problems.push_back("__builtin_" + name + " is not available; call OpenCL's " + name);
+    }
     if (function.use_empty() || function.isIntrinsic() || asPrimitive(function)) continue;
     if (function.isDeclaration())
       problems.push_back("function " + sourceName(function) + " is called but not defined");

@@ -12,7 +12,8 @@ namespace weft {
 void removeUnusedCode(llvm::Module &module);
 
 /// Finds, in a whole program with its built-ins, what would stop a kernel from being generated:
-/// names that are not defined, and recursion. Returns a sentence for each.
+/// names that are not defined, recursion, and the builtins of Clang that no device has. Returns a
+/// sentence for each.
 ///
 /// Kernels are generated at their first launch, too late for a build log, so this runs at build.
 std::vector<std::string> checkProgram(llvm::Module &module);

@@ -36,20 +36,6 @@ void relax(MemIntrinsic &block) {
 
 } // namespace
 
-PreservedAnalyses ResolveContractionPass::run(Function &function, FunctionAnalysisManager &) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    auto *call = dyn_cast<IntrinsicInst>(&instruction);
-    if (!call || call->getIntrinsicID() != Intrinsic::fmuladd) continue;
-    IRBuilder<> builder(call);
-    builder.setFastMathFlags(call->getFastMathFlags());
-    Value *a = call->getArgOperand(0), *b = call->getArgOperand(1), *c = call->getArgOperand(2);
-    call->replaceAllUsesWith(hasFma_ ? builder.CreateFMA(a, b, c)
-                                     : builder.CreateFAdd(builder.CreateFMul(a, b), c));
-    call->eraseFromParent();
-  }
-  return PreservedAnalyses::allInSet<CFGAnalyses>();
-}
-
 PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManager &) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *load = dyn_cast<LoadInst>(&instruction)) {

@@ -4,15 +4,6 @@
 
 namespace weft {
 
-/// Decides every `llvm.fmuladd` at once, so that scalar and vector code round alike.
-struct ResolveContractionPass : llvm::PassInfoMixin<ResolveContractionPass> {
-  explicit ResolveContractionPass(bool hasFma) : hasFma_(hasFma) {}
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-
-private:
-  bool hasFma_;
-};
-
 /// Fits memory accesses to how a CPU runs a group, once the work-item loops exist.
 ///
 /// One thread runs the whole group, so atomics on local memory become plain accesses. Buffers may

@@ -1,0 +1,25 @@
+#include "common/contraction.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace weft {
+
+PreservedAnalyses ResolveContractionPass::run(Function &function, FunctionAnalysisManager &) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || call->getIntrinsicID() != Intrinsic::fmuladd) continue;
+    IRBuilder<> builder(call);
+    builder.setFastMathFlags(call->getFastMathFlags());
+    Value *a = call->getArgOperand(0), *b = call->getArgOperand(1), *c = call->getArgOperand(2);
+    call->replaceAllUsesWith(hasFma_ ? builder.CreateFMA(a, b, c)
+                                     : builder.CreateFAdd(builder.CreateFMul(a, b), c));
+    call->eraseFromParent();
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
+} // namespace weft
