@@ -91,12 +91,16 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
   const std::lock_guard lock(mutex_);
   const LaunchPlan plan = planner_.plan(launch);
   prepared->code = &codeFor(plan.variant);
-  const Size3 localSize = plan.localSize ? *plan.localSize : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
+  const Size3 localSize = plan.localSize
+                              ? *plan.localSize
+                              : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
   prepared->localArgumentBytes = launch.localArgumentBytes;
   prepared->scratchBytes = prepared->code->scratchBytes(localSize[0] * localSize[1] * localSize[2]);
 
   if (prepared->scratchBytes > Variant::smallLimit)
-    throw Error(CL_OUT_OF_RESOURCES, "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}", info_.name, prepared->scratchBytes, Variant::smallLimit);
+    throw Error(CL_OUT_OF_RESOURCES,
+                "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}",
+                info_.name, prepared->scratchBytes, Variant::smallLimit);
 
   LaunchRange &range = prepared->range;
   range.dimensions = launch.dimensions;

@@ -39,7 +39,8 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
     if (itemsIn(launch.globalSize) >= stepItems * threads_)
       std::ranges::transform(launch.globalSize, variant.localSizeMultiple.begin(), multipleOf);
     // A long row does better with wide steps and a remainder than with narrow ones.
-    if (variant.localSizeMultiple[0] < 32 && launch.globalSize[0] > stepItems) variant.localSizeMultiple[0] = 1;
+    if (variant.localSizeMultiple[0] < 32 && launch.globalSize[0] > stepItems)
+      variant.localSizeMultiple[0] = 1;
   } else {
     plan.localSize = launch.localSize ? *launch.localSize : chooseLocalSize(launch.globalSize);
     if (specialiseOn(*plan.localSize))
@@ -57,7 +58,8 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   return plan;
 }
 
-Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant, const StepShape &step) const {
+Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant,
+                                const StepShape &step) const {
   const size_t total = itemsIn(launch.globalSize);
   size_t items = std::clamp(total / threads_ / groupsPerThread, stepItems, maxTileItems);
   // A few long work-items still go to every thread, if the application's groups would.

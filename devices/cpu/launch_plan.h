@@ -19,8 +19,9 @@ public:
 
   LaunchPlan plan(const driver::Launch &launch);
 
-/// Long rows, whether or not they divide the range, for the code that `variant` gave.
-  Size3 chooseTile(const driver::Launch &launch, const Variant &variant, const StepShape &step) const;
+  /// Long rows, whether or not they divide the range, for the code that `variant` gave.
+  Size3 chooseTile(const driver::Launch &launch, const Variant &variant,
+                   const StepShape &step) const;
 
 private:
   Size3 chooseLocalSize(const Size3 &globalSize) const;

@@ -10,7 +10,7 @@ foreach(architecture_and_register "sse4.2;mulps.*xmm" "avx2;fmadd.*ymm" "avx512;
   list(GET architecture_and_register 0 architecture)
   list(GET architecture_and_register 1 instruction)
   add_test(NAME compiler.VectorisesFor.${architecture}
-    COMMAND weft compile --arch ${architecture} --local-size 64 --emit asm
+    COMMAND weft-command compile --arch ${architecture} --local-size 64 --emit asm
       ${CMAKE_CURRENT_SOURCE_DIR}/escape_time.cl)
   set_tests_properties(compiler.VectorisesFor.${architecture} PROPERTIES
     PASS_REGULAR_EXPRESSION ${instruction})

@@ -26,7 +26,7 @@ function(weft_test_on_stand_in name)
 endfunction()
 
 # The device tests run on the stand-in here, and go into the archive to run on real cards.
-foreach(tests weft-api-tests weft-gpu-tests compiler-tests kernel-lib-tests)
+foreach(tests weft-api-tests weft-gpu-tests compiler-tests kernel-lib-tests weft-ptx-test)
   weft_test_on_stand_in(${tests} ${tests} --gtest_filter=*/cuda*)
   weft_add_to_archive(${tests})
 endforeach()
@@ -35,6 +35,11 @@ set_property(TEST stand-in.kernel-lib-tests APPEND PROPERTY ENVIRONMENT ULP_SAMP
 
 weft_test_on_stand_in(benchmark-gives-the-results-of-the-cpu
   weft-command bench weft:cuda weft:cpu --size small --quick)
+
+weft_test_on_stand_in(random-kernels-agree-with-the-interpreter
+  weft-differential --count 50 --reduce-seconds 20)
+set_property(TEST stand-in.random-kernels-agree-with-the-interpreter APPEND PROPERTY
+  ENVIRONMENT_MODIFICATION WEFT_DEVICES=set:cuda OCL_ICD_VENDORS=unset:)
 
 install(PROGRAMS weft-check-gpu DESTINATION ${WEFT_BIN_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/cuda.md DESTINATION share/doc/weft

@@ -18,7 +18,8 @@ size_t groupsOf(const Size3 &global, const Size3 &local) {
 const StepShape wideStep{{0, 1, 2}, {32, 2, 1}}, tallStep{{1, 0, 2}, {4, 8, 1}};
 
 /// The size of the groups that really run, and their variant.
-std::pair<Size3, Variant> groupsFor(LaunchPlanner &&planner, const driver::Launch &launch, const StepShape &step = wideStep) {
+std::pair<Size3, Variant> groupsFor(LaunchPlanner &&planner, const driver::Launch &launch,
+                                    const StepShape &step = wideStep) {
   const auto [local, variant] = planner.plan(launch);
   return {local ? *local : planner.chooseTile(launch, variant, step), variant};
 }
@@ -28,9 +29,11 @@ TEST(LaunchPlan, PromisesOnlyWhatEveryGroupKeeps) {
     for (size_t width = 1; width < 3000; ++width) {
       const Size3 global{width, 1 + width % 41, 1 + width % 3};
       const StepShape &step = width % 5 ? wideStep : tallStep;
-      const auto [local, variant] = groupsFor({*kernel, 8}, {.dimensions = 3, .globalSize = global}, step);
+      const auto [local, variant] =
+          groupsFor({*kernel, 8}, {.dimensions = 3, .globalSize = global}, step);
       for (size_t axis = 0; axis < 3; ++axis) {
-        const size_t edge = global[axis] % local[axis], multiple = std::min(variant.localSizeMultiple[axis], step.size[axis]);
+        const size_t edge = global[axis] % local[axis],
+                     multiple = std::min(variant.localSizeMultiple[axis], step.size[axis]);
         ASSERT_TRUE(edge == 0 || !kernel->uses.groups);
         if (variant.localSize[axis])
           ASSERT_TRUE(variant.localSize[axis] == local[axis] && edge == 0);
@@ -62,7 +65,8 @@ TEST(LaunchPlan, FusesTheGroupsOfAKernelThatCannotSeeThem) {
 
 TEST(LaunchPlan, MakesTilesLongWhereTheCodeHasItsRows) {
   const driver::Launch launch{.dimensions = 2, .globalSize = {1024, 1024, 1}};
-  const Size3 wide = groupsFor({blind, 2}, launch).first, tall = groupsFor({blind, 2}, launch, tallStep).first;
+  const Size3 wide = groupsFor({blind, 2}, launch).first,
+              tall = groupsFor({blind, 2}, launch, tallStep).first;
   EXPECT_GT(wide[0], wide[1]);
   EXPECT_GT(tall[1], tall[0]);
 }
@@ -71,8 +75,7 @@ TEST(LaunchPlan, LeavesAGroupForEveryThread) {
   for (const KernelInfo *kernel : {&blind, &grouped})
     for (const size_t items : {8, 100, 1024}) {
       const Size3 global{items, 1, 1};
-      EXPECT_GE(groupsOf(global, groupsFor({*kernel, 8}, {.globalSize = global}).first),
-                8U);
+      EXPECT_GE(groupsOf(global, groupsFor({*kernel, 8}, {.globalSize = global}).first), 8U);
     }
 }
 

@@ -1,3 +1,4 @@
+# mypy: disable-error-code=name-defined
 # ruff: noqa: F821 (lit defines config and lit_config)
 import shlex
 
