@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=check-program %s | FileCheck %s --implicit-check-not="function '"
+; RUN: weft-opt --run=check-program '%s' | FileCheck '%s' --implicit-check-not="function '"
 
 ; CHECK: function 'missing(int)' is called but not defined
 ; CHECK: variable 'table' is used but not defined

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=guard-division %s | FileCheck %s
+; RUN: weft-opt --run=guard-division '%s' | FileCheck '%s'
 
 ; CHECK-LABEL: @unsigned_divides_by_one_for_zero
 ; CHECK: [[ZERO:%.*]] = icmp eq i32 [[D:%.*]], 0

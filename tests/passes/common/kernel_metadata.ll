@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=print-metadata %s | FileCheck %s
+; RUN: weft-opt --run=print-metadata '%s' | FileCheck '%s'
 
 @tile = internal addrspace(3) global [10 x float] undef, align 4
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable

@@ -1,7 +1,7 @@
-; RUN: weft-opt --run=dimension-order,regions,choose-steps --local-size=32,8 --ordinary-launch %s \
-; RUN:   | FileCheck %s --check-prefixes=CHECK,AVX2
-; RUN: weft-opt --run=dimension-order,regions,choose-steps --local-size=32,8 --ordinary-launch %s \
-; RUN:   --triple=aarch64-linux-gnu --features=+neon | FileCheck %s --check-prefixes=CHECK,NEON
+; RUN: weft-opt --run=dimension-order,regions,choose-steps --local-size=32,8 --ordinary-launch '%s' \
+; RUN:   | FileCheck '%s' --check-prefixes=CHECK,AVX2
+; RUN: weft-opt --run=dimension-order,regions,choose-steps --local-size=32,8 --ordinary-launch '%s' \
+; RUN:   --triple=aarch64-linux-gnu --features=+neon | FileCheck '%s' --check-prefixes=CHECK,NEON
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 

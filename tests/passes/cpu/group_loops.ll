@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=regions,group-loops,relax-memory --local-size=8 %s | FileCheck %s \
+; RUN: weft-opt --run=regions,group-loops,relax-memory --local-size=8 '%s' | FileCheck '%s' \
 ; RUN:   --implicit-check-not="call i64" --implicit-check-not=atomicrmw
 
 @count = internal addrspace(3) global i32 undef, align 4

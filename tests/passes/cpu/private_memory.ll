@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=private-memory,instsimplify --local-size=32 %s | FileCheck %s
+; RUN: weft-opt --run=private-memory,instsimplify --local-size=32 '%s' | FileCheck '%s'
 
 ; CHECK: @weft.brief = external global [32 x i8], align 4 [[STEP:#[0-9]+]]
 ; CHECK: @weft.lasting = external global [32 x i8], align 4 [[ITEM:#[0-9]+]]

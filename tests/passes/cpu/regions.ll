@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=regions,adce --local-size=8 %s | FileCheck %s
+; RUN: weft-opt --run=regions,adce --local-size=8 '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 declare void @__weft_barrier() convergent

@@ -1,7 +1,7 @@
-; RUN: cp %s %t.ll
-; RUN: seq 2000 | sed "s/.*/store volatile i32 &, ptr null/" >> %t.ll
-; RUN: echo "ret void }" >> %t.ll
-; RUN: weft-opt --run=split-long-blocks %t.ll | FileCheck %s
+; RUN: cp '%s' '%t.ll'
+; RUN: seq 2000 | sed "s/.*/store volatile i32 &, ptr null/" >> '%t.ll'
+; RUN: echo "ret void }" >> '%t.ll'
+; RUN: weft-opt --run=split-long-blocks '%t.ll' | FileCheck '%s'
 
 ; CHECK-LABEL: @short
 ; CHECK-NOT: br label

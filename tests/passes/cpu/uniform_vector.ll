@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=regions,choose-steps,group-loops --local-size=8 --ordinary-launch %s | FileCheck %s
+; RUN: weft-opt --run=regions,choose-steps,group-loops --local-size=8 --ordinary-launch '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 declare void @__weft_barrier() convergent

@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-address-spaces %s | FileCheck %s \
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-address-spaces '%s' | FileCheck '%s' \
 ; RUN:   --implicit-check-not='addrspace(2)' --implicit-check-not='addrspace(4)'
 
 ; CHECK: @text = internal addrspace(1) constant [2 x i8] c"a\00"

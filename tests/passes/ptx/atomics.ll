@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-atomics %s | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-atomics '%s' | FileCheck '%s'
 
 ; CHECK-LABEL: @the_widest_scope_is_the_device_and_local_memory_needs_the_block
 ; CHECK-NEXT: atomicrmw add ptr addrspace(1) %g, i32 1 syncscope("device") monotonic

@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-block-copies %s | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-block-copies '%s' | FileCheck '%s'
 
 ; CHECK-LABEL: @a_copy_is_as_wide_as_both_sides_and_its_length_allow
 ; CHECK: [[PIECE:%.*]] = load i64, ptr {{.*}}, align 8

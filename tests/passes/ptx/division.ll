@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-division %s | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-division '%s' | FileCheck '%s'
 
 ; CHECK: %allowed = call float @llvm.nvvm.div.full(float %x, float %y)
 ; CHECK: %relaxed = call float @llvm.nvvm.div.approx.ftz.f(float %x, float %y)

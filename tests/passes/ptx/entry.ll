@@ -1,7 +1,7 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-entry,instsimplify,adce %s \
-; RUN:   | FileCheck %s --check-prefixes=CHECK,ANY
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-entry,instsimplify,adce %s \
-; RUN:   --ordinary-launch --local-size=64 | FileCheck %s --check-prefixes=CHECK,KNOWN
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-entry,instsimplify,adce '%s' \
+; RUN:   | FileCheck '%s' --check-prefixes=CHECK,ANY
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-entry,instsimplify,adce '%s' \
+; RUN:   --ordinary-launch --local-size=64 | FileCheck '%s' --check-prefixes=CHECK,KNOWN
 
 declare i64 @_Z13get_global_idj(i32)
 declare void @__weft_barrier()

@@ -1,5 +1,5 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-indices,separate-const-offset-from-gep %s \
-; RUN:   | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-indices,separate-const-offset-from-gep '%s' \
+; RUN:   | FileCheck '%s'
 
 ; CHECK-LABEL: @a_truncated_sum_keeps_its_constant
 ; CHECK-NOT: i64 400

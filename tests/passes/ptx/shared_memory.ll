@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-shared-memory %s | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-shared-memory '%s' | FileCheck '%s'
 
 @small = internal addrspace(3) global [4 x i32] undef, align 4
 @byte = internal addrspace(3) global i8 undef, align 1

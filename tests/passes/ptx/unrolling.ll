@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-unrolling %s | FileCheck %s
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-unrolling '%s' | FileCheck '%s'
 
 ; CHECK-LABEL: @a_walk_over_a_small_array_is_unrolled
 ; CHECK: br i1 %more, label %loop, label %done, !llvm.loop

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce,simplifycfg %s | FileCheck %s
+; RUN: weft-opt --run=vectorise,adce,simplifycfg '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 

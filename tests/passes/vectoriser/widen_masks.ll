@@ -1,5 +1,5 @@
-; RUN: weft-opt --run=widen-masks,adce %s | FileCheck %s --check-prefix=AVX2
-; RUN: weft-opt --run=widen-masks,adce --features=+avx512f,+avx512vl %s | FileCheck %s --check-prefix=AVX512
+; RUN: weft-opt --run=widen-masks,adce '%s' | FileCheck '%s' --check-prefix=AVX2
+; RUN: weft-opt --run=widen-masks,adce --features=+avx512f,+avx512vl '%s' | FileCheck '%s' --check-prefix=AVX512
 
 ; AVX2: phi <8 x i32> [ splat (i32 -1), %entry ]
 ; AVX2-NOT: phi <8 x i1>
