@@ -125,7 +125,7 @@ public:
   template <class T> void operator()(const T &answer) const {
     static_assert(!std::is_same_v<T, bool> && !std::is_null_pointer_v<T>, "name the OpenCL type");
     if constexpr (std::is_convertible_v<T, std::string>) {
-      const std::string text(answer);
+      const std::string &text = answer;
       write(text.c_str(), text.size() + 1);
     } else if constexpr (std::ranges::contiguous_range<T>) {
       write(std::ranges::data(answer), std::as_bytes(std::span(answer)).size());

@@ -37,7 +37,8 @@ void replaceFile(const std::string &path, StringRef contents) {
   raw_fd_ostream file(descriptor, /*shouldClose=*/true);
   file << contents;
   file.close();
-  if (file.has_error() || sys::fs::rename(temporary, path)) sys::fs::remove(temporary);
+  if (file.has_error() || sys::fs::rename(temporary, path))
+    std::ignore = sys::fs::remove(temporary);
   file.clear_error();
 }
 

@@ -38,7 +38,7 @@ struct Argument {
 template <class T> std::optional<T> take(std::string_view &bytes) {
   if (bytes.size() < sizeof(T)) return std::nullopt;
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }

@@ -62,9 +62,8 @@ std::vector<std::string> checkProgram(Module &module) {
       problems.push_back("function " + sourceName(function) +
                          " allocates private memory at run time, which OpenCL C does not allow");
     if (needsCLibrary(function) && !function.use_empty()) {
-      const std::string name =
-          Intrinsic::getBaseName(function.getIntrinsicID()).split('.').second.str();
-      problems.push_back("__builtin_" + name + " is not available; call OpenCL's " + name);
+      const StringRef name = Intrinsic::getBaseName(function.getIntrinsicID()).split('.').second;
+      problems.push_back(("__builtin_" + name + " is not available; call OpenCL's " + name).str());
     }
     if (function.use_empty() || function.isIntrinsic() || asPrimitive(function)) continue;
     if (function.isDeclaration())

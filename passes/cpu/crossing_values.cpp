@@ -83,9 +83,10 @@ private:
     if (isKept(value) || calledPrimitive(value)) return true;
     const bool cheap = value.getType()->isIntOrPtrTy() && !value.mayReadOrWriteMemory() &&
                        !isa<PHINode, FreezeInst>(value) && isSafeToSpeculativelyExecute(&value);
-    return cheap && --budget >= 0 && all_of(value.operands(), [&](Value *operand) {
-             return !isa<Instruction>(operand) || fits(*cast<Instruction>(operand), budget);
-           });
+    if (!cheap || --budget < 0) return false;
+    return all_of(value.operands(), [&](Value *operand) {
+      return !isa<Instruction>(operand) || fits(*cast<Instruction>(operand), budget);
+    });
   }
 
   function_ref<bool(const Value *)> isUniform_;
