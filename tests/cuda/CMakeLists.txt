@@ -26,10 +26,13 @@ function(weft_test_on_stand_in name)
 endfunction()
 
 # The device tests run on the stand-in here, and go into the archive to run on real cards.
-foreach(tests weft-api-tests weft-gpu-tests compiler-tests kernel-lib-tests weft-ptx-test)
+foreach(tests weft-api-tests weft-gpu-tests compiler-tests kernel-lib-tests)
   weft_test_on_stand_in(${tests} ${tests} --gtest_filter=*/cuda*)
   weft_add_to_archive(${tests})
 endforeach()
+
+# This one reads the source tree, so it stays out of the archive.
+weft_test_on_stand_in(weft-ptx-test weft-ptx-test --gtest_filter=*/cuda*)
 
 set_property(TEST stand-in.kernel-lib-tests APPEND PROPERTY ENVIRONMENT ULP_SAMPLES=200)
 
