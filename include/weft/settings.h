@@ -1,9 +1,12 @@
 #pragma once
 
+#include "weft/pocl_settings.h"
+
 #include <array>
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 
 /// Every environment variable that Weft reads. A test keeps `docs/settings.md` in step.
 namespace weft::settings {
@@ -13,10 +16,19 @@ struct Setting {
   std::string_view whenUnset;
   std::string_view description;
 
-  /// The variable's text. An empty variable counts as unset.
-  std::string value() const {
-    const char *text = std::getenv(name);
-    return text ? text : "";
+  /// The variable's text, or else what one of PoCL's says. An empty variable counts as unset.
+  std::string value() const { return read().second; }
+  /// The variable that gives the value, for messages.
+  const char *source() const { return read().first; }
+
+private:
+  std::pair<const char *, std::string> read() const {
+    if (const char *text = std::getenv(name); text && *text) return {name, text};
+    for (const pocl::Alias &alias : pocl::aliases)
+      if (const char *text = alias.setting == name ? std::getenv(alias.name) : nullptr;
+          text && *text)
+        if (std::string value = alias.translate(text); !value.empty()) return {alias.name, value};
+    return {name, ""};
   }
 };
 
@@ -41,10 +53,20 @@ inline constexpr Setting log{
 inline constexpr Setting cacheDir{"WEFT_CACHE_DIR", "`$XDG_CACHE_HOME/weft`, else `~/.cache/weft`",
                                   "The folder that keeps compiled kernels."};
 
-inline constexpr std::array all{devices, cpuThreads, cpuInstructionSet, log, cacheDir};
+inline constexpr Setting cache{
+    "WEFT_CACHE", "`1`", "`0` compiles every kernel afresh and keeps none; `1` uses the cache."};
 
-/// The folder for `CompilerSettings`. Empty if the environment names none.
+inline constexpr Setting buildOptions{
+    "WEFT_BUILD_OPTIONS", "none",
+    "Options that follow the program's own in each `clBuildProgram` and `clCompileProgram`."};
+
+inline constexpr std::array all{
+    devices, cpuThreads, cpuInstructionSet, log, cacheDir, cache, buildOptions,
+};
+
+/// The folder for `CompilerSettings`. Empty if the cache is off or the environment names none.
 inline std::string cacheFolder() {
+  if (cache.value() == "0") return {};
   if (std::string folder = cacheDir.value(); !folder.empty()) return folder;
   // The XDG specification says to ignore a relative path.
   if (const char *base = std::getenv("XDG_CACHE_HOME"); base && *base == '/')
