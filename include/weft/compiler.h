@@ -3,6 +3,7 @@
 #include "weft/kernel_info.h"
 #include "weft/target.h"
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -93,6 +94,8 @@ public:
 
 struct CompilerSettings {
   std::string cacheFolder; ///< Created at need. Empty for no cache.
+  /// The most that the folder's entries may take together.
+  uint64_t cacheBytes = uint64_t{1} << 30;
 };
 
 /// The compiler library's file, in `lib/weft`, and its one export, which returns a new compiler.

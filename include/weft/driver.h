@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -164,6 +165,8 @@ public:
   virtual bool queuesCopiesWith(Address /*start*/, size_t /*bytes*/) const { return true; }
   virtual std::unique_ptr<Executable> load(std::shared_ptr<const Module> module) = 0;
   virtual std::unique_ptr<Stream> openStream() = 0;
+  /// Calls a native kernel on this thread, which a part of the host's processor moves onto itself.
+  virtual void callNative(const std::function<void()> &kernel) { kernel(); }
 
   /// Sub-devices, which this device outlives. They run what it has loaded, in its memory.
   using Parts = std::vector<std::unique_ptr<Device>>;

@@ -60,8 +60,13 @@ inline constexpr Setting buildOptions{
     "WEFT_BUILD_OPTIONS", "none",
     "Options that follow the program's own in each `clBuildProgram` and `clCompileProgram`."};
 
+inline constexpr Setting cacheSize{
+    "WEFT_CACHE_SIZE", "`1G`",
+    "The most that the cache may hold, in bytes or with `K`, `M` or `G` for a power of 1024. With "
+    "`0`, there is no cache."};
+
 inline constexpr std::array all{
-    devices, cpuThreads, cpuInstructionSet, log, cacheDir, cache, buildOptions,
+    devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions,
 };
 
 /// The folder for `CompilerSettings`. Empty if the cache is off or the environment names none.

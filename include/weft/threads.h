@@ -120,8 +120,11 @@ private:
 template <class T, class... Arguments> T &perProcess(const Arguments &...arguments) {
   static std::atomic<T *> instance{nullptr};
   if (T *existing = instance.load(std::memory_order_acquire)) return *existing;
-  [[maybe_unused]] static const int hook =
-      pthread_atfork(nullptr, nullptr, [] { instance = nullptr; });
+  // Not a static with an initialiser, whose lock a child could inherit. Two hooks do no harm.
+  static std::atomic<bool> hooked{false};
+  if (!hooked && pthread_atfork(nullptr, nullptr, [] { instance = nullptr; }) != 0)
+    throw std::bad_alloc();
+  hooked = true;
   auto fresh = std::make_unique<T>(arguments...);
   T *winner = nullptr;
   return instance.compare_exchange_strong(winner, fresh.get()) ? *fresh.release() : *winner;
