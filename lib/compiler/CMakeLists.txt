@@ -14,6 +14,7 @@ add_library(weft-compiler MODULE
   compiler.cpp
   cpu_pipeline.cpp
   cpu_target.cpp
+  emit_ir.cpp
   front_end.cpp
   isolation.cpp
   loader.cpp

@@ -3,6 +3,7 @@
 #include "weft/error.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
@@ -52,11 +53,38 @@ const Flag *findFlag(StringRef word, Use use) {
   return flag == std::end(flags) ? nullptr : flag;
 }
 
+/// The length of the character constant that the text begins with, such as `'a'` or `'\n'`, or 0.
+size_t characterConstantLength(StringRef text) {
+  if (!text.starts_with("'")) return 0;
+  const size_t end = text.starts_with("'\\") ? text.find_if_not(isHexDigit, 3) : 2;
+  return text.substr(end).starts_with("'") && text[1] != '\'' ? end + 1 : 0;
+}
+
+/// Escapes the character constants in the values of macros, whose quotes a shell would remove.
+std::string keepCharacterConstants(StringRef text) {
+  std::string kept;
+  bool isValue = false;
+  for (char quote = 0; !text.empty();) {
+    const char first = text.front();
+    const size_t constant = isValue && quote != '\'' ? characterConstantLength(text) : 0;
+    const StringRef next = text.take_front(constant ? constant : first == '\\' ? 2 : 1);
+    text = text.drop_front(next.size());
+    for (const char character : next) kept.append(constant ? "\\" : "").push_back(character);
+    if (constant) continue;
+    if (first == '=' || (!quote && isSpace(first))) isValue = first == '=';
+    if (first == quote)
+      quote = 0;
+    else if (!quote && (first == '"' || first == '\''))
+      quote = first;
+  }
+  return kept;
+}
+
 std::vector<std::string> split(StringRef text) {
   BumpPtrAllocator memory;
   StringSaver saver(memory);
   SmallVector<const char *> words;
-  cl::TokenizeGNUCommandLine(text, saver, words);
+  cl::TokenizeGNUCommandLine(keepCharacterConstants(text), saver, words);
   return {words.begin(), words.end()};
 }
 

@@ -1,15 +1,12 @@
 #include "front_end.h"
 
 #include "common/kernel_metadata.h"
+#include "emit_ir.h"
 #include "weft/features.h"
 
-#include <clang/Basic/DiagnosticParse.h>
-#include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <clang/Sema/Lookup.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -87,81 +84,6 @@ private:
   std::set<std::string> &paths_;
 };
 
-/// Clang warns of a pragma for an extension that it does not know or that needs none. For those
-/// that the device has, this keeps it quiet, or `-Werror` would refuse a valid program.
-class ExtensionPragmas : public clang::PPCallbacks {
-public:
-  ExtensionPragmas(clang::DiagnosticsEngine &diagnostics, TargetKind target)
-      : diagnostics_(diagnostics), target_(target) {}
-
-  void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo *name,
-                             clang::SourceLocation end, unsigned) override {
-    const auto isNamed = [&](const Feature &feature) {
-      return feature.isOn(target_) && name->getName() == StringRef(feature.name);
-    };
-    if (none_of(languageFeatures, isNamed) && none_of(apiExtensions, isNamed)) return;
-    diagnostics_.pushMappings(start);
-    for (const unsigned warning : {clang::diag::warn_pragma_unknown_extension,
-                                   clang::diag::warn_pragma_unsupported_extension})
-      diagnostics_.setSeverity(warning, clang::diag::Severity::Ignored, start);
-    diagnostics_.popMappings(end);
-  }
-
-private:
-  clang::DiagnosticsEngine &diagnostics_;
-  TargetKind target_;
-};
-
-/// Clang declares all the overloads of a built-in anew at each call, which takes most of the time
-/// and memory of a long kernel. This keeps those of a built-in that is called often.
-class BuiltinKeeper {
-public:
-  explicit BuiltinKeeper(clang::CompilerInstance &clang) : clang_(clang) {}
-
-  void operator()(const clang::Token &token) {
-    constexpr unsigned often = 32;
-    if (name_ && token.is(clang::tok::l_paren) && ++calls_[name_] == often)
-      keep(clang_.getSema(), token.getLocation());
-    name_ = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
-  }
-
-private:
-  void keep(clang::Sema &sema, clang::SourceLocation place) const {
-    if (sema.IdResolver.begin(name_) != sema.IdResolver.end()) return; // The program's own.
-    clang::LookupResult found(sema, name_, place, clang::Sema::LookupOrdinaryName);
-    found.suppressDiagnostics();
-    if (name_->getBuiltinID() || !sema.LookupBuiltin(found)) return;
-    for (clang::NamedDecl *overload : found) {
-      sema.TUScope->AddDecl(overload);
-      sema.IdResolver.AddDecl(overload);
-    }
-  }
-
-  clang::CompilerInstance &clang_;
-  clang::IdentifierInfo *name_ = nullptr; ///< The token before, if that was an identifier.
-  DenseMap<clang::IdentifierInfo *, unsigned> calls_;
-};
-
-class EmitIr : public clang::EmitLLVMOnlyAction {
-public:
-  EmitIr(LLVMContext &context, TargetKind target) : EmitLLVMOnlyAction(&context), target_(target) {}
-
-private:
-  bool BeginSourceFileAction(clang::CompilerInstance &clang) override {
-    clang.getPreprocessor().addPPCallbacks(
-        std::make_unique<ExtensionPragmas>(clang.getDiagnostics(), target_));
-    return EmitLLVMOnlyAction::BeginSourceFileAction(clang);
-  }
-
-  void ExecuteAction() override {
-    clang::CompilerInstance &clang = getCompilerInstance();
-    clang.getPreprocessor().setTokenWatcher(BuiltinKeeper(clang));
-    EmitLLVMOnlyAction::ExecuteAction();
-  }
-
-  TargetKind target_;
-};
-
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(std::span<const SourceFile> headers,
                                                    std::set<std::string> &pathsTried) {
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
@@ -208,12 +130,6 @@ std::string withoutInnerMarks(std::string text) {
   return text;
 }
 
-/// C99 gives a plain `inline` function no definition of its own, but kernel writers expect one.
-void keepInlineDefinitions(llvm::Module &module) {
-  for (Function &function : module)
-    if (function.hasAvailableExternallyLinkage()) function.setLinkage(Function::InternalLinkage);
-}
-
 bool hasFlag(const llvm::Module &module, StringRef name) {
   const auto *flag = mdconst::extract_or_null<ConstantInt>(module.getModuleFlag(name));
   return flag && !flag->isZero();
@@ -247,8 +163,7 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
   EmitIr action(context, target);
   if (!clang.ExecuteAction(action)) return result;
 
-  result.module = action.takeModule();
-  keepInlineDefinitions(*result.module);
+  result.module = action.takeRepairedModule();
   result.module->addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
   result.module->addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
   result.module->addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);

@@ -68,6 +68,15 @@ TEST_P(FrontEnd, TakesMacrosWithParametersAndQuotes) {
             64);
 }
 
+TEST_P(FrontEnd, KeepsTheQuotesOfCharacterConstantsInMacros) {
+  const std::string source = "kernel void run(global int *out) { *out = C; }";
+  EXPECT_EQ(resultOf(source, "-D C='4'"), '4');
+  EXPECT_EQ(resultOf(source, R"(-DC='\n'+' '+'\x41'+'"'+'\'')"), '\n' + ' ' + 'A' + '"' + '\'');
+  EXPECT_EQ(resultOf(source, R"(-D C="'b' - 1")"), 'a');
+  EXPECT_EQ(resultOf(source, R"(-D C=\'a\')"), 'a');
+  EXPECT_EQ(resultOf(source, "'-D A=1 + 2' '-DC=A + B' -D B='(2 * 2)'"), 7);
+}
+
 TEST_P(FrontEnd, FindsHeadersInAFolderWithSpaces) {
   const auto folder = scratchFolder() / "my headers";
   std::filesystem::create_directories(folder);
@@ -173,6 +182,23 @@ TEST_P(FrontEnd, DefinesPlainInlineFunctions) {
       "inline int three() { return 3; } kernel void run(global int *out) { *out = three(); }";
   EXPECT_EQ(resultOf(source), 3);
   EXPECT_EQ(resultOf(source, "-cl-opt-disable"), 3);
+}
+
+TEST_P(FrontEnd, DefinesInlineKernelsAndInlineFunctionsThatForbidInlining) {
+  EXPECT_EQ(resultOf("inline __attribute__((noinline)) int three() { return 3; }"
+                     "inline kernel void run(global int *out) { *out = three(); }"),
+            3);
+}
+
+TEST_P(FrontEnd, KeepsABuiltinBesideTheProgramsOverloadsOfIt) {
+  EXPECT_EQ(resultOf(R"(
+    typedef struct { int x, y; } pair;
+    __attribute__((overloadable)) int max(pair p) { return max(p.x, p.y); }
+    __attribute__((overloadable)) int min(int a, int b) { return 1000; }
+    kernel void run(global int *out) {
+      *out = max((pair){2, 3}) + max(10.0f, 20.0f) + min(1, 2) + min(100u, 200u);
+    })"),
+            1123);
 }
 
 TEST_P(FrontEnd, KeepsEventsInArraysAndAcrossBarriersWithoutOptimisation) {

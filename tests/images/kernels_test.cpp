@@ -147,10 +147,11 @@ TEST_P(ImageKernels, ChooseImagesAndSamplersAtRunTime) {
       __attribute__((noinline)) uint before(image1d_t image, sampler_t sampler) {
         return read_imageui(image, sampler, -1).x + 100 * get_image_width(image);
       }
+      constant sampler_t outer = CLK_ADDRESS_CLAMP_TO_EDGE;
       kernel void k(global uint *out, image1d_t a, image1d_t b, sampler_t border) {
         sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE;
         int i = get_global_id(0);
-        out[i] = i & 1 ? before(a, i & 2 ? border : edge) : before(b, i & 2 ? edge : border);
+        out[i] = i & 1 ? before(a, i & 2 ? border : edge) : before(b, i & 2 ? outer : border);
       })";
   const cl_uchar bytes[]{9, 8, 7};
   const Image a = makeCounting(CL_MEM_OBJECT_IMAGE1D, {2, 1, 1}, 5);
