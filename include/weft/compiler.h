@@ -3,6 +3,7 @@
 #include "weft/kernel_info.h"
 #include "weft/target.h"
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -41,6 +42,11 @@ public:
   /// The IR or assembly of one of `kernels()` after one of `Compiler::stages`.
   virtual std::string print(const KernelInfo &kernel, const Variant &variant,
                             std::string_view stage) const = 0;
+  /// How one of `kernels()` is vectorised for a CPU and why, as diagnostics. They have source lines
+  /// if the compiler has `CompilerSettings::keepsLines`.
+  virtual std::string explain(const KernelInfo & /*kernel*/, const Variant & /*variant*/) const {
+    return {};
+  }
 };
 
 /// Machine code in this process. Destroying it unmaps the code.
@@ -61,6 +67,7 @@ struct BuildResult {
   cl_int status = CL_SUCCESS;
   std::string log;
   std::shared_ptr<const Module> module; ///< Null on failure.
+  bool fromCache = false;
 };
 
 /// A point in the pipeline at which a kernel can be printed.
@@ -96,6 +103,15 @@ struct CompilerSettings {
   std::string cacheFolder; ///< Created at need. Empty for no cache.
   /// The most that the folder's entries may take together.
   uint64_t cacheBytes = uint64_t{1} << 30;
+
+  /// Programs remember their source lines, for checked code and explanations.
+  bool keepsLines = false;
+  /// Where `Module::explain` is shown unasked: in each build log, or on standard error for each
+  /// variant that is generated.
+  enum class Explain { Never, InLog, AtLaunch } explain = Explain::Never;
+  /// If not null, called at the end of each `Module::generate`.
+  void (*onGenerated)(const KernelInfo &kernel, std::chrono::steady_clock::time_point start,
+                      bool fromCache) = nullptr;
 };
 
 /// The compiler library's file, in `lib/weft`, and its one export, which returns a new compiler.

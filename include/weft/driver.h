@@ -69,6 +69,16 @@ public:
   virtual Address address() const = 0;
 };
 
+/// Memory that a launch may use, for checked mode.
+struct Reachable {
+  /// The pointer argument that leads into it. If there is none, only a stored pointer can.
+  std::optional<size_t> argument;
+  Address start = 0; ///< Zero if it starts where the argument points.
+  size_t bytes = 0;  ///< `SIZE_MAX` if its extent is not known.
+  bool readOnly = false;
+  bool wrapsHostMemory = false; ///< The application may use the memory on either side too.
+};
+
 /// What is known of a launch when it is enqueued. Unused dimensions have sizes of 1.
 struct Launch {
   cl_uint dimensions = 1;
@@ -81,6 +91,7 @@ struct Launch {
   bool buffersOverlap = false;
   Address variables = 0; ///< The program's `VariableBlock` on this device, if it has one.
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
+  std::vector<Reachable> reachable; ///< Empty unless WEFT_CHECK is on.
 };
 
 /// A launch with its code and its groups chosen. Only its own driver looks inside.

@@ -20,6 +20,11 @@ struct Setting {
   std::string value() const { return read().second; }
   /// The variable that gives the value, for messages.
   const char *source() const { return read().first; }
+  /// For a switch: whether it is set to anything but `0` or `off`.
+  bool isOn() const {
+    const std::string text = value();
+    return !text.empty() && text != "0" && text != "off";
+  }
 
 private:
   std::pair<const char *, std::string> read() const {
@@ -65,8 +70,27 @@ inline constexpr Setting cacheSize{
     "The most that the cache may hold, in bytes or with `K`, `M` or `G` for a power of 1024. With "
     "`0`, there is no cache."};
 
+inline constexpr Setting check{
+    "WEFT_CHECK", "`0`",
+    "`1` stops a kernel on the CPU at its first bad access, divergent barrier or race on local "
+    "memory, and reports it on standard error."};
+
+inline constexpr Setting explain{
+    "WEFT_EXPLAIN", "`0`",
+    "`1` adds to each build log how the kernels are vectorised for the CPU. `launch` prints that "
+    "on standard error instead, for the sizes of each real launch."};
+
+inline constexpr Setting trace{
+    "WEFT_TRACE", "no timeline",
+    "A file that receives a timeline of builds and commands, in the JSON that Perfetto opens. `%p` "
+    "in its name stands for the process id."};
+
+inline constexpr Setting stats{
+    "WEFT_STATS", "`0`", "`1` prints the time spent in each kernel on standard error, at exit."};
+
 inline constexpr std::array all{
-    devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions,
+    devices,      cpuThreads, cpuInstructionSet, log,   cacheDir, cacheSize, cache,
+    buildOptions, check,      explain,           trace, stats,
 };
 
 /// The folder for `CompilerSettings`. Empty if the cache is off or the environment names none.

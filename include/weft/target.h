@@ -40,6 +40,8 @@ struct Variant {
   /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
   /// kernel's order. Code without them is only fit to be looked at. Images count as buffers above.
   std::vector<uint32_t> imageFacts;
+  /// The code tests its own accesses and barriers, as `checked_abi.h` describes. Only for a CPU.
+  bool checked = false;
 
   /// A little under 2^31, so that the inactive lanes beside an active one stay below it too.
   static constexpr uint64_t smallLimit = (uint64_t{1} << 31) - (1 << 20);

@@ -17,11 +17,11 @@ namespace {
 }
 
 std::string describe(const Variant &variant) {
-  const auto &[localSize, multiple, zeroOffset, smallIds, smallBuffers, distinctBuffers,
-               imageFacts] = variant;
-  return fmt::format("{} {} {} {} {} {} {}", fmt::join(localSize, "x"), fmt::join(multiple, "x"),
+  const auto &[localSize, multiple, zeroOffset, smallIds, smallBuffers, distinctBuffers, imageFacts,
+               checked] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {}", fmt::join(localSize, "x"), fmt::join(multiple, "x"),
                      zeroOffset, smallIds, smallBuffers, distinctBuffers,
-                     fmt::join(imageFacts, ","));
+                     fmt::join(imageFacts, ","), checked);
 }
 
 } // namespace

@@ -11,6 +11,9 @@ public:
 
   /// For error messages.
   virtual std::string_view name() const = 0;
+  /// For the timeline: the bytes that a transfer moves, and the range of a launch in words.
+  virtual size_t bytes() const { return 0; }
+  virtual std::string_view range() const { return {}; }
   /// False if `issue` does the work itself, which must then wait for its dependencies to complete.
   virtual bool usesStream(const Device & /*device*/) const { return true; }
   /// Brings its buffers to the device, which does not count towards its own time.
