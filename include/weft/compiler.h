@@ -99,6 +99,8 @@ public:
   virtual std::vector<Stage> stages(const Target &target) const = 0;
 };
 
+class ForkGate;
+
 struct CompilerSettings {
   std::string cacheFolder; ///< Created at need. Empty for no cache.
   /// The most that the folder's entries may take together.
@@ -112,6 +114,9 @@ struct CompilerSettings {
   /// If not null, called at the end of each `Module::generate`.
   void (*onGenerated)(const KernelInfo &kernel, std::chrono::steady_clock::time_point start,
                       bool fromCache) = nullptr;
+
+  /// Passed for as long as LLVM is at work. A program that never forks needs none.
+  ForkGate *forkGate = nullptr;
 };
 
 /// The compiler library's file, in `lib/weft`, and its one export, which returns a new compiler.
