@@ -89,6 +89,7 @@ void widen(Region &region, ShapeAnalysis shapes, const ShapeAnalysis &fallback, 
   const Variant &variant = fallback.variant();
   const BlockSet guards = useGuards && !main.partial ? findGuards(shapes) : BlockSet();
   if (!guards.empty()) shapes = ShapeAnalysis(scalar, main, variant, guards);
+  if (region.observer) region.observer->widened(shapes);
 
   const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(scalar);
   region.main = {&vectorise(scalar, shapes, target), main};
@@ -149,31 +150,41 @@ void vectoriseRegion(Region &region, const ItemNumbering &items,
   Function &scalar = *region.main.function;
   const Variant &variant = items.variant;
   if (items.subGroupWidth && hasCollectives(scalar)) return widenSubGroups(region, items, analyses);
-  if (!normalise(scalar, analyses)) return;
+  const auto stayScalar = [&](const char *reason, const ShapeAnalysis *shapes = nullptr) {
+    if (region.observer) region.observer->stayedScalar(reason, shapes);
+  };
+  constexpr const char *endless = "it has a loop that never ends";
+  if (!normalise(scalar, analyses)) return stayScalar(endless);
   const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(scalar));
   const Step narrow = singleVector(region.main.step.order, variant, unit);
-  if (narrow.isScalar()) return;
+  if (narrow.isScalar()) return stayScalar("a row of the work-group has only one work-item");
 
   ShapeAnalysis narrowShapes(scalar, narrow, variant);
-  if (findObstacle(narrowShapes)) return;
+  if (const char *obstacle = findObstacle(narrowShapes)) return stayScalar(obstacle, &narrowShapes);
   Cost cost(narrowShapes, unit);
+  const auto isTooDear = [&](double factor) {
+    if (region.observer) region.observer->estimated(cost, unit, affordableParts(cost, unit));
+    if (cost.vectorWork <= factor * cost.scalarWork) return false;
+    stayScalar("vectors would be slower", &narrowShapes);
+    return true;
+  };
 
   // Merging at best halves the work, and would only hinder a region that stays scalar.
-  if (cost.vectorWork > 2 * cost.scalarWork) return;
+  if (isTooDear(2)) return;
   for (const auto improve : {unrollRowWalks, mergeNeighbours}) {
     if (!improve(scalar, narrowShapes, analyses)) continue;
-    if (!normalise(scalar, analyses)) return;
+    if (!normalise(scalar, analyses)) return stayScalar(endless);
     narrowShapes = ShapeAnalysis(scalar, narrow, variant);
     cost = Cost(narrowShapes, unit);
   }
-  if (cost.vectorWork > cost.scalarWork) return;
+  if (isTooDear(1)) return;
 
   const bool isHuge = items.isHuge || cost.size > hugeSize;
   const Step main =
       isHuge ? narrow : arrange(scalar, narrow, affordableParts(cost, unit), variant, unit);
   ShapeAnalysis shapes(scalar, main, variant);
   // With several rows, a loop that only rows leave at different times diverges too.
-  if (findObstacle(shapes)) return;
+  if (const char *obstacle = findObstacle(shapes)) return stayScalar(obstacle, &shapes);
   widen(region, std::move(shapes), narrowShapes, !isHuge, analyses);
 }
 

@@ -106,6 +106,7 @@ private:
 
   Region extract(BasicBlock &start, unsigned number) {
     Region region;
+    if (number) region.barrier = start.getTerminator()->getDebugLoc();
     SetVector<BasicBlock *> blocks;
     blocks.insert(&start);
     for (size_t i = 0; i < blocks.size(); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/scratch.h"
+#include "cpu/step_observer.h"
 
 #include <llvm/IR/PassManager.h>
 
@@ -23,6 +24,9 @@ struct Region {
   llvm::SmallVector<unsigned, 2> successors;
   /// The one that comes next unless a work-item names another.
   unsigned lastResort = 0;
+
+  llvm::DebugLoc barrier;           ///< Where it starts, unless that is the kernel's entry.
+  StepObserver *observer = nullptr; ///< Set only to explain the kernel.
 };
 
 struct RegionGraph {

@@ -174,6 +174,7 @@ bool hasVectorForm(const Instruction &instruction, const ShapeAnalysis &shapes) 
 }
 
 void widenInstruction(WideBuilder &builder, Instruction &instruction) {
+  builder.SetCurrentDebugLocation(instruction.getDebugLoc());
   if (auto *load = dyn_cast<LoadInst>(&instruction)) return widenLoad(builder, *load);
   if (auto *store = dyn_cast<StoreInst>(&instruction)) return widenStore(builder, *store);
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) return widenAtomic(builder, *update);
