@@ -62,7 +62,7 @@ unsigned chooseThreads(const Machine &machine, driver::Host &host) {
       threads <= maxThreads)
     return threads;
   host.note(fmt::format("{} is '{}', which is ignored; it must be a number from 1 to {}",
-                        settings::cpuThreads.name, wanted, maxThreads));
+                        settings::cpuThreads.source(), wanted, maxThreads));
   return machine.processors;
 }
 

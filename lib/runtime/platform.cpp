@@ -52,6 +52,10 @@ void Platform::findDevices() {
   const DefaultFloatingPoint floatingPoint;
   if (const std::string level = settings::log.value(); !parseLogLevel(level))
     note(fmt::format("{} is '{}', but must be off, error or info", settings::log.name, level));
+  if (const std::string cache = settings::cache.value();
+      !cache.empty() && cache != "0" && cache != "1")
+    note(fmt::format("{} is '{}', which is ignored; it must be 0 or 1", settings::cache.source(),
+                     cache));
 
   const std::vector<std::string> drivers = installedDrivers();
   if (drivers.empty()) note("there is no driver in lib/weft/drivers beside Weft's library");
@@ -68,7 +72,7 @@ void Platform::select(const std::string &selector, const std::vector<std::string
   const std::string driverName = selector.substr(0, selector.find(':'));
   if (!std::ranges::binary_search(drivers, driverName))
     return note(fmt::format("{} names the unknown device '{}'; the valid names are: {}",
-                            settings::devices.name, selector, fmt::join(drivers, ", ")));
+                            settings::devices.source(), selector, fmt::join(drivers, ", ")));
 
   std::vector<std::string> valid{driverName};
   for (const Ref<Device> &device : devicesOf(driverName)) {
@@ -79,7 +83,7 @@ void Platform::select(const std::string &selector, const std::vector<std::string
   }
   if (std::ranges::count(valid, selector) == 0)
     note(fmt::format("{} names the unknown device '{}'; the valid names for that driver are: {}",
-                     settings::devices.name, selector, fmt::join(valid, ", ")));
+                     settings::devices.source(), selector, fmt::join(valid, ", ")));
 }
 
 const std::vector<Ref<Device>> &Platform::devicesOf(const std::string &driverName) {

@@ -2,12 +2,19 @@
 
 #include "runtime/plugins.h"
 #include "weft/floating_point.h"
+#include "weft/settings.h"
 
 namespace weft {
 namespace {
 
 /// What build logs call the application's source.
 constexpr const char *sourceName = "program.cl";
+
+std::string withAddedOptions(const std::string &options) {
+  // Never destroyed, since the application's exit handlers may still build.
+  static const std::string &added = *new std::string(settings::buildOptions.value());
+  return added.empty() ? options : options + ' ' + added;
+}
 
 /// Compiles for one device into `build`, and returns the status of the OpenCL call.
 cl_int buildFor(const Device &device, const std::function<BuildResult(const Device &)> &step,
@@ -78,8 +85,9 @@ std::optional<Error> Program::build(const Devices &devices, const std::string &o
     throw Error(CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
   return runCompiler(devices, options, [&](const Device &device) {
     const Target &target = device.properties().target;
-    return source_ ? compiler().build(SourceFile{sourceName, *source_}, options, target)
-                   : compiler().build(*binaries_.at(&device), options, target);
+    const std::string all = withAddedOptions(options);
+    return source_ ? compiler().build(SourceFile{sourceName, *source_}, all, target)
+                   : compiler().build(*binaries_.at(&device), all, target);
   });
 }
 
@@ -98,7 +106,8 @@ std::optional<Error> Program::compile(const Devices &devices, const std::string 
                                       std::span<const SourceFile> headers) {
   if (!source_) throw Error(CL_INVALID_OPERATION, "the program has no source to compile");
   return runCompiler(devices, options, [&](const Device &device) {
-    return compiler().compile({sourceName, *source_}, headers, options, device.properties().target);
+    return compiler().compile({sourceName, *source_}, headers, withAddedOptions(options),
+                              device.properties().target);
   });
 }
 

@@ -20,12 +20,12 @@ add_executable(weft-probe probe.cpp)
 target_link_libraries(weft-probe PRIVATE weft-test-support)
 
 find_package(OpenCL REQUIRED)
-weft_add_test(weft-runtime-tests SOURCES installation_test.cpp printf_test.cpp settings_test.cpp
-  LIBRARIES weft-runtime)
+weft_add_test(weft-runtime-tests SOURCES installation_test.cpp printf_test.cpp run_test.cpp
+  settings_test.cpp LIBRARIES weft-runtime)
 target_compile_definitions(weft-runtime-tests PRIVATE
   WEFT_CMAKE="${CMAKE_COMMAND}" WEFT_ICD_LOADER="${OpenCL_LIBRARY}"
   WEFT_PROBE="$<TARGET_FILE:weft-probe>" WEFT_REMOTE_TREE="${tree}")
-add_dependencies(weft-runtime-tests weft-icd weft-probe weft-remote-tree)
+add_dependencies(weft-runtime-tests weft-command weft-icd weft-probe weft-remote-tree)
 
 weft_add_test(weft-migration-tests AS_ONE SOURCES migration_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(weft-migration-tests PRIVATE

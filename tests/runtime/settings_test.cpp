@@ -6,6 +6,7 @@
 
 #include <sched.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -37,6 +38,65 @@ TEST(Settings, AreAllInTheManualAsTheTableHasThem) {
   for (std::string line; std::getline(manual, line);)
     if (line.starts_with("| `WEFT_")) documented += line + '\n';
   EXPECT_EQ(documented, expected);
+}
+
+TEST(PoclSettings, AreAllInTheManualAsTheTableHasThem) {
+  std::string expected, documented;
+  for (const settings::pocl::Alias &alias : settings::pocl::aliases) {
+    expected += fmt::format("| `{}` | `{}` | {} |\n", alias.name, alias.setting, alias.description);
+    EXPECT_EQ(std::ranges::count(settings::all, alias.setting, &settings::Setting::name), 1);
+  }
+  std::ifstream manual(WEFT_SOURCE_DIR "/docs/settings.md");
+  for (std::string line; std::getline(manual, line);)
+    if (line.starts_with("| `POCL_")) documented += line + '\n';
+  EXPECT_EQ(documented, expected);
+}
+
+TEST(PoclSettings, ApplyWhileWeftsOwnAreUnset) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=5", "cpu:0 threads=5 "},
+      {"POCL_DEVICES=Pthread POCL_MAX_PTHREAD_COUNT=6", "cpu:0 threads=6 "},
+      {"POCL_DEVICES=basic POCL_CPU_MAX_CU_COUNT=5", "cpu:0 threads=1 "},
+      {"POCL_DEVICES=cpu-minimal", "cpu:0 threads=1 "},
+      {"POCL_DEVICES='basic cpu' POCL_CPU_MAX_CU_COUNT=5", "cpu:0 threads=5 "},
+      {"POCL_DEVICES=basic POCL_CPU_MAX_CU_COUNT=5 WEFT_CPU_THREADS=3", "cpu:0 threads=3 "},
+      {"POCL_DEVICES=basic POCL_CPU_MAX_CU_COUNT=5 WEFT_DEVICES=cpu", "cpu:0 threads=5 "},
+      {"POCL_DEVICES=cpu WEFT_DEVICES=remote:1", "remote:1 "},
+      {"POCL_DEVICES=level0", "POCL_DEVICES names the unknown device 'level0'"},
+      {"POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=x",
+       "POCL_CPU_MAX_CU_COUNT is 'x', which is ignored"},
+      {"POCL_DEVICES=cpu POCL_KERNEL_CACHE=no", "POCL_KERNEL_CACHE is 'no', which is ignored"},
+  };
+  for (const auto &[variables, start] : cases) {
+    const std::string output = probe(variables);
+    EXPECT_TRUE(output.starts_with(start)) << variables << '\n' << output;
+    EXPECT_FALSE(contains(output, "remote:0")) << variables;
+  }
+}
+
+TEST(PoclSettings, NameACardWithEachWord) {
+  EXPECT_EQ(settings::pocl::deviceNames(" CUDA pthread\tcuda"), "cuda:0 cpu cuda:1");
+}
+
+TEST(Settings, AddBuildOptions) {
+  // With this macro, the probe's kernel leaves the last 6 as it is.
+  const std::string macro = "'-Dget_global_id(d)=0'";
+  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_BUILD_OPTIONS=" + macro), "result=6\n"));
+  const std::string pocls = "WEFT_DEVICES=cpu POCL_EXTRA_BUILD_FLAGS=" + macro;
+  EXPECT_TRUE(contains(probe(pocls), "result=6\n"));
+  EXPECT_TRUE(contains(probe(pocls + " WEFT_BUILD_OPTIONS=-w"), "result=42\n"));
+  EXPECT_TRUE(contains(probe("WEFT_BUILD_OPTIONS=-fly"), "unknown build option '-fly'"));
+}
+
+TEST(Settings, TurnTheCacheOff) {
+  const fs::path folder = scratchFolder() / "unused";
+  for (const auto &[variables, used] : {std::pair{"WEFT_CACHE=0", false},
+                                        {"POCL_KERNEL_CACHE=0", false},
+                                        {"POCL_KERNEL_CACHE=0 WEFT_CACHE=1", true}}) {
+    EXPECT_TRUE(
+        contains(probe(fmt::format("{} WEFT_CACHE_DIR={}", variables, word(folder))), "result=42"));
+    EXPECT_EQ(fs::exists(folder), used) << variables;
+  }
 }
 
 TEST(Settings, ChooseAndOrderDevices) {
@@ -97,9 +157,12 @@ TEST(Settings, PlaceTheCache) {
   const fs::path root = scratchFolder() / "my files";
   const std::string home = " HOME=" + word(root / "home"),
                     xdg = " XDG_CACHE_HOME=" + word(root / "xdg"),
-                    own = " WEFT_CACHE_DIR=" + word(root / "own");
-  const std::vector<std::pair<std::string, fs::path>> cases{
-      {home + xdg + own, "own"}, {home + xdg, "xdg/weft"}, {home, "home/.cache/weft"}};
+                    own = " WEFT_CACHE_DIR=" + word(root / "own"),
+                    pocl = " POCL_CACHE_DIR=" + word(root / "pocl");
+  const std::vector<std::pair<std::string, fs::path>> cases{{home + xdg + pocl + own, "own"},
+                                                            {home + xdg + pocl, "pocl/weft"},
+                                                            {home + xdg, "xdg/weft"},
+                                                            {home, "home/.cache/weft"}};
   for (const auto &[variables, folder] : cases) {
     fs::remove_all(root);
     EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu" + variables), "result=42"));

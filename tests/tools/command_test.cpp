@@ -69,7 +69,7 @@ kernel void run(global int *x, local int *tile, int add) {
 })";
 
 TEST(Command, EveryHelpPageHasAnExample) {
-  for (const char *command : {"", "devices", "compile", "bench"})
+  for (const char *command : {"", "devices", "compile", "bench", "run"})
     EXPECT_TRUE(has(outputOf(fmt::format("weft {} --help", command)), "Example"));
   EXPECT_EQ(outputOf("weft --version"), "Weft " WEFT_VERSION "\n");
 }

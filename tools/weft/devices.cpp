@@ -72,8 +72,10 @@ void printText(const Json &report) {
   for (const settings::Setting &setting : settings::all) {
     std::string whenUnset(setting.whenUnset);
     std::erase(whenUnset, '`');
-    fmt::print("  {:20}{}\n", setting.name,
-               setting.value().empty() ? "not set: " + whenUnset : setting.value());
+    std::string value = setting.value();
+    if (std::string_view(setting.source()) != setting.name)
+      value += fmt::format(" (from {})", setting.source());
+    fmt::print("  {:20}{}\n", setting.name, value.empty() ? "not set: " + whenUnset : value);
   }
 }
 
@@ -88,6 +90,7 @@ ExitStatus listDevices(bool json) {
   for (const settings::Setting &setting : settings::all)
     report["settings"][setting.name] = {
         {"value", setting.value().empty() ? Json() : Json(setting.value())},
+        {"source", setting.value().empty() ? Json() : Json(setting.source())},
         {"default", setting.whenUnset},
         {"description", setting.description}};
 

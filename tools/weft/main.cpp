@@ -1,8 +1,10 @@
 #include "bench/bench.h"
 #include "weft/commands.h"
+#include "weft/run.h"
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace weft::tools {
@@ -38,6 +40,25 @@ CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
   command->add_flag("--list-stages", options.listStages, "List the stages for --emit");
   return command->footer("Examples:\n  weft compile blur.cl -D RADIUS=3\n"
                          "  weft compile blur.cl --kernel rows --local-size 16,16 --emit asm");
+}
+
+CLI::App *addRun(CLI::App &app, RunOptions &options) {
+  CLI::App *command =
+      app.add_subcommand("run", "Run a program with Weft as its only OpenCL platform");
+  for (const RunFlag &flag : runFlags()) {
+    const auto set = [&](const std::string &value) { options.flags.emplace_back(&flag, value); };
+    if (flag.argument)
+      command->add_option_function<std::string>(flag.name, set, flag.help)
+          ->type_name(flag.argument);
+    else
+      command->add_flag_callback(flag.name, [set, &flag] { set(flag.value); }, flag.help);
+  }
+  // The program's words are passed on as they are, so CLI11 must not read them.
+  return command->prefix_command()->footer(
+      "The program and its arguments follow the options. The exit status is the program's,\n"
+      "or 127 if it is not found and 126 if it cannot be run.\n\n"
+      "Examples:\n  weft run -- clinfo --list\n  weft run --devices cpu --threads 4 -- python3 "
+      "solver.py");
 }
 
 void addBench(CLI::App &app, BenchOptions &options) {
@@ -84,17 +105,30 @@ int run(int argc, char **argv) {
   BenchOptions benchOptions;
   const CLI::App *devicesCommand = addDevices(app, json);
   const CLI::App *compileCommand = addCompile(app, compileOptions);
+  RunOptions runOptions;
+  const CLI::App *runCommand = addRun(app, runOptions);
   addBench(app, benchOptions);
   app.footer("Example:\n  weft compile --help\n\n"
              "Exit status: 0 for success, 1 for failure, 2 for an unusable option or file.");
+  // CLI11 would go on to look for options and commands after a subcommand's `--`.
+  char **const end = argv + argc;
+  char **const dashes = argc > 1 && argv[1] == runCommand->get_name()
+                            ? std::find(argv, end, std::string_view("--"))
+                            : end;
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? Success : Misused;
   }
   if (app.get_subcommands().empty()) {
     fmt::print(stderr, "{}", app.help());
     return Misused;
+  }
+  if (*runCommand) {
+    runOptions.words = runCommand->remaining();
+    runOptions.words.insert(runOptions.words.end(),
+                            dashes + (dashes != end && runOptions.words.empty()), end);
+    return runProgram(runOptions);
   }
   const ExitStatus status = *devicesCommand   ? listDevices(json)
                             : *compileCommand ? compile(compileOptions)
