@@ -81,8 +81,8 @@ inline void checkDeviceType(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                    CL_DEVICE_TYPE_CUSTOM;
-  if (type != CL_DEVICE_TYPE_ALL && (type == 0 || (type & ~known)))
-    throw Error(CL_INVALID_DEVICE_TYPE, "{:#x} is not a device type", type);
+  // Other bits are let by: OpenCV keeps CL_DEVICE_TYPE_ALL in an int, which sets all 64.
+  if (!(type & known)) throw Error(CL_INVALID_DEVICE_TYPE, "{:#x} is not a device type", type);
 }
 
 /// Calls `use` with each name and value of a property list, and returns a copy with its final

@@ -41,6 +41,8 @@ TEST(Platform, ListsDevicesByType) {
             CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(count, 0U);
   EXPECT_EQ(clGetDeviceIDs(platform(), 1 << 20, 1, &device, nullptr), CL_INVALID_DEVICE_TYPE);
+  EXPECT_EQ(clGetDeviceIDs(platform(), ~cl_device_type{0}, 0, nullptr, &count), CL_SUCCESS);
+  EXPECT_EQ(count, devices().size());
   EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, &device, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 1, nullptr, nullptr), CL_INVALID_VALUE);
 }
