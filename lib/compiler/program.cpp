@@ -35,7 +35,8 @@ std::string Program::print(const KernelInfo &, const Variant &, std::string_view
 Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
                        std::shared_ptr<const BackEnd> backEnd, Cache cache)
     : Program(std::move(binary)), bitcode_(std::move(linkedBitcode)),
-      fingerprint_(fingerprint({bitcode_, backEnd->identity()})),
+      // Not the linked bitcode, whose order depends on whether it came from source or a binary.
+      fingerprint_(fingerprint({contents().bitcode, backEnd->identity()})),
       kernels_(readKernelMetadata(linked)), variables_(readVariableBlock(linked)),
       backEnd_(std::move(backEnd)), cache_(std::move(cache)) {}
 

@@ -63,6 +63,21 @@ TEST_P(StoredBinaries, OfEveryFormatVersionStillRun) {
   }
 }
 
+TEST_P(StoredBinaries, UseTheCodeThatWasCachedForTheirSource) {
+  const Program original = buildProgram(R"(
+      float twice(float x) { return x + exp(x); }
+      kernel void k(global float *x) { *x = twice(sin(*x)) + twice(cos(*x)); })");
+  cl_int status = CL_SUCCESS;
+  const Program copy = open(binaryOf(original), status);
+  check(clBuildProgram(copy, 0, nullptr, nullptr, nullptr, nullptr));
+  const auto entriesAfterRunning = [&](cl_program program) {
+    run(makeKernel(program, "k"), {{1}}, makeBuffer(std::vector{1.0F}));
+    return std::distance(std::filesystem::directory_iterator(std::getenv("WEFT_CACHE_DIR")), {});
+  };
+  const auto before = entriesAfterRunning(original);
+  EXPECT_EQ(entriesAfterRunning(copy), before);
+}
+
 TEST_P(StoredBinaries, AllowEdgeGroupsOnlyIfTheyDidWhenTheyWereMade) {
   const auto launch = [&](const std::string &binary, const char *options) {
     cl_int status = CL_SUCCESS;
