@@ -6,7 +6,7 @@ option(WEFT_BUILD_TESTS "Build the tests" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Llvm.cmake)
-include(cmake/Archive.cmake)
+include(cmake/Packages.cmake)
 
 add_subdirectory(devices)
 add_subdirectory(lib/runtime)
@@ -16,6 +16,7 @@ add_subdirectory(kernel-lib)
 add_subdirectory(lib/compiler)
 add_subdirectory(tools)
 add_subdirectory(examples)
+include(cmake/Development.cmake)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

@@ -74,3 +74,5 @@ file(CONFIGURE OUTPUT opencl.map CONTENT "${script}")
 
 weft_add_opencl_library(weft-opencl ${CMAKE_CURRENT_BINARY_DIR}/opencl.map ${WEFT_PRIVATE_DIR})
 set_target_properties(weft-opencl PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1)
+target_include_directories(weft-opencl SYSTEM INTERFACE ${WEFT_OPENCL_INCLUDE_DIR})
+add_library(Weft::OpenCL ALIAS weft-opencl)

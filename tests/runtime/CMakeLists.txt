@@ -25,7 +25,8 @@ weft_add_test(weft-runtime-tests SOURCES installation_test.cpp printf_test.cpp r
 target_compile_definitions(weft-runtime-tests PRIVATE
   WEFT_CMAKE="${CMAKE_COMMAND}" WEFT_ICD_LOADER="${OpenCL_LIBRARY}"
   WEFT_PROBE="$<TARGET_FILE:weft-probe>" WEFT_REMOTE_TREE="${tree}")
-add_dependencies(weft-runtime-tests weft-command weft-icd weft-probe weft-remote-tree)
+add_dependencies(weft-runtime-tests reduction saxpy weft-command weft-icd weft-probe
+  weft-remote-tree)
 
 weft_add_test(weft-migration-tests AS_ONE SOURCES migration_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(weft-migration-tests PRIVATE

@@ -68,6 +68,38 @@ TEST(Installation, WorksBothWaysAndAfterAMove) {
   EXPECT_TRUE(contains(throughLoader(moved / "lib/libweft.so", WEFT_PROBE), "result=42"));
 }
 
+TEST(Installation, IsFoundByCMakeAndPkgConfigAfterAMove) {
+  const fs::path prefix = scratchFolder() / "found", project = scratchFolder() / "project";
+  fs::rename(install("lost"), prefix);
+  fs::create_directory(project);
+  std::ofstream(project / "CMakeLists.txt") << R"(
+      cmake_minimum_required(VERSION 3.16)
+      project(User CXX)
+      find_package(Weft 0.1 REQUIRED)
+      add_executable(with-cmake user.cpp)
+      target_link_libraries(with-cmake Weft::OpenCL))";
+  std::ofstream(project / "user.cpp") << R"(
+      #include <CL/cl.h>
+      #include <stdio.h>
+      #include <weft/queries.h>
+      int main() {
+        cl_platform_id platform = 0;
+        char name[9] = "";
+        clGetPlatformIDs(1, &platform, 0);
+        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, 0);
+        printf("[%s]", name);
+      })";
+  // A loader would find no platform.
+  const std::string output = outputOf(fmt::format(
+      "cd {} && {} . -DCMAKE_PREFIX_PATH={} && {} --build . && "
+      "c++ user.cpp $(PKG_CONFIG_PATH={} pkg-config --cflags --libs weft) -o with-pkg-config && "
+      "unset LD_LIBRARY_PATH && export OCL_ICD_VENDORS=. && ./with-cmake && ./with-pkg-config",
+      word(project), word(WEFT_CMAKE), word(prefix), word(WEFT_CMAKE),
+      word(prefix / "lib/pkgconfig")));
+  EXPECT_TRUE(contains(output, "[Weft][Weft]"));
+  EXPECT_TRUE(contains(outputOf(word(prefix / "lib/weft/examples/saxpy")), "1000003 of 1000003"));
+}
+
 TEST(Installation, SaysWhichPartIsDamaged) {
   const fs::path prefix = install("damaged");
   std::ofstream(prefix / "lib/weft/drivers/broken.so") << "not a library";

@@ -1,11 +1,15 @@
-# Run by CPack on the staged tree. Adds the shared libraries that a bare machine lacks, and the
-# notices of all third-party code, which it takes from the Debian packages.
-set(root ${CPACK_TEMPORARY_DIRECTORY})
-set(third_party ${root}/${CPACK_WEFT_THIRD_PARTY_DIR})
+# Run by CPack on the staged tree. Adds the notices of all third-party code, which it takes from the
+# Debian packages. Registers the ICD in a Debian package, and gives an archive the shared libraries
+# that a bare machine lacks.
+set(root ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
 set(notices ${root}/share/doc/weft/third-party)
 
-# It names the library by an absolute path, which an archive does not have.
+# It names the library by its path in the staged tree.
 file(REMOVE_RECURSE ${root}/etc)
+if(CPACK_GENERATOR STREQUAL "DEB")
+  file(WRITE ${CPACK_TEMPORARY_DIRECTORY}/etc/OpenCL/vendors/weft.icd
+    "${CPACK_PACKAGING_INSTALL_PREFIX}/lib/libweft.so\n")
+endif()
 
 file(GLOB_RECURSE files ${root}/*)
 foreach(file ${files})
@@ -17,13 +21,15 @@ endforeach()
 file(GET_RUNTIME_DEPENDENCIES MODULES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so")
 
-file(MAKE_DIRECTORY ${third_party} ${notices})
 set(origins ${CPACK_WEFT_COMPILED_IN})
 foreach(library ${libraries})
-  cmake_path(GET library FILENAME name)
   file(REAL_PATH ${library} real)
-  file(COPY_FILE ${real} ${third_party}/${name})
   list(APPEND origins ${real})
+  if(NOT CPACK_GENERATOR STREQUAL "DEB")
+    cmake_path(GET library FILENAME name)
+    file(MAKE_DIRECTORY ${root}/${CPACK_WEFT_THIRD_PARTY_DIR})
+    file(COPY_FILE ${real} ${root}/${CPACK_WEFT_THIRD_PARTY_DIR}/${name})
+  endif()
 endforeach()
 
 function(ask_dpkg result)
@@ -31,7 +37,7 @@ function(ask_dpkg result)
   set(${result} "${output}" PARENT_SCOPE)
 endfunction()
 
-file(WRITE ${notices}/SOURCES "The Debian source packages of the third-party code in this archive:\n")
+file(WRITE ${notices}/SOURCES "The Debian source packages of the third-party code that Weft uses:\n")
 foreach(origin ${origins})
   # dpkg may know a file by its path from before /lib was merged into /usr/lib.
   string(REGEX REPLACE "^(/usr)?/" "" origin ${origin})
