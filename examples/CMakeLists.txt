@@ -12,3 +12,10 @@ foreach(example saxpy reduction)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE Weft::OpenCL)
 endforeach()
+
+set(MPI_CXX_SKIP_MPICXX ON) # the example calls MPI's C functions
+find_package(MPI QUIET)
+if(MPI_FOUND)
+  add_executable(stencil_mpi stencil_mpi.cpp)
+  target_link_libraries(stencil_mpi PRIVATE Weft::OpenCL MPI::MPI_CXX)
+endif()

@@ -24,6 +24,10 @@ add_test(NAME clients.PiglitPassesASample
   COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/piglit_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(clients.PiglitPassesASample PROPERTIES SKIP_RETURN_CODE 77)
 
+add_test(NAME clients.StencilRunsUnderOpenMpi
+  COMMAND ${WEFT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.py ${PROJECT_BINARY_DIR} --verbose)
+set_tests_properties(clients.StencilRunsUnderOpenMpi PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
+
 foreach(example saxpy reduction)
   add_test(NAME clients.ExampleIsRight/${example} COMMAND ${example})
   set_tests_properties(clients.ExampleIsRight/${example} PROPERTIES
