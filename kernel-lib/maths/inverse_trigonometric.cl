@@ -34,7 +34,9 @@ HELPER real smallArctangent(real t, double halfTurn) {
 
 HELPER real arctangent(real x, double halfTurn) {
   const real a = fabs(x), angle = smallArctangent(a > 1 ? 1 / a : a, halfTurn);
-  return copysign(a > 1 ? (real)(halfTurn / 2) - angle : angle, x);
+  // In one float, pi / 2 would be out by most of the result's last place.
+  const real complement = halfTurn == M_PI ? halfPi[0] - (angle - halfPi[1]) : 0.5f - angle;
+  return copysign(a > 1 ? complement : angle, x);
 }
 
 HELPER real angleOfPoint(real y, real x, double halfTurn) {

@@ -288,6 +288,13 @@ TEST_P(Maths, InverseTrigonometricFunctionsMeetTheirLimits) {
                   {"radians(a)", 2, radians}});
 }
 
+// The specification allows 5 ulp, but programs compare it with the C library's to the last place.
+TEST_P(Maths, ArctangentsOfLargeNumbersAreWithinAboutOnePlace) {
+  for (const Type &type : floatAndDouble)
+    expectAccurate({"atan(a)", 1.25, mpfr_atan},
+                   generate({type}, [](Number u, Number) { return Column{1.6 + u}; }));
+}
+
 TEST_P(Maths, HyperbolicFunctionsMeetTheirLimits) {
   expectAccurate({{"sinh(a)", 4, mpfr_sinh},
                   {"cosh(a)", 4, mpfr_cosh},
