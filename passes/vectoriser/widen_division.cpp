@@ -29,6 +29,53 @@ Value *divideAsDoubles(WideBuilder &builder, bool isSigned, bool wantsRemainder,
                         : quotient;
 }
 
+/// The upper half of a 128-bit product, from the products of 32-bit halves that vector units have.
+Value *multiplyHigh(WideBuilder &builder, Value *x, Value *y) {
+  const auto low = [&](Value *value) { return builder.CreateAnd(value, UINT32_MAX); };
+  const auto high = [&](Value *value) { return builder.CreateLShr(value, 32); };
+  const auto multiplyAdd = [&](Value *a, Value *b, Value *addend) {
+    return builder.CreateAdd(builder.CreateMul(a, b), addend);
+  };
+  Value *first = multiplyAdd(high(x), low(y), high(builder.CreateMul(low(x), low(y))));
+  Value *second = multiplyAdd(low(x), high(y), low(first));
+  return multiplyAdd(high(x), high(y), builder.CreateAdd(high(first), high(second)));
+}
+
+/// Divides unsigned 64-bit numbers by one divisor (Barrett, 1986). Its reciprocal is short by at
+/// most 2^-64, so the first quotient is short by at most 1.
+Value *divideByReciprocal(WideBuilder &builder, bool wantsRemainder, Value *dividend,
+                          Value *shared) {
+  // The divisor of a row with no active lane may be anything.
+  shared = builder.CreateBinaryIntrinsic(Intrinsic::umax, builder.CreateFreeze(shared),
+                                         builder.getInt64(1));
+  const auto splat = [&](Value *value) {
+    return builder.CreateVectorSplat(builder.step.lanes, value);
+  };
+  Value *divisor = splat(shared);
+  Value *quotient = multiplyHigh(builder, dividend,
+                                 splat(builder.CreateUDiv(builder.getInt64(UINT64_MAX), shared)));
+  Value *remainder = builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
+  Value *isShort = builder.CreateICmpUGE(remainder, divisor);
+  return wantsRemainder
+             ? builder.CreateSelect(isShort, builder.CreateSub(remainder, divisor), remainder)
+             : builder.CreateSub(quotient, builder.CreateSExt(isShort, dividend->getType()));
+}
+
+Value *divideLongs(WideBuilder &builder, bool isSigned, bool wantsRemainder, Value *dividend,
+                   Value *shared) {
+  if (!isSigned) return divideByReciprocal(builder, wantsRemainder, dividend, shared);
+  const auto magnitude = [&](Value *value) {
+    return builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse());
+  };
+  Value *result =
+      divideByReciprocal(builder, wantsRemainder, magnitude(dividend), magnitude(shared));
+  Value *sign =
+      wantsRemainder
+          ? dividend
+          : builder.CreateXor(dividend, builder.CreateVectorSplat(builder.step.lanes, shared));
+  return builder.CreateSelect(builder.CreateIsNeg(sign), builder.CreateNeg(result), result);
+}
+
 } // namespace
 
 Value *widenDivision(WideBuilder &builder, Instruction &division, unsigned part, Value *dividend,
@@ -64,7 +111,11 @@ Value *widenDivision(WideBuilder &builder, Instruction &division, unsigned part,
                                                    narrow(divisor), narrow(shared)),
                                    type)};
           },
-          [&] { return Components{builder.CreateBinOp(opcode, dividend, divisor)}; })
+          [&] {
+            return Components{shared && type->getScalarSizeInBits() == 64
+                                  ? divideLongs(builder, isSigned, wantsRemainder, dividend, shared)
+                                  : builder.CreateBinOp(opcode, dividend, divisor)};
+          })
       .front();
 }
 

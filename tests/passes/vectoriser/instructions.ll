@@ -32,6 +32,19 @@ define spir_kernel void @divides_by_a_reciprocal(ptr addrspace(1) %p, i32 %n) {
   ret void
 }
 
+; CHECK-LABEL: define i1 @divides_longs_by_a_reciprocal.4x1x2
+; CHECK: udiv i64 -1
+; CHECK-NOT: urem
+; CHECK: ret
+define spir_kernel void @divides_longs_by_a_reciprocal(ptr addrspace(1) %p, i64 %n) {
+  %x = call i64 @_Z12get_local_idj(i32 0)
+  %address = getelementptr i64, ptr addrspace(1) %p, i64 %x
+  %value = load i64, ptr addrspace(1) %address
+  %remainder = urem i64 %value, %n
+  store i64 %remainder, ptr addrspace(1) %address
+  ret void
+}
+
 ; CHECK-LABEL: define i1 @calls_lane_by_lane.4x1x2
 ; CHECK: @llvm.cttz.i64
 ; CHECK: call float @rare_path
