@@ -3,6 +3,7 @@ add_library(weft-passes STATIC
   common/contraction.cpp
   common/generic_pointers.cpp
   common/guard_division.cpp
+  common/increments.cpp
   common/kernel_metadata.cpp
   common/lower_printf.cpp
   common/primitives.cpp

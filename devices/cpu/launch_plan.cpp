@@ -7,8 +7,8 @@
 namespace weft::cpu {
 namespace {
 
-/// Later local sizes share generic code.
-constexpr size_t maxSpecialisedSizes = 4;
+/// Later local sizes, and later sets of increments that are 1, share generic code.
+constexpr size_t maxSpecialisations = 4;
 /// Enough work-items for the widest step of vectorised code.
 constexpr size_t stepItems = 64;
 constexpr size_t maxTileItems = 2048, maxRowItems = 256, maxChosenGroupItems = 256;
@@ -36,6 +36,13 @@ void generalise(Variant &variant, const Size3 &localSize, const Size3 &globalSiz
   variant.localSizeMultiple[0] = multipleOf(std::gcd(localSize[0], globalSize[0]));
 }
 
+template <class Fact> bool specialiseOn(const Fact &fact, std::vector<Fact> &specialised) {
+  if (std::ranges::count(specialised, fact)) return true;
+  if (specialised.size() == maxSpecialisations) return false;
+  specialised.push_back(fact);
+  return true;
+}
+
 } // namespace
 
 LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
@@ -52,7 +59,7 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
     plan.localSize = launch.localSize ? *launch.localSize : chooseLocalSize(launch.globalSize);
     const bool hasFullGroups =
         std::ranges::equal(*plan.localSize, launch.globalSize, std::less_equal());
-    if (hasFullGroups && specialiseOn(*plan.localSize))
+    if (hasFullGroups && specialiseOn(*plan.localSize, localSizes_))
       std::ranges::copy(*plan.localSize, variant.localSize.begin());
     else
       generalise(variant, *plan.localSize, launch.globalSize);
@@ -65,6 +72,8 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   variant.smallBuffers = launch.largestBuffer <= Variant::smallLimit;
   variant.distinctBuffers = !launch.buffersOverlap;
   variant.imageFacts = launch.imageFacts;
+  if (launch.unitIncrements && specialiseOn(launch.unitIncrements, unitIncrements_))
+    variant.unitArguments = launch.unitIncrements;
   return plan;
 }
 
@@ -99,13 +108,6 @@ Size3 LaunchPlanner::chooseLocalSize(const Size3 &globalSize) const {
     items /= size[axis];
   }
   return size;
-}
-
-bool LaunchPlanner::specialiseOn(const Size3 &localSize) {
-  if (std::ranges::count(specialised_, localSize)) return true;
-  if (specialised_.size() == maxSpecialisedSizes) return false;
-  specialised_.push_back(localSize);
-  return true;
 }
 
 std::optional<Variant> edgeVariant(const LaunchPlan &plan, const Size3 &globalSize) {

@@ -38,11 +38,11 @@ public:
   Size3 chooseLocalSize(const Size3 &globalSize) const;
 
 private:
-  bool specialiseOn(const Size3 &localSize);
-
   const KernelInfo &kernel_;
   unsigned threads_;
-  std::vector<Size3> specialised_;
+  /// What code has been specialised on.
+  std::vector<Size3> localSizes_;
+  std::vector<uint64_t> unitIncrements_;
 };
 
 } // namespace weft::cpu

@@ -91,6 +91,7 @@ struct Launch {
   bool buffersOverlap = false;
   Address variables = 0; ///< The program's `VariableBlock` on this device, if it has one.
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
+  uint64_t unitIncrements = 0;      ///< For `Variant::unitArguments`.
   std::vector<Reachable> reachable; ///< Empty unless WEFT_CHECK is on.
 };
 

@@ -35,6 +35,8 @@ struct ArgumentInfo {
   size_t offset = 0, size = 0, alignment = 1;
   /// For pointers, the alignment that the kernel expects of the memory pointed to.
   size_t pointeeAlignment = 1;
+  /// An integer that multiplies an id, so that code is worth specialising on its being 1.
+  bool isIncrement = false;
 
   cl_mem_object_type imageType = 0;
   bool isDepthImage = false;

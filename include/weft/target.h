@@ -40,6 +40,8 @@ struct Variant {
   /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
   /// kernel's order. Code without them is only fit to be looked at. Images count as buffers above.
   std::vector<uint32_t> imageFacts;
+  /// Bit `i` is set if argument `i` is an integer whose value is 1.
+  uint64_t unitArguments = 0;
   /// The code tests its own accesses and barriers, as `checked_abi.h` describes. Only for a CPU.
   bool checked = false;
 

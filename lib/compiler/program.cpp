@@ -18,10 +18,10 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, zeroOffset, smallIds, smallBuffers, distinctBuffers, imageFacts,
-               checked] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {}", fmt::join(localSize, "x"), fmt::join(multiple, "x"),
-                     zeroOffset, smallIds, smallBuffers, distinctBuffers,
-                     fmt::join(imageFacts, ","), checked);
+               unitArguments, checked] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+                     fmt::join(multiple, "x"), zeroOffset, smallIds, smallBuffers, distinctBuffers,
+                     fmt::join(imageFacts, ","), unitArguments, checked);
 }
 
 } // namespace

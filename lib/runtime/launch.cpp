@@ -95,6 +95,10 @@ private:
       const size_t offset = (launch.localArgumentBytes + alignment - 1) / alignment * alignment;
       store(slot, offset);
       launch.localArgumentBytes = offset + bytes;
+    } else if (slot.isIncrement && index < 64) {
+      uint64_t value = 0;
+      std::memcpy(&value, block_.data() + slot.offset, std::min(slot.size, sizeof value));
+      launch.unitIncrements |= uint64_t{value == 1 && slot.size <= sizeof value} << index;
     } else if (slot.kind == ArgumentKind::Sampler) {
       std::memcpy(&launch.imageFacts.emplace_back(), block_.data() + slot.offset, slot.size);
     } else if (argument.pointer) {

@@ -1,5 +1,6 @@
 #include "common/kernel_metadata.h"
 
+#include "common/increments.h"
 #include "common/primitives.h"
 #include "common/sub_groups.h"
 #include "images/image_functions.h"
@@ -186,11 +187,12 @@ void readUses(const Function &kernel, KernelInfo &info) {
   }
 }
 
-KernelInfo readKernel(const Function &kernel) {
+KernelInfo readKernel(const Function &kernel, const DenseSet<const Argument *> &increments) {
   KernelInfo info;
   info.name = kernel.getName();
   for (const Argument &argument : kernel.args()) {
     ArgumentInfo &slot = info.arguments.emplace_back(readArgument(argument));
+    slot.isIncrement = increments.contains(&argument);
     slot.offset = alignTo(info.argumentBytes, slot.alignment);
     info.argumentBytes = slot.offset + slot.size;
     info.uses.groups |= slot.kind == ArgumentKind::Local;
@@ -221,9 +223,10 @@ std::optional<size_t> requiredSubGroupSize(const Function &kernel) {
 }
 
 std::vector<KernelInfo> readKernelMetadata(const Module &module) {
+  const DenseSet<const Argument *> increments = findIncrements(module);
   std::vector<KernelInfo> kernels;
   for (const Function &function : module)
-    if (isKernel(function)) kernels.push_back(readKernel(function));
+    if (isKernel(function)) kernels.push_back(readKernel(function, increments));
   return kernels;
 }
 

@@ -57,6 +57,8 @@ void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &v
       copyOnEntry(argument, described);
     else if (described.kind == ArgumentKind::Buffer && variant.distinctBuffers && !communicates)
       argument.addAttr(Attribute::NoAlias);
+    else if (argument.getArgNo() < 64 && (variant.unitArguments >> argument.getArgNo() & 1))
+      argument.replaceAllUsesWith(ConstantInt::get(argument.getType(), 1));
   }
 }
 

@@ -44,6 +44,12 @@ TEST(LaunchPlan, PromisesOnlyWhatEveryGroupKeeps) {
   }
 }
 
+TEST(LaunchPlan, SpecialisesOnOnlyAFewSetsOfIncrements) {
+  LaunchPlanner planner(blind, 8);
+  for (const uint64_t units : {1, 2, 0, 3, 4, 5, 1, 6, 4})
+    EXPECT_EQ(planner.plan({.unitIncrements = units}).variant.unitArguments, units > 4 ? 0 : units);
+}
+
 TEST(LaunchPlan, KeepsFullGroupsSpecialisedBesideEdges) {
   const Size3 local{64, 2, 1}, global{200, 4, 1};
   const LaunchPlan plan =

@@ -108,6 +108,7 @@ Node Generator::index(int extent, bool uniform, int depth) {
     if (depth > 0) return expression(random_.pick({intType, uintType}), uniform, depth - 1);
     return base;
   case 13: return depth > 0 ? read(random_.pick({intType, uintType}), uniform, 0) : base;
+  case 14: return binary(Op::Multiply, {base, smallInteger(true)});
   default: return base;
   }
 }

@@ -90,8 +90,9 @@ void printMetadata(const KernelInfo &kernel) {
                         kernel.uses.barriers, kernel.uses.groups, kernel.uses.synchronisation,
                         kernel.uses.printf, kernel.uses.storedPointers);
   for (const ArgumentInfo &argument : kernel.arguments)
-    outs() << fmt::format("  {} {}: {} bytes at {}\n", argument.typeName, argument.name,
-                          argument.size, argument.offset);
+    outs() << fmt::format("  {} {}: {} bytes at {}{}\n", argument.typeName, argument.name,
+                          argument.size, argument.offset,
+                          argument.isIncrement ? ", an increment" : "");
 }
 
 /// Takes one function through the passes. After `regions`, each pass runs on every region.

@@ -1,0 +1,66 @@
+#include "common/increments.h"
+
+#include "common/kernel_metadata.h"
+#include "common/primitives.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+using Values = SetVector<const Value *>;
+
+/// Adds what `values` flow into: variables, parameters, results, and instructions that `passOn`.
+void spread(Values &values, function_ref<bool(const User &)> passOn) {
+  for (size_t i = 0; i < values.size(); ++i)
+    for (const Use &use : values[i]->uses()) {
+      const User *user = use.getUser();
+      if (const auto *store = dyn_cast<StoreInst>(user)) {
+        if (isa<AllocaInst>(store->getPointerOperand())) values.insert(store->getPointerOperand());
+      } else if (const auto *call = dyn_cast<CallInst>(user); call && call->isArgOperand(&use)) {
+        const Function *callee = call->getCalledFunction();
+        if (callee && use.getOperandNo() < callee->arg_size() && !callee->isDeclaration())
+          values.insert(callee->getArg(use.getOperandNo()));
+      } else if (const auto *end = dyn_cast<ReturnInst>(user)) {
+        values.insert(end->getFunction());
+      } else if (isa<CallInst, LoadInst, CastInst>(user) || passOn(*user)) {
+        values.insert(user);
+      }
+    }
+}
+
+bool multiplies(const Value *factor, const Values &others) {
+  return any_of(factor->uses(), [&](const Use &use) {
+    const auto *product = dyn_cast<BinaryOperator>(use.getUser());
+    return product && product->getOpcode() == Instruction::Mul &&
+           others.contains(product->getOperand(1 - use.getOperandNo()));
+  });
+}
+
+} // namespace
+
+DenseSet<const Argument *> findIncrements(const Module &module) {
+  Values ids;
+  for (const Function &function : module)
+    if (const auto primitive = asPrimitive(function);
+        primitive == Primitive::GlobalId || primitive == Primitive::LocalId)
+      ids.insert(&function);
+  spread(ids, [](const User &user) { return isa<BinaryOperator, PHINode, SelectInst>(user); });
+
+  DenseSet<const Argument *> increments;
+  for (const Function &kernel : make_filter_range(module, isKernel))
+    for (const Argument &argument : kernel.args()) {
+      if (!argument.getType()->isIntegerTy()) continue;
+      Values copies;
+      copies.insert(&argument);
+      spread(copies, [](const User &) { return false; });
+      if (any_of(copies, [&](const Value *copy) { return multiplies(copy, ids); }))
+        increments.insert(&argument);
+    }
+  return increments;
+}
+
+} // namespace weft
