@@ -10,6 +10,7 @@ add_library(weft-passes STATIC
   common/sub_groups.cpp
   common/variables.cpp
   cpu/added_barriers.cpp
+  cpu/array_uses.cpp
   cpu/choose_steps.cpp
   cpu/crossing_values.cpp
   cpu/group_loops.cpp
@@ -22,6 +23,7 @@ add_library(weft-passes STATIC
   cpu/regions.cpp
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
+  cpu/short_arrays.cpp
   cpu/sub_groups.cpp
   images/bind_images.cpp
   images/image_functions.cpp

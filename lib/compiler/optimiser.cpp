@@ -107,6 +107,10 @@ void Optimiser::simplifyKernel(Function &kernel) {
       kernel);
 }
 
+void Optimiser::promoteArrays(Function &kernel) {
+  run(sequence(ADCEPass(), promote(), InstCombinePass(), SimplifyCFGPass()), kernel);
+}
+
 void Optimiser::removeDeadCode(Function &function) { run(ADCEPass(), function); }
 
 void Optimiser::tidy(Function &function) {

@@ -21,9 +21,13 @@ public:
   /// Inlines all but the rare paths of built-ins into `kernel`, and removes all else.
   void inlineInto(llvm::Function &kernel);
 
-  /// Optimises the code of one work-item, with its vectors split into scalars. It leaves out
-  /// jump threading, unswitching and PRE, which tangle the control flow that is to be vectorised.
-  void simplifyKernel(llvm::Function &kernel);
+  /// Optimises the code of one work-item, with its vectors whole or split into scalars. It leaves
+  /// out jump threading, unswitching and PRE, which tangle the control flow that is to be
+  /// vectorised.
+  void simplifyKernel(llvm::Function &kernel, bool keepVectors);
+
+  /// Moves the arrays that no longer have a variable index into registers.
+  void promoteArrays(llvm::Function &kernel);
 
   void removeDeadCode(llvm::Function &function);
 

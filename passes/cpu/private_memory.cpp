@@ -1,11 +1,9 @@
 #include "cpu/private_memory.h"
 
+#include "cpu/array_uses.h"
 #include "cpu/loop_builder.h"
 
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 #include <map>
 
@@ -14,52 +12,8 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-/// Everything that is done with an alloca's address.
-struct Uses {
-  SetVector<Instruction *> pointers; ///< The alloca and the addresses made from it.
-  SetVector<Instruction *> accesses; ///< Loads and stores.
-  SetVector<MemIntrinsic *> blocks;  ///< memcpy and memset of a constant size.
-  SmallVector<IntrinsicInst *> lifetimes;
-  bool allVisible = true;
-
-  explicit Uses(AllocaInst &slot) {
-    pointers.insert(&slot);
-    for (size_t i = 0; i < pointers.size(); ++i)
-      for (const Use &use : pointers[i]->uses()) note(use);
-    for (Instruction *pointer : pointers)
-      if (isa<PHINode, SelectInst>(pointer))
-        for (Value *choice : pointer->operands())
-          allVisible &= !choice->getType()->isPointerTy() || isa<UndefValue>(choice) ||
-                        pointers.contains(dyn_cast<Instruction>(choice));
-  }
-
-private:
-  static bool isWholeBytes(Type *type) {
-    Type *element = type->getScalarType();
-    const uint64_t bits = element->getPrimitiveSizeInBits();
-    return type->isPointerTy() || (bits >= 8 && isPowerOf2_64(bits));
-  }
-
-  void note(const Use &use) {
-    auto *user = cast<Instruction>(use.getUser());
-    auto *block = dyn_cast<MemIntrinsic>(user);
-    if (isa<GetElementPtrInst, PHINode, SelectInst>(user) && user->getType()->isPointerTy()) {
-      pointers.insert(user);
-    } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
-      accesses.insert(user);
-      allVisible &= isWholeBytes(getLoadStoreType(user));
-    } else if (block && !isa<MemMoveInst>(block) && isa<ConstantInt>(block->getLength())) {
-      blocks.insert(block);
-    } else if (user->isLifetimeStartOrEnd()) {
-      lifetimes.push_back(cast<IntrinsicInst>(user));
-    } else {
-      allVisible &= isa<ICmpInst>(user);
-    }
-  }
-};
-
 /// Whether a barrier can come between the start of the alloca's life and an access.
-bool livesAcrossBarrier(const Uses &uses, const Function &kernel) {
+bool livesAcrossBarrier(const ArrayUses &uses, const Function &kernel) {
   if (none_of(instructions(kernel), isBarrier)) return false;
   if (!uses.allVisible) return true;
 
@@ -80,7 +34,7 @@ bool livesAcrossBarrier(const Uses &uses, const Function &kernel) {
 }
 
 /// The size in which the copies alternate: that of the commonest element accessed.
-uint64_t chooseGranule(const Uses &uses, const AllocaInst &slot) {
+uint64_t chooseGranule(const ArrayUses &uses, const AllocaInst &slot) {
   std::map<uint64_t, unsigned> counts = {{4, 0}};
   for (Instruction *access : uses.accesses)
     ++counts[slot.getDataLayout().getTypeStoreSize(getLoadStoreType(access)->getScalarType())];
@@ -125,7 +79,7 @@ public:
       : slot_(slot), memory_(memory), granule_(granule), index_(index), count_(count) {}
 
   void rewrite(Instruction &access) {
-    Value *offset = offsetOf(getLoadStorePointerOperand(&access));
+    Value *offset = offsets_.of(getLoadStorePointerOperand(&access));
     IRBuilder<> builder(&access);
     Type *type = getLoadStoreType(&access);
     const uint64_t size = slot_.getDataLayout().getTypeStoreSize(type);
@@ -171,41 +125,16 @@ private:
     return builder.CreatePtrAdd(&memory_, place);
   }
 
-  /// The distance of `pointer` from the start of the alloca.
-  Value *offsetOf(Value *pointer) {
-    Type *type = Type::getInt64Ty(pointer->getContext());
-    if (pointer == &slot_ || isa<UndefValue>(pointer)) return ConstantInt::get(type, 0);
-    if (Value *known = offsets_.lookup(pointer)) return known;
-
-    IRBuilder<> builder(cast<Instruction>(pointer));
-    Value *offset = nullptr;
-    if (auto *phi = dyn_cast<PHINode>(pointer)) {
-      PHINode *merged = builder.CreatePHI(type, phi->getNumIncomingValues());
-      offsets_[pointer] = offset = merged;
-      for (const auto &[value, from] : zip(phi->incoming_values(), phi->blocks()))
-        merged->addIncoming(offsetOf(value), from);
-    } else if (auto *choice = dyn_cast<SelectInst>(pointer)) {
-      Value *ifTrue = offsetOf(choice->getTrueValue()),
-            *ifFalse = offsetOf(choice->getFalseValue());
-      offset = builder.CreateSelect(choice->getCondition(), ifTrue, ifFalse);
-    } else {
-      auto *element = cast<GetElementPtrInst>(pointer);
-      Value *base = offsetOf(element->getPointerOperand());
-      offset = builder.CreateAdd(base, emitGEPOffset(&builder, slot_.getDataLayout(), element));
-    }
-    return offsets_[pointer] = offset;
-  }
-
   AllocaInst &slot_;
   GlobalVariable &memory_;
   uint64_t granule_;
   Value *index_, *count_;
-  DenseMap<Value *, Value *> offsets_;
+  ArrayOffsets offsets_;
 };
 
 void place(AllocaInst &slot, const ItemNumbering &items) {
   Function &kernel = *slot.getFunction();
-  const Uses uses(slot);
+  const ArrayUses uses(slot);
   const bool perItem = livesAcrossBarrier(uses, kernel);
   for (IntrinsicInst *marker : uses.lifetimes) marker->eraseFromParent();
 
@@ -223,7 +152,7 @@ void place(AllocaInst &slot, const ItemNumbering &items) {
     const uint64_t granule = chooseGranule(uses, slot);
     for (MemIntrinsic *block : uses.blocks) expand(*block, granule);
     Interleaver interleaver(slot, memory, granule, index, count);
-    for (Instruction *access : Uses(slot).accesses) interleaver.rewrite(*access);
+    for (Instruction *access : ArrayUses(slot).accesses) interleaver.rewrite(*access);
     slot.replaceAllUsesWith(&memory); // for comparisons
   } else {
     slot.replaceAllUsesWith(builder.CreateGEP(memory.getValueType(), &memory, index));

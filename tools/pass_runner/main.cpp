@@ -12,6 +12,7 @@
 #include "cpu/lower_for_cpu.h"
 #include "cpu/lower_halves.h"
 #include "cpu/private_memory.h"
+#include "cpu/short_arrays.h"
 #include "cpu/sub_groups.h"
 #include "images/bind_images.h"
 #include "images/lower_images.h"
@@ -122,6 +123,8 @@ public:
     } else if (pass == "pieces") {
       items_.isHuge = true;
       cutIntoPieces(kernel_, analyses_);
+    } else if (pass == "short-arrays") {
+      sweepShortArrays(kernel_, analyses_);
     } else if (pass == "private-memory") {
       placePrivateMemory(kernel_, items_);
     } else if (pass == "regions") {
