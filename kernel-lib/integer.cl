@@ -31,8 +31,8 @@ typedef Unsigned Integer;
 #define HIGHEST ((Integer)((Unsigned) - 1 >> IS_SIGNED))
 #define LOWEST ((Integer)~HIGHEST)
 
-BUILTIN Integer max(Integer x, Integer y) { return x < y ? y : x; }
-BUILTIN Integer min(Integer x, Integer y) { return y < x ? y : x; }
+BUILTIN Integer max(Integer x, Integer y) { return __builtin_elementwise_max(x, y); }
+BUILTIN Integer min(Integer x, Integer y) { return __builtin_elementwise_min(x, y); }
 BUILTIN Integer clamp(Integer x, Integer low, Integer high) { return min(max(x, low), high); }
 
 BUILTIN Unsigned abs(Integer x) { return x < 0 ? -(Unsigned)x : x; }

@@ -51,9 +51,11 @@ add_library(weft-passes STATIC
   vectoriser/linear_address.cpp
   vectoriser/neighbours.cpp
   vectoriser/normal_form.cpp
+  vectoriser/packing.cpp
   vectoriser/schedule.cpp
   vectoriser/shape.cpp
   vectoriser/shape_analysis.cpp
+  vectoriser/streams.cpp
   vectoriser/transpose.cpp
   vectoriser/vectorise.cpp
   vectoriser/wide_builder.cpp
@@ -63,6 +65,7 @@ add_library(weft-passes STATIC
   vectoriser/widen_instruction.cpp
   vectoriser/widen_masks.cpp
   vectoriser/widen_memory.cpp
+  vectoriser/widen_packed.cpp
 )
 target_include_directories(weft-passes PUBLIC .)
 target_link_libraries(weft-passes PUBLIC weft-headers weft-llvm-headers)

@@ -12,12 +12,14 @@
 #include "cpu/lower_for_cpu.h"
 #include "cpu/lower_halves.h"
 #include "cpu/private_memory.h"
+#include "cpu/short_arrays.h"
 #include "cpu/sub_groups.h"
 #include "front_end.h"
 #include "images/lower_images.h"
 #include "optimiser.h"
 #include "pipeline.h"
 #include "vectoriser/batch_chains.h"
+#include "vectoriser/packing.h"
 #include "vectoriser/widen_masks.h"
 #include "weft/sub_groups.h"
 
@@ -52,7 +54,12 @@ public:
     optimiser_.run(FoldLaunchFactsPass(items_.variant), *function_);
     if (info_.uses.subGroups)
       lineUpSubGroups(*function_, subGroupWidth(info_, TargetKind::Cpu), items_);
-    if (optimise_) optimiser_.simplifyKernel(*function_);
+    if (!optimise_) return;
+    const bool keepVectors = !isHuge(*function_) &&
+                             prefersWholeVectors(*function_, items_.variant, optimiser_.analyses());
+    optimiser_.simplifyKernel(*function_, keepVectors);
+    if (!isHuge(*function_) && sweepShortArrays(*function_, optimiser_.analyses()))
+      optimiser_.promoteArrays(*function_);
   }
 
   void cut() {

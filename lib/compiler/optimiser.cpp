@@ -17,6 +17,7 @@
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
+#include <llvm/Transforms/Scalar/LoopLoadElimination.h>
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Scalar/LowerConstantIntrinsics.h>
@@ -47,6 +48,17 @@ template <class... Passes> auto eachLoop(bool useMemorySsa, Passes... passes) {
 SROAPass promote() { return {SROAOptions::ModifyCFG}; }
 
 LICMPass hoist() { return {LICMOptions()}; }
+
+/// Keeps in a register what one iteration stores and the next loads, as in `a[i] += a[i - 1]`.
+struct ForwardStoresPass : PassInfoMixin<ForwardStoresPass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    // Otherwise LLVM would copy loops, behind tests for overlap on which work-items may diverge.
+    function.addFnAttr(Attribute::OptimizeForSize);
+    const PreservedAnalyses preserved = LoopLoadEliminationPass().run(function, analyses);
+    function.removeFnAttr(Attribute::OptimizeForSize);
+    return preserved;
+  }
+};
 
 } // namespace
 
@@ -92,8 +104,9 @@ void Optimiser::inlineInto(Function &kernel) {
       .run(module, modules_);
 }
 
-void Optimiser::simplifyKernel(Function &kernel) {
-  run(sequence(InferAddressSpacesPass(AddressSpace::Generic), ScalarizerPass(), EarlyCSEPass(true),
+void Optimiser::simplifyKernel(Function &kernel, bool keepVectors) {
+  const auto splitVectors = [&] { return keepVectors ? sequence() : sequence(ScalarizerPass()); };
+  run(sequence(InferAddressSpacesPass(AddressSpace::Generic), splitVectors(), EarlyCSEPass(true),
                SimplifyCFGPass(), InstCombinePass(), ReassociatePass(),
                eachLoop(true, LoopRotatePass(), hoist()), SimplifyCFGPass(),
                // Wider counters would double the vectors of those that vary.
@@ -102,8 +115,8 @@ void Optimiser::simplifyKernel(Function &kernel) {
                promote(), GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)),
                // Again, for the pointers that have only now left memory.
                InferAddressSpacesPass(AddressSpace::Generic), InstCombinePass(), DSEPass(),
-               eachLoop(true, hoist()), SimplifyCFGPass(), ScalarizerPass(), EarlyCSEPass(),
-               ADCEPass()),
+               eachLoop(true, hoist()), SimplifyCFGPass(), ForwardStoresPass(), splitVectors(),
+               EarlyCSEPass(), ADCEPass()),
       kernel);
 }
 

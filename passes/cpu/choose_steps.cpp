@@ -5,6 +5,7 @@
 #include "vectoriser/guards.h"
 #include "vectoriser/neighbours.h"
 #include "vectoriser/normal_form.h"
+#include "vectoriser/streams.h"
 #include "vectoriser/vectorise.h"
 #include "weft/error.h"
 
@@ -37,19 +38,21 @@ Step singleVector(const DimensionOrder &order, const Variant &variant, const Vec
 
 /// How many independent vectors to run at once, to hide the latency of each.
 unsigned affordableParts(const Cost &cost, const VectorUnit &unit) {
+  if (2 * cost.widestPacked >= unit.registers) return 1; // Its registers are parts enough.
   // A second part nearly always pays. More do so only while nothing spills, and eight are
   // needed only to keep two multipliers busy with a chain of sums.
   const auto fits = [&](unsigned parts) {
-    return 2 * parts * cost.pressure <= unit.registers && parts * cost.size <= 440;
+    return 2 * parts * std::max(cost.pressure, cost.widestPacked) <= unit.registers &&
+           parts * cost.size <= 440;
   };
   if (fits(8) && cost.multiplyAdds > 0.12) return 8;
-  // A loop of nothing else needs no registers to spare.
-  if (const unsigned parts =
-          cost.pressure ? bit_floor(unsigned(unit.registers / cost.pressure)) : 0;
+  // A loop of nothing else needs no registers to spare, but for one that its loads go through.
+  const unsigned usable = unit.registers - cost.loopLoads;
+  if (const unsigned parts = cost.pressure ? bit_floor(unsigned(usable / cost.pressure)) : 0;
       cost.multiplyAdds > 0.4 && parts > 1 && parts <= 8 && parts * cost.size <= 440)
     return parts;
   if (fits(4)) return 4;
-  return 2 * cost.pressure <= unit.registers && 2 * cost.size <= hugeSize ? 2 : 1;
+  return 2 * cost.pressure <= usable && 2 * cost.size <= hugeSize ? 2 : 1;
 }
 
 /// Of the ways to arrange up to `parts` vectors in rows, the one that shares the most work.
@@ -156,7 +159,7 @@ void vectoriseRegion(Region &region, const ItemNumbering &items,
   constexpr const char *endless = "it has a loop that never ends";
   if (!normalise(scalar, analyses)) return stayScalar(endless);
   const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(scalar));
-  const Step narrow = singleVector(region.main.step.order, variant, unit);
+  Step narrow = singleVector(region.main.step.order, variant, unit);
   if (narrow.isScalar()) return stayScalar("a row of the work-group has only one work-item");
 
   ShapeAnalysis narrowShapes(scalar, narrow, variant);
@@ -179,9 +182,16 @@ void vectoriseRegion(Region &region, const ItemNumbering &items,
   }
   if (isTooDear(1)) return;
 
+  unsigned parts = affordableParts(cost, unit);
+  if (const auto width = widthForStreams(narrowShapes, cost)) {
+    narrow.lanes = std::min(narrow.lanes, *width);
+    if (narrow.isScalar()) return stayScalar("one work-item reads a cache line of many streams");
+    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
+    parts = std::min(parts, *width / narrow.lanes);
+  }
+
   const bool isHuge = items.isHuge || cost.size > hugeSize;
-  const Step main =
-      isHuge ? narrow : arrange(scalar, narrow, affordableParts(cost, unit), variant, unit);
+  const Step main = isHuge ? narrow : arrange(scalar, narrow, parts, variant, unit);
   ShapeAnalysis shapes(scalar, main, variant);
   // With several rows, a loop that only rows leave at different times diverges too.
   if (const char *obstacle = findObstacle(shapes)) return stayScalar(obstacle, &shapes);

@@ -3,6 +3,7 @@
 #include "common/primitives.h"
 #include "vectoriser/access.h"
 #include "vectoriser/linear_address.h"
+#include "vectoriser/packing.h"
 #include "vectoriser/widen_atomic.h"
 #include "vectoriser/widen_instruction.h"
 
@@ -14,11 +15,12 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr double loopTrips = 8;
 /// A divergent loop runs for as long as its slowest lane.
 constexpr double divergenceWaste = 1.75;
 /// For one lane: getting at its address, the access itself, and moving its value.
 constexpr double gatherWork = 2.5, laneByLaneWork = 8;
+/// The work that could be done while a lone work-item waits for a load. Lanes wait side by side.
+constexpr double loadWait = 8;
 
 double atomicWork(const AtomicRMWInst &update) {
   return update.getPointerAddressSpace() == AddressSpace::Local ? 2 : 20;
@@ -27,19 +29,17 @@ double atomicWork(const AtomicRMWInst &update) {
 class Estimator {
 public:
   Estimator(const ShapeAnalysis &shapes, const VectorUnit &unit)
-      : shapes_(shapes), step_(shapes.step()), unit_(unit) {}
+      : shapes_(shapes), step_(shapes.step()), unit_(unit), packing_(shapes, unit) {}
 
-  /// The registers that one part of a value of this type fills.
-  double registers(Type *type) const {
-    double count = 0;
-    for (const Type *component : componentTypes(type)) {
-      const unsigned bits = component->isPointerTy() ? 64 : component->getScalarSizeInBits();
-      count += std::max(1.0, double(bits) * step_.lanes / unit_.bits);
-    }
-    return count;
+  double registers(Type *type) const { return unit_.splitRegisters(type, step_.lanes); }
+
+  /// With the source's own vectors in the target's registers.
+  double scalarWork(const Instruction &instruction) const {
+    Type *type = instruction.getType();
+    return operationWork(instruction) * (type->isVectorTy() ? unit_.packedRegisters(type, 1) : 1);
   }
 
-  static double scalarWork(const Instruction &instruction) {
+  static double operationWork(const Instruction &instruction) {
     if (isa<PHINode, GetElementPtrInst, ExtractElementInst, InsertElementInst, FreezeInst>(
             instruction) ||
         (instruction.isCast() && instruction.getType()->isIntOrPtrTy()))
@@ -51,6 +51,8 @@ public:
   /// For one part, as if no other row shared it.
   double partWork(Instruction &instruction) const {
     if (isa<LoadInst, StoreInst>(instruction)) return accessWork(instruction);
+    if (packing_.isPacked(&instruction))
+      return packing_.workOf(instruction) * std::max(1.0, operationWork(instruction));
     const Shape shape = shapes_[&instruction];
     if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
       return mergesLanes(*update, shapes_) ? atomicWork(*update)
@@ -63,7 +65,14 @@ public:
       return laneByLaneWork * step_.lanes;
     Type *type =
         isa<CmpInst>(instruction) ? instruction.getOperand(0)->getType() : instruction.getType();
-    return scalarWork(instruction) * registers(type);
+    return isa<ShuffleVectorInst>(instruction) ? 0 : operationWork(instruction) * registers(type);
+  }
+
+  double packedRegisters(const Instruction &instruction) const {
+    Type *type = instruction.getType();
+    return type->isVectorTy() && packing_.isPacked(&instruction)
+               ? unit_.packedRegisters(type, step_.lanes)
+               : 0;
   }
 
   bool differsByRow(const Instruction &instruction) const {
@@ -75,7 +84,10 @@ public:
   double pressure(const Loop &loop) const {
     double busy = shapes_.schedule().isDivergent(loop) ? 1 : 0;
     for (const PHINode &phi : loop.getHeader()->phis())
-      if (shapes_[&phi].bits < 32) busy += registers(phi.getType());
+      if (packing_.isPacked(&phi))
+        busy += packedRegisters(phi);
+      else if (shapes_[&phi].bits < 32)
+        busy += registers(phi.getType());
     return busy;
   }
 
@@ -83,8 +95,10 @@ private:
   double accessWork(Instruction &instruction) const {
     const Access access = classifyAccess(instruction, shapes_);
     Type *type = getLoadStoreType(&instruction);
-    const double vectors = registers(type);
-    const double transposing = vectors * Log2_32_Ceil(componentTypes(type).size());
+    const bool isPacked = packing_.isPacked(&instruction);
+    const double vectors = isPacked ? unit_.packedRegisters(type, step_.lanes) : registers(type);
+    const double transposing =
+        isPacked ? packing_.workOf(instruction) : unit_.transposing(type, step_.lanes);
     switch (access.pattern) {
     case Access::Shared: return 1.0 / step_.vectors;
     case Access::Dense: return vectors + transposing;
@@ -100,6 +114,7 @@ private:
   const ShapeAnalysis &shapes_;
   const Step &step_;
   const VectorUnit &unit_;
+  const Packing packing_;
 };
 
 /// Whether LLVM's loop vectoriser can be expected to widen the loop of a single work-item: it has
@@ -121,6 +136,19 @@ bool vectorisesAlone(Loop &loop) {
   });
 }
 
+/// Whether a load gives the address that it reads in a later iteration, as in a walk down a tree.
+bool chasesPointers(const Instruction &instruction, const Loop &loop) {
+  const auto *load = dyn_cast<LoadInst>(&instruction);
+  if (!load) return false;
+  constexpr size_t maxChain = 32;
+  SmallSetVector<const Value *, maxChain> sources;
+  sources.insert(load->getPointerOperand());
+  for (size_t i = 0; i < sources.size() && i < maxChain; ++i)
+    if (const auto *source = dyn_cast<Instruction>(sources[i]); source && loop.contains(source))
+      sources.insert_range(source->operand_values());
+  return sources.contains(load);
+}
+
 /// Whether the source says that `block` hardly ever runs.
 bool isCold(const BasicBlock &block) {
   const BasicBlock *from = block.getSinglePredecessor();
@@ -135,6 +163,23 @@ bool isCold(const BasicBlock &block) {
 VectorUnit::VectorUnit(const TargetTransformInfo &target)
     : bits(target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector)),
       registers(target.getNumberOfRegisters(target.getRegisterClassForType(/*Vector=*/true))) {}
+
+double VectorUnit::splitRegisters(Type *type, unsigned lanes) const {
+  double count = 0;
+  for (const Type *component : componentTypes(type)) {
+    const unsigned size = component->isPointerTy() ? 64 : component->getScalarSizeInBits();
+    count += std::max(1.0, double(size) * lanes / bits);
+  }
+  return count;
+}
+
+double VectorUnit::packedRegisters(Type *type, unsigned lanes) const {
+  return std::max(1.0, double(type->getPrimitiveSizeInBits().getFixedValue()) * lanes / bits);
+}
+
+double VectorUnit::transposing(Type *type, unsigned lanes) const {
+  return splitRegisters(type, lanes) * Log2_32_Ceil(componentTypes(type).size());
+}
 
 Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
   const Estimator estimator(shapes, unit);
@@ -155,9 +200,11 @@ Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
     for (Instruction &instruction : *node.block) {
       const double work = estimator.partWork(instruction);
       const double sharers = step.lanes * (estimator.differsByRow(instruction) ? 1 : step.rows);
-      scalarWork += frequency * Estimator::scalarWork(instruction) / ownLanes;
+      scalarWork += frequency * estimator.scalarWork(instruction) / ownLanes;
+      if (node.loop && chasesPointers(instruction, *node.loop)) scalarWork += frequency * loadWait;
       vectorWork += frequency * waste * work / sharers;
       workByLoop[node.loop] += frequency * work;
+      widestPacked = std::max(widestPacked, estimator.packedRegisters(instruction));
       size += std::min(work, 2.0 * step.lanes);
       if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
           call && call->getIntrinsicID() == Intrinsic::fma)
@@ -166,7 +213,10 @@ Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
     if (workByLoop.lookup(node.loop) > workByLoop.lookup(hottest)) hottest = node.loop;
   }
   multiplyAdds /= vectorWork;
-  if (hottest) pressure = estimator.pressure(*hottest);
+  if (!hottest) return;
+  pressure = estimator.pressure(*hottest);
+  for (const BasicBlock *block : hottest->blocks())
+    loopLoads |= any_of(*block, [](const Instruction &found) { return isa<LoadInst>(found); });
 }
 
 } // namespace weft

@@ -13,7 +13,17 @@ struct VectorUnit {
   unsigned bits, registers;
   /// The lanes of a vector of 32-bit elements.
   unsigned lanes() const { return bits / 32; }
+
+  /// The registers that a value fills for so many lanes, with a vector for each component or with
+  /// all of them packed into one.
+  double splitRegisters(llvm::Type *type, unsigned lanes) const;
+  double packedRegisters(llvm::Type *type, unsigned lanes) const;
+  /// The work of going from one of those layouts to the other.
+  double transposing(llvm::Type *type, unsigned lanes) const;
 };
+
+/// How often each loop is taken to run.
+inline constexpr double loopTrips = 8;
 
 /// What a function in normal form costs with the step that its shapes are for. Work is counted in
 /// simple instructions for one work-item, with each loop taken to run a few times.
@@ -23,6 +33,10 @@ struct Cost {
   double scalarWork = 0, vectorWork = 0;
   /// The registers that each part of a step keeps busy where most of the work is done.
   double pressure = 0;
+  /// Whether that loop loads anything, which takes further registers for a moment.
+  bool loopLoads = false;
+  /// The registers of the longest packed vector.
+  double widestPacked = 0;
   /// The vector instructions of one part, which is what the build time grows with.
   double size = 0;
   /// The share of `vectorWork` that is fused multiply-adds, which wait long for each other.

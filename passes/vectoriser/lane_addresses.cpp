@@ -72,6 +72,16 @@ Value *LaneAddresses::all(unsigned part) const {
                : builder_.vector(pointer_, part);
 }
 
+std::pair<Value *, Value *> LaneAddresses::wordsAround(unsigned part, uint32_t size) const {
+  Value *object = builder_.scalar(access_.smallObject, 0), *places = offsets(part, 0);
+  Value *start = builder_.CreateVectorSplat(builder_.step.lanes,
+                                            builder_.CreatePtrToInt(object, builder_.getInt32Ty()));
+  Value *before = builder_.CreateBinaryIntrinsic(
+      Intrinsic::umin, builder_.CreateAnd(builder_.CreateAdd(start, places), 3),
+      ConstantInt::get(places->getType(), 4 - size));
+  return {builder_.CreatePtrAdd(object, builder_.CreateSub(places, before)), before};
+}
+
 /// The load that the address follows from by casts and indexing alone, if it is at a known stride
 /// and would give the same again at `user_`.
 LoadInst *LaneAddresses::findLoadedIndex() const {

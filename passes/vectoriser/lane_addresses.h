@@ -21,6 +21,13 @@ public:
   /// A vector of pointers.
   llvm::Value *all(unsigned part) const;
 
+  /// Whether the addresses are 32-bit offsets into one object, which `wordsAround` needs.
+  bool hasOffsets() const { return base_; }
+
+  /// For each lane, four bytes that include the `size` at its address, and how many of them come
+  /// first. The extra ones share an aligned word with those, and so are safe to read.
+  std::pair<llvm::Value *, llvm::Value *> wordsAround(unsigned part, uint32_t size) const;
+
   /// One pointer for each lane. Those outside `mask` get one from which it is safe to load.
   llvm::SmallVector<llvm::Value *, 16> each(unsigned part, llvm::Value *mask,
                                             llvm::Type *accessed) const;

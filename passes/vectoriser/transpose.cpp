@@ -16,7 +16,7 @@ unsigned lengthOf(const Value *vector) {
 
 /// Tiny vectors such as `uchar4` are handled as one integer, with shifts instead of shuffles.
 bool fitsWord(const Type *element, unsigned count) {
-  return !element->isPointerTy() && isPowerOf2_32(count) &&
+  return element->getScalarSizeInBits() >= 8 && isPowerOf2_32(count) &&
          element->getPrimitiveSizeInBits() * count <= 32;
 }
 
@@ -24,7 +24,7 @@ bool fitsWord(const Type *element, unsigned count) {
 unsigned blockLength(const Type *element, unsigned lanes, unsigned count) {
   const unsigned bits = element->getScalarSizeInBits();
   const bool suits =
-      bits && bits < blockBits && isPowerOf2_32(count) && lanes * bits % blockBits == 0;
+      bits >= 8 && bits < blockBits && isPowerOf2_32(count) && lanes * bits % blockBits == 0;
   return suits ? blockBits / bits : 0;
 }
 

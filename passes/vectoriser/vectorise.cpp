@@ -99,8 +99,11 @@ private:
         variables.scalars.push_back(createVariable(phi.getType()));
       variables.vectors.resize(builder_.partsOf(&phi));
       for (Variables &part : variables.vectors)
-        for (Type *type : componentTypes(phi.getType()))
-          part.push_back(createVariable(builder_.widen(type)));
+        if (builder_.packing.isPacked(&phi))
+          part.push_back(createVariable(builder_.packedType(phi.getType())));
+        else
+          for (Type *type : componentTypes(phi.getType()))
+            part.push_back(createVariable(builder_.widen(type)));
     }
   }
 
@@ -226,14 +229,20 @@ private:
       if (isa<UndefValue>(incoming)) continue;
       for (const auto &[row, variable] : enumerate(phis_[&phi].scalars))
         builder_.CreateStore(builder_.scalar(incoming, row), variable);
-      for (const auto &[part, variables] : enumerate(phis_[&phi].vectors))
-        for (const auto &[variable, vector] :
-             zip_equal(variables, builder_.vectors(incoming, part)))
-          builder_.CreateStore(merges && !mask.empty()
-                                   ? builder_.CreateSelect(mask[part], vector, read(variable))
-                                   : vector,
-                               variable);
+      for (unsigned part = 0; part < phis_[&phi].vectors.size(); ++part)
+        assign(phi, part, incoming, merges && !mask.empty() ? mask[part] : nullptr);
     }
+  }
+
+  /// Sets one part of a phi, in the given lanes or else in all.
+  void assign(const PHINode &phi, unsigned part, Value *incoming, Value *lanes) {
+    const bool isPacked = builder_.packing.isPacked(&phi);
+    if (isPacked && lanes) lanes = builder_.repeatLanes(lanes, phi.getType());
+    const Components vectors =
+        isPacked ? Components{builder_.packed(incoming, part)} : builder_.vectors(incoming, part);
+    for (const auto &[variable, vector] : zip_equal(phis_[&phi].vectors[part], vectors))
+      builder_.CreateStore(lanes ? builder_.CreateSelect(lanes, vector, read(variable)) : vector,
+                           variable);
   }
 
   void takeTogether(const BasicBlock &from, const BasicBlock &to) {

@@ -1,5 +1,6 @@
 #include "vectoriser/wide_builder.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -17,7 +18,7 @@ SmallVector<Type *, 4> componentTypes(Type *type) {
 WideBuilder::WideBuilder(Function &wide, const ShapeAnalysis &shapes,
                          const TargetTransformInfo &target)
     : IRBuilder<>(wide.getContext()), shapes(shapes), step(shapes.step()), target(target),
-      function_(wide) {}
+      packing(shapes, VectorUnit(target)), function_(wide) {}
 
 void WideBuilder::defineScalar(const Value *value, unsigned row, Value *scalar) {
   if (isa<Instruction>(scalar) && !scalar->hasName()) scalar->setName(value->getName());
@@ -27,7 +28,10 @@ void WideBuilder::defineScalar(const Value *value, unsigned row, Value *scalar) 
 void WideBuilder::defineVectors(const Value *value, unsigned part, Components vectors) {
   for (Value *vector : vectors)
     if (isa<Instruction>(vector) && !vector->hasName()) vector->setName(value->getName());
-  vectors_[{value, part}] = std::move(vectors);
+  if (packing.isPacked(value))
+    packed_[{value, part}] = vectors.front();
+  else
+    vectors_[{value, part}] = std::move(vectors);
 }
 
 Value *WideBuilder::scalar(Value *value, unsigned row) {
@@ -38,25 +42,51 @@ Value *WideBuilder::scalar(Value *value, unsigned row) {
   return CreateExtractElement(vector(value, row * step.vectors), uint64_t{0});
 }
 
-Components WideBuilder::vectors(Value *value, unsigned part) {
+WideBuilder::Key WideBuilder::keyOf(const Value *value, unsigned part) const {
   part %= rowsOf(value) * step.vectors;
-  if (shapes[value].isUniformInRow()) part -= part % step.vectors;
-  if (const auto known = vectors_.find({value, part}); known != vectors_.end())
-    return known->second;
-  Components made = expand(value, part);
-  return vectors_[{value, part}] = made;
+  return {value, shapes[value].isUniformInRow() ? part - part % step.vectors : part};
 }
 
-/// Makes the vectors of an exact value right after its scalar, where every use can see them.
+Components WideBuilder::vectors(Value *value, unsigned part) {
+  const Key key = keyOf(value, part);
+  if (const auto known = vectors_.find(key); known != vectors_.end()) return known->second;
+  Components made = packing.isPacked(value) ? unpack(value, part) : expand(value, key.second);
+  return vectors_[key] = made;
+}
+
+Value *WideBuilder::packed(Value *value, unsigned part) {
+  if (packing.isPacked(value)) return packed_.at(keyOf(value, part));
+  if (value->getType()->isVectorTy() && shapes[value].isUniformInRow())
+    return repeatWhole(scalar(value, rowOf(part)));
+  const Components components = vectors(value, part);
+  return all_equal(components) ? repeatLanes(components.front(), value->getType())
+                               : pack(*this, components);
+}
+
+/// What is made from a value goes right after it, where every use can see it.
+void WideBuilder::insertAfter(Value *definition) {
+  if (auto *instruction = dyn_cast<Instruction>(definition))
+    SetInsertPoint(instruction->getParent(), isa<PHINode>(instruction)
+                                                 ? instruction->getParent()->getFirstNonPHIIt()
+                                                 : std::next(instruction->getIterator()));
+  else
+    SetInsertPoint(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+}
+
+Components WideBuilder::unpack(Value *value, unsigned part) {
+  Value *whole = packed(value, part);
+  const InsertPointGuard guard(*this);
+  insertAfter(whole);
+  // Narrow elements are split as words, which one poison element would spoil.
+  if (whole->getType()->getScalarSizeInBits() < 32) whole = CreateFreeze(whole);
+  return split(*this, whole, componentTypes(value->getType()).size());
+}
+
+/// The vectors of an exact value.
 Components WideBuilder::expand(Value *value, unsigned part) {
   Value *first = scalar(value, rowOf(part));
   const InsertPointGuard guard(*this);
-  if (auto *definition = dyn_cast<Instruction>(first))
-    SetInsertPoint(definition->getParent(), isa<PHINode>(definition)
-                                                ? definition->getParent()->getFirstNonPHIIt()
-                                                : std::next(definition->getIterator()));
-  else
-    SetInsertPoint(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+  insertAfter(first);
 
   Components vectors;
   for (unsigned i = 0; i < componentTypes(value->getType()).size(); ++i)
@@ -68,6 +98,22 @@ Components WideBuilder::expand(Value *value, unsigned part) {
     vectors.front() = isPointer ? CreatePtrAdd(first, steps) : CreateAdd(vectors.front(), steps);
   }
   return vectors;
+}
+
+FixedVectorType *WideBuilder::packedType(Type *vector) const {
+  return FixedVectorType::get(vector->getScalarType(), step.lanes * componentTypes(vector).size());
+}
+
+Value *WideBuilder::repeatLanes(Value *lanes, Type *vector) {
+  const unsigned count = componentTypes(vector).size();
+  return count == 1 ? lanes : CreateShuffleVector(lanes, createReplicatedMask(count, step.lanes));
+}
+
+Value *WideBuilder::repeatWhole(Value *vector) {
+  const unsigned count = componentTypes(vector->getType()).size();
+  SmallVector<int, 64> sources;
+  for (unsigned i = 0; i < step.lanes * count; ++i) sources.push_back(int(i % count));
+  return CreateShuffleVector(vector, sources);
 }
 
 Constant *WideBuilder::ramp(Type *type, uint64_t first, uint64_t stride) const {
@@ -106,6 +152,17 @@ Value *WideBuilder::allOf(ArrayRef<Value *> masks) { return CreateAndReduce(Crea
 
 Value *WideBuilder::anyInRow(unsigned row) {
   return anyOf(ArrayRef(mask).slice(row * step.vectors, step.vectors));
+}
+
+Value *WideBuilder::insertCopy(Instruction *copy) {
+  copy->dropUnknownNonDebugMetadata();
+  // Inactive lanes may overflow where active ones are known not to.
+  if (!mask.empty()) {
+    if (!isa<FPMathOperator>(copy)) copy->dropPoisonGeneratingFlags();
+    copy->dropPoisonGeneratingReturnAttributes();
+    copy->dropUBImplyingAttrsAndMetadata();
+  }
+  return Insert(copy);
 }
 
 BasicBlock *WideBuilder::createBlock(const Twine &name) {

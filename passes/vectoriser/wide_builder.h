@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vectoriser/shape_analysis.h"
+#include "vectoriser/packing.h"
 #include "vectoriser/transpose.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -18,7 +18,8 @@ llvm::SmallVector<llvm::Type *, 4> componentTypes(llvm::Type *type);
 /// A value has up to two forms. If its stride is known, there is a *scalar* for the first work-item
 /// of each row. Unless that says everything, there are *vectors* for each part, one for each
 /// component; otherwise they are made from the scalar at need. A value that is the same in every
-/// row exists for the first row only.
+/// row exists for the first row only. A *packed* value (`packing.h`) is defined by a single vector
+/// for each part, and either layout is made from the other at need.
 class WideBuilder : public llvm::IRBuilder<> {
 public:
   WideBuilder(llvm::Function &wide, const ShapeAnalysis &shapes,
@@ -27,6 +28,7 @@ public:
   const ShapeAnalysis &shapes;
   const Step &step;
   const llvm::TargetTransformInfo &target;
+  const Packing packing;
   /// The work-items that run the block being built.
   Mask mask;
 
@@ -44,10 +46,16 @@ public:
   llvm::Value *scalar(llvm::Value *value, unsigned row);
   Components vectors(llvm::Value *value, unsigned part);
   llvm::Value *vector(llvm::Value *value, unsigned part) { return vectors(value, part).front(); }
+  llvm::Value *packed(llvm::Value *value, unsigned part);
 
   llvm::FixedVectorType *widen(llvm::Type *scalar) const {
     return llvm::FixedVectorType::get(scalar, step.lanes);
   }
+  llvm::FixedVectorType *packedType(llvm::Type *vector) const;
+  /// Repeats each of the lanes for every element of a packed vector.
+  llvm::Value *repeatLanes(llvm::Value *lanes, llvm::Type *vector);
+  /// The packed vector in which every lane has the same `vector`.
+  llvm::Value *repeatWhole(llvm::Value *vector);
   /// The constant `first + lane * stride`.
   llvm::Constant *ramp(llvm::Type *type, uint64_t first, uint64_t stride) const;
   llvm::Value *component(llvm::Value *whole, unsigned index);
@@ -58,6 +66,9 @@ public:
   llvm::Value *anyOf(llvm::ArrayRef<llvm::Value *> masks);
   llvm::Value *allOf(llvm::ArrayRef<llvm::Value *> masks);
   llvm::Value *anyInRow(unsigned row);
+
+  /// Inserts the wide or the scalar copy of an instruction.
+  llvm::Value *insertCopy(llvm::Instruction *copy);
 
   llvm::BasicBlock *createBlock(const llvm::Twine &name);
   llvm::AllocaInst *createVariable(llvm::Type *type);
@@ -71,10 +82,13 @@ public:
 private:
   using Key = std::pair<const llvm::Value *, unsigned>;
 
+  Key keyOf(const llvm::Value *value, unsigned part) const;
+  void insertAfter(llvm::Value *definition);
   Components expand(llvm::Value *value, unsigned part);
+  Components unpack(llvm::Value *value, unsigned part);
 
   llvm::Function &function_;
-  llvm::DenseMap<Key, llvm::Value *> scalars_;
+  llvm::DenseMap<Key, llvm::Value *> scalars_, packed_;
   llvm::DenseMap<Key, Components> vectors_;
   llvm::DenseMap<std::pair<llvm::Type *, unsigned>, llvm::AllocaInst *> temporaries_;
 };

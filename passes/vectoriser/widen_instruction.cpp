@@ -6,6 +6,7 @@
 #include "vectoriser/widen_collective.h"
 #include "vectoriser/widen_division.h"
 #include "vectoriser/widen_memory.h"
+#include "vectoriser/widen_packed.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -34,17 +35,6 @@ public:
   }
 
 private:
-  /// Inactive lanes may overflow where active ones are known not to.
-  Value *insert(Instruction *copy, bool allActive) {
-    copy->dropUnknownNonDebugMetadata();
-    if (!allActive) {
-      if (!isa<FPMathOperator>(copy)) copy->dropPoisonGeneratingFlags();
-      copy->dropPoisonGeneratingReturnAttributes();
-      copy->dropUBImplyingAttrsAndMetadata();
-    }
-    return builder_.Insert(copy);
-  }
-
   Value *emitScalar(unsigned row) {
     Instruction *copy = instruction_.clone();
     if (const auto primitive = calledPrimitive(instruction_)) {
@@ -58,7 +48,7 @@ private:
         !isSafeToSpeculativelyExecute(&instruction_))
       copy->setOperand(1, builder_.CreateSelect(builder_.anyInRow(row), copy->getOperand(1),
                                                 ConstantInt::get(copy->getType(), 1)));
-    return insert(copy, builder_.mask.empty());
+    return builder_.insertCopy(copy);
   }
 
   Components operand(unsigned index, unsigned part) {
@@ -140,7 +130,7 @@ private:
     Instruction *copy = instruction_.clone();
     copy->mutateType(type);
     for (const auto &[index, value] : enumerate(operands)) copy->setOperand(index, value);
-    return insert(copy, builder_.mask.empty());
+    return builder_.insertCopy(copy);
   }
 
   WideBuilder &builder_;
@@ -180,6 +170,7 @@ void widenInstruction(WideBuilder &builder, Instruction &instruction) {
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) return widenAtomic(builder, *update);
   if (isCollective(calledPrimitive(instruction)))
     return widenCollective(builder, cast<CallInst>(instruction));
+  if (builder.packing.isPacked(&instruction)) return widenPacked(builder, instruction);
   if (isa<FenceInst>(instruction))
     builder.Insert(instruction.clone());
   else if (runsOncePerItem(instruction))

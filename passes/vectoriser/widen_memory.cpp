@@ -22,7 +22,7 @@ protected:
         elementSize_(instruction.getDataLayout().getTypeStoreSize(element_)),
         alignment_(commonAlignment(getLoadStoreAlignment(&instruction), elementSize_)) {}
 
-  bool isPacked() const { return access_.pattern == Access::Dense || isReversed(); }
+  bool isConsecutive() const { return access_.pattern == Access::Dense || isReversed(); }
   bool isReversed() const { return access_.pattern == Access::Reversed; }
 
   Value *inMemoryOrder(Value *vector) const {
@@ -62,7 +62,8 @@ protected:
 
 class WideLoad : WideAccess {
 public:
-  WideLoad(WideBuilder &builder, LoadInst &load) : WideAccess(builder, load), load_(load) {}
+  WideLoad(WideBuilder &builder, LoadInst &load)
+      : WideAccess(builder, load), load_(load), staysPacked_(builder.packing.isPacked(&load)) {}
 
   void emit() {
     if (access_.pattern == Access::Shared) return loadShared();
@@ -99,7 +100,7 @@ private:
           },
           gathered);
     }
-    if (!isPacked() && access_.pattern != Access::Spaced) return gathered();
+    if (!isConsecutive() && access_.pattern != Access::Spaced) return gathered();
 
     const unsigned spacing = std::abs(access_.stride) / elementSize_;
     if (!mask || builder_.target.isLegalMaskedLoad(builder_.widen(element_), alignment_, space_))
@@ -124,6 +125,8 @@ private:
   }
 
   Components broadcast(Value *address) {
+    if (staysPacked_)
+      return {builder_.repeatWhole(builder_.CreateAlignedLoad(type_, address, alignment_))};
     Components vectors = loadElements(address);
     for (Value *&element : vectors) element = builder_.CreateVectorSplat(lanes_, element);
     return vectors;
@@ -155,18 +158,50 @@ private:
         sources.push_back(i < half ? i : i < needed ? i + overlap : unused);
       packed = builder_.CreateShuffleVector(low, high, sources);
     }
+    if (staysPacked_) return {withoutGaps(packed, spacing)};
     Components vectors = split(builder_, inMemoryOrder(packed), spacing);
     vectors.truncate(count_);
     return vectors;
   }
 
+  Value *withoutGaps(Value *span, unsigned spacing) const {
+    if (spacing == count_) return span;
+    SmallVector<int, 64> sources;
+    for (unsigned i = 0; i < lanes_ * count_; ++i)
+      sources.push_back(int(i / count_ * spacing + i % count_));
+    return builder_.CreateShuffleVector(span, sources);
+  }
+
+  bool canGather(VectorType *type, Align alignment) const {
+    return builder_.target.isLegalMaskedGather(type, alignment) &&
+           !builder_.target.forceScalarizeMaskedGather(type, alignment);
+  }
+
+  /// No processor gathers anything smaller than a 32-bit word.
+  Components gatherFromWords(unsigned part, Value *mask) {
+    FixedVectorType *type = builder_.widen(builder_.getInt32Ty());
+    const auto [starts, bytesBefore] = addresses_.wordsAround(part, elementSize_ * count_);
+    Value *words = builder_.CreateLShr(
+        builder_.CreateMaskedGather(type, starts, Align(1), mask, Constant::getNullValue(type)),
+        builder_.CreateShl(bytesBefore, 3));
+    Components vectors;
+    for (unsigned i = 0; i < count_; ++i)
+      vectors.push_back(builder_.CreateBitCast(
+          builder_.CreateTrunc(builder_.CreateLShr(words, i * elementSize_ * 8),
+                               builder_.widen(builder_.getIntNTy(elementSize_ * 8))),
+          builder_.widen(element_)));
+    return vectors;
+  }
+
   Components gather(unsigned part, Value *mask) {
     FixedVectorType *wide = builder_.widen(element_);
-    if (count_ == 1 && (mask || access_.pattern == Access::Scattered) &&
-        builder_.target.isLegalMaskedGather(wide, alignment_) &&
-        !builder_.target.forceScalarizeMaskedGather(wide, alignment_))
+    const bool isIrregular = mask || access_.pattern == Access::Scattered;
+    if (count_ == 1 && isIrregular && canGather(wide, alignment_))
       return {builder_.CreateMaskedGather(wide, addresses_.all(part), alignment_, mask,
                                           Constant::getNullValue(wide))};
+    if (isIrregular && !staysPacked_ && elementSize_ * count_ <= 4 && addresses_.hasOffsets() &&
+        canGather(builder_.widen(builder_.getInt32Ty()), Align(1)))
+      return gatherFromWords(part, mask);
 
     // A tiny vector is loaded as one integer.
     const uint64_t size = elementSize_ * count_;
@@ -176,12 +211,12 @@ private:
       values.push_back(builder_.CreateAlignedLoad(unit, address, alignment_));
     Value *packed = unit->isVectorTy() ? concatenateVectors(builder_, values)
                                        : builder_.assemble(builder_.widen(unit), values);
-    return split(builder_,
-                 builder_.CreateBitCast(packed, FixedVectorType::get(element_, lanes_ * count_)),
-                 count_);
+    packed = builder_.CreateBitCast(packed, builder_.packedType(type_));
+    return staysPacked_ ? Components{packed} : split(builder_, packed, count_);
   }
 
   LoadInst &load_;
+  const bool staysPacked_;
 };
 
 class WideStore : WideAccess {
@@ -224,13 +259,11 @@ private:
   }
 
   bool canMask() const {
-    return isPacked() &&
+    return isConsecutive() &&
            builder_.target.isLegalMaskedStore(builder_.widen(element_), alignment_, space_);
   }
 
-  Value *packed(unsigned part) const {
-    return inMemoryOrder(pack(builder_, builder_.vectors(value_, part)));
-  }
+  Value *packed(unsigned part) const { return inMemoryOrder(builder_.packed(value_, part)); }
 
   void storeLaneByLane(unsigned first, unsigned end) {
     emitLaneByLane(builder_, store_, first, end, forAllRows_);
@@ -264,7 +297,7 @@ private:
 
   void storeAll() {
     for (unsigned part = 0; part < parts_; ++part) {
-      if (isPacked())
+      if (isConsecutive())
         builder_.CreateAlignedStore(packed(part), lowestAddress(part), alignment_);
       else
         scatter(part);

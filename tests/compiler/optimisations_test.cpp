@@ -88,6 +88,41 @@ TEST_P(Optimisations, LetWorkItemsLeaveAGridStrideLoopAtAnyTime) {
   }
 }
 
+TEST_P(Optimisations, FollowIncrementsThatAreSometimesOne) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global long *out, char small, long large) {
+      long id = get_global_id(0);
+      out[id * small] = id * large;
+    })");
+  for (const cl_char small : {1, 3, 1})
+    for (const cl_long large : {1L, (1L << 32) + 1, -1L, 1L}) {
+      std::vector<cl_long> expected(300);
+      const Buffer out = makeBuffer(expected);
+      for (cl_long id = 0; id < 100; ++id) expected[id * small] = id * large;
+      run(kernel, {{100}}, out, small, large);
+      EXPECT_EQ(read<cl_long>(out), expected) << +small << " and " << large;
+    }
+}
+
+TEST_P(Optimisations, ReadWhatTheIterationBeforeWrote) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *rows, int n, int clear) {
+      global int *row = rows + get_global_id(0) * n;
+      for (int i = 1; i < n; ++i) row[i] += row[i - 1];
+      for (int i = 1; i < n; ++i) row[i] -= row[i - 1], row[clear] = 0;
+    })");
+  constexpr int items = 40, n = 23, clear = 9;
+  std::vector<int> values(size_t{items} * n);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = int(i * i % 101);
+  const Buffer rows = makeBuffer(values);
+  run(kernel, {{items}}, rows, n, clear);
+  for (int *row = values.data(); row != values.data() + values.size(); row += n) {
+    for (int i = 1; i < n; ++i) row[i] += row[i - 1];
+    for (int i = 1; i < n; ++i) row[i] -= row[i - 1], row[clear] = 0;
+  }
+  EXPECT_EQ(read<int>(rows), values);
+}
+
 TEST_P(Optimisations, UseAnIndexAsItWasLoadedThoughItIsThenOverwritten) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global int *indices, global int *out, global const int *table) {

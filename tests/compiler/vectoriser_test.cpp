@@ -2,17 +2,47 @@
 
 #include "support/device_test.h"
 
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
+#include <cstring>
+#include <limits>
 #include <numeric>
 
 namespace weft::test {
 namespace {
 
-using WideCode = DeviceTest;
+class WideCode : public DeviceTest {
+protected:
+  /// Divides each value by each, with a divisor that all work-items share and with their own.
+  template <class Signed>
+  void expectExactDivision(std::string_view type, const std::vector<Signed> &values) {
+    using Unsigned = std::make_unsigned_t<Signed>;
+    const Kernel kernel = buildKernel(fmt::format(R"(
+      kernel void run(global {0}4 *shared, global {0}4 *own, global const {0} *values, {0} d) {{
+        {0} i = get_global_id(0), x = values[i], e = d + (x == 12345);
+        shared[i] = ({0}4)(x / d, x % d, (u{0})x / (u{0})d, (u{0})x % (u{0})d);
+        own[i] = ({0}4)(x / e, x % e, (u{0})x / (u{0})e, (u{0})x % (u{0})e);
+      }})",
+                                                  type));
+    const Buffer shared = allocate(4 * values.size() * sizeof(Signed));
+    const Buffer own = allocate(4 * values.size() * sizeof(Signed));
+    for (const Signed d : values) {
+      run(kernel, {{values.size()}}, shared, own, makeBuffer(values), d);
+      for (const std::vector<Signed> &results : {read<Signed>(shared), read<Signed>(own)})
+        for (size_t i = 0; i < values.size(); ++i) {
+          const Signed x = values[i];
+          if (d == 0 || (d == -1 && x == std::numeric_limits<Signed>::min())) continue; // any value
+          const std::vector<Signed> expected = {x / d, x % d, Signed(Unsigned(x) / Unsigned(d)),
+                                                Signed(Unsigned(x) % Unsigned(d))};
+          EXPECT_EQ(std::vector(&results[4 * i], &results[4 * i] + 4), expected) << x << " / " << d;
+        }
+    }
+  }
+};
 WEFT_ON_EVERY_DEVICE(WideCode);
 
 std::vector<int> counting(size_t count) {
@@ -87,29 +117,43 @@ TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
   for (int i = 0; i < 64; ++i) EXPECT_EQ(values[i], 256 + i * i % 64 - 8);
 }
 
-TEST_P(WideCode, DividesExactlyAtTheLimitsAndNeverTraps) {
-  const std::vector<int> values = {0,         1,       -1,      2,           3,           -3,
-                                   7,         49,      -49,     65535,       65536,       46341,
-                                   715827883, INT_MAX, INT_MIN, INT_MAX - 1, INT_MIN + 1, 1 << 30};
+TEST_P(WideCode, GathersBytesAndShortsAtEveryAlignment) {
   const Kernel kernel = buildKernel(R"(
-    kernel void run(global int4 *shared, global int4 *own, global const int *values, int d) {
-      int i = get_global_id(0), x = values[i], e = d + (x == 12345);
-      shared[i] = (int4)(x / d, x % d, (uint)x / (uint)d, (uint)x % (uint)d);
-      own[i] = (int4)(x / e, x % e, (uint)x / (uint)e, (uint)x % (uint)e);
+    kernel void run(global uint4 *out, global const uchar *bytes) {
+      uint i = get_global_id(0), at = i * i * i % 251;
+      uchar3 three = vload3(0, bytes + at);
+      out[i] = (uint4)(bytes[250 - at], ((global const ushort *)bytes)[at / 2],
+                       three.x | three.y << 8 | three.z << 16, as_uint(vload4(0, bytes + at % 200)));
     })");
-  const Buffer shared = allocate(values.size() * sizeof(cl_int4));
-  const Buffer own = allocate(values.size() * sizeof(cl_int4));
-  for (const int d : values) {
-    run(kernel, {{values.size()}}, shared, own, makeBuffer(values), d);
-    for (const std::vector<int> &results : {read<int>(shared), read<int>(own)})
-      for (size_t i = 0; i < values.size(); ++i) {
-        const int x = values[i];
-        if (d == 0 || (d == -1 && x == INT_MIN)) continue; // any value will do
-        const std::vector<int> expected = {x / d, x % d, int(unsigned(x) / unsigned(d)),
-                                           int(unsigned(x) % unsigned(d))};
-        EXPECT_EQ(std::vector(&results[4 * i], &results[4 * i] + 4), expected) << x << " / " << d;
-      }
+  std::vector<uint8_t> bytes(254);
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = i * 37 + 11;
+  const auto number = [&](unsigned at, size_t size) {
+    uint32_t value = 0;
+    std::memcpy(&value, &bytes[at], size);
+    return value;
+  };
+  std::vector<uint32_t> expected;
+  for (unsigned i = 0; i < 251; ++i) {
+    const unsigned at = i * i * i % 251;
+    expected.insert(expected.end(), {number(250 - at, 1), number(at / 2 * 2, 2), number(at, 3),
+                                     number(at % 200, 4)});
   }
+  const Buffer out = allocate(expected.size() * sizeof(uint32_t));
+  run(kernel, {{251}}, out, makeBuffer(bytes));
+  EXPECT_EQ(read<uint32_t>(out), expected);
+}
+
+TEST_P(WideCode, DividesExactlyAtTheLimitsAndNeverTraps) {
+  expectExactDivision<int32_t>("int",
+                               {0, 1, -1, 2, 3, -3, 7, 49, -49, 65535, 65536, 46341, 715827883,
+                                INT_MAX, INT_MIN, INT_MAX - 1, INT_MIN + 1, 1 << 30});
+}
+
+TEST_P(WideCode, DividesLongsExactlyAtTheLimitsAndNeverTraps) {
+  expectExactDivision<int64_t>("long",
+                               {0, 1, -1, 2, -2, 3, -3, 7, 641, UINT_MAX, 1LL << 32,
+                                (1LL << 32) + 1, (1LL << 53) + 1, (1LL << 61) - 1, 1LL << 62,
+                                INT64_MAX / 3, INT64_MAX, INT64_MIN, INT64_MIN + 1});
 }
 
 TEST_P(WideCode, LetsWorkItemsTakeALockInTurn) {

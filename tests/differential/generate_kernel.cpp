@@ -225,6 +225,32 @@ void Generator::addGroupMemory(Nodes &out) {
     if (symbol.role == Role::Counters && symbol.writable) symbol.role = Role::Exchanged;
 }
 
+/// Combines far-apart inputs element by element, as code that is vectorised by hand does. Returns a
+/// buffer, and the variable to store there.
+std::pair<Generator::Symbol, Node> Generator::addStreams(Nodes &out) {
+  const Type type{Scalar(random_.below(10)), random_.pick({1, 2, 3, 4, 4, 8, 16})};
+  const Type stored{random_.percent(60) ? type.scalar : Scalar(random_.below(10)), type.width};
+  types_ = {type, stored};
+  const int count = random_.pick({2, 3, 4, 9}), distance = maxItems_ + 256;
+  const Symbol planes = addArgument("planes", stored.in(Space::Global, true).pointer(),
+                                    {.uniform = true, .extent = count * distance});
+  const Node sum = declare(out, "sum", type, {literal(type)}, {.writable = true});
+  for (int plane = 0; plane < count; ++plane) {
+    const Node place = random_.percent(90) ? use(frame_.id) : index(distance, false, 0);
+    Node value = element(use(planes.id), binary(Op::Add, place, plane * distance), planes.extent);
+    if (type.width > 1 && random_.percent(20))
+      value = adapt(adapt(value, {stored.scalar, random_.pick({2, 4, 8})}), stored);
+    const Op op = isFloat(type.scalar) ? random_.pick({Op::Add, Op::Subtract})
+                                       : random_.pick({Op::Add, Op::Xor, Op::Min, Op::AddSat});
+    const Node step = assign({sum, binary(op, {sum, adapt(value, type)})});
+    out.push_back(random_.percent(15) ? when(condition(random_.percent(30), 0), {step}) : step);
+  }
+  const Type result{stored.scalar, stored.width == 3 ? 4 : stored.width};
+  return {addArgument("out", result.in(Space::Global).pointer(),
+                      {.writable = true, .extent = maxItems_, .role = Role::Owned}),
+          sum};
+}
+
 Node Generator::linear(Query id, Query size, Scalar scalar) {
   const auto coordinate = [&](int axis) {
     Node node = workItem(id, axis);
@@ -322,9 +348,14 @@ Program Generator::run() {
   else if (random_.percent(30))
     out.push_back(
         when(binary(Op::LessEqual, {frame_.indices[0], use(frame_.id)}), {statement(Op::Return)}));
-  for (int count = random_.between(1, 3); count > 0; --count) addDeclaration(out);
-
-  while (budget_ > 0) addStatement(out);
+  if (random_.percent(12)) {
+    const auto [buffer, sum] = addStreams(out);
+    for (budget_ = random_.below(5); budget_ > 0;) addStatement(out);
+    out.push_back(assign({ownElement(buffer).node, adapt(sum, typeOf(buffer).element())}));
+  } else {
+    for (int count = random_.between(1, 3); count > 0; --count) addDeclaration(out);
+    while (budget_ > 0) addStatement(out);
+  }
   if (frame_.hasBarriers) {
     addCounterCheck(out);
     frame_.divergent = frame_.exits[0].divergent = true;

@@ -88,6 +88,7 @@ private:
   void addInputs();
   void addOutputs();
   void addGroupMemory(Nodes &out);
+  std::pair<Symbol, Node> addStreams(Nodes &out);
   void chooseLayout(Symbol &symbol, int owners);
   Node linear(Query id, Query size, Scalar scalar);
   void beginFunction(Nodes &out);

@@ -71,8 +71,9 @@ define spir_kernel void @bytes_move_as_words(ptr addrspace(1) %p) {
   %id = call i64 @_Z13get_global_idj(i32 0)
   %address = getelementptr <8 x i8>, ptr addrspace(1) %p, i64 %id
   %value = load <8 x i8>, ptr addrspace(1) %address
-  %square = mul <8 x i8> %value, %value
-  store <8 x i8> %square, ptr addrspace(1) %address
+  %first = extractelement <8 x i8> %value, i32 0
+  %changed = insertelement <8 x i8> %value, i8 %first, i32 7
+  store <8 x i8> %changed, ptr addrspace(1) %address
   ret void
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "vectoriser/cost_model.h"
+
+namespace weft {
+
+/// Which of the source's short vectors stay *packed* in the wide code, one work-item's elements
+/// after another's, instead of being split into one vector for each component.
+///
+/// Split vectors suit code that treats the components differently, but must be transposed at each
+/// load and store. Code that treats them all alike does not care which is where. The instructions
+/// that hand such vectors to each other form a *web*, and each web takes the cheaper layout.
+class Packing {
+public:
+  Packing(const ShapeAnalysis &shapes, const VectorUnit &unit);
+
+  /// Whether `value` is an instruction that makes a packed vector, or stores one.
+  bool isPacked(const llvm::Value *value) const { return work_.contains(value); }
+
+  /// For one part of a packed instruction, with any change of layout for its operands or users.
+  double workOf(const llvm::Instruction &instruction) const { return work_.at(&instruction); }
+
+  /// What packing saves for one part, with each loop taken to run a few times.
+  double saving() const { return saving_; }
+
+private:
+  llvm::DenseMap<const llvm::Value *, double> work_;
+  double saving_ = 0;
+};
+
+/// Whether packing saves so much in an inlined kernel that its vectors should reach the vectoriser
+/// whole. Otherwise they are better split at once, so that each component is optimised by itself.
+bool prefersWholeVectors(llvm::Function &kernel, const Variant &variant,
+                         llvm::FunctionAnalysisManager &analyses);
+
+} // namespace weft
