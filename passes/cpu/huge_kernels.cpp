@@ -63,7 +63,8 @@ void outlinePieces(ArrayRef<Piece> pieces) {
   for (const Piece &piece : pieces) {
     Function &function = *CodeExtractor(piece.blocks).extractCodeRegion(cache);
     function.addFnAttr(Attribute::NoInline);
-    function.addFnAttr(pieceMark, piece.hasLoops ? "loops" : "straight");
+    const bool isWorthOptimising = piece.hasLoops && !isHuge(function);
+    function.addFnAttr(pieceMark, isWorthOptimising ? "loops" : "straight");
   }
 }
 

@@ -27,6 +27,7 @@ void outlinePieces(llvm::ArrayRef<Piece> pieces);
 bool isPiece(const llvm::Function &function);
 
 /// Has a piece without loops generated in LLVM's quickest way, which takes a third of the time.
+/// So is one that could not be cut and is itself huge, for which the usual way is quadratic.
 /// Runs last.
 void hurryIfStraight(llvm::Function &function);
 
