@@ -55,8 +55,8 @@ public:
     if (info_.uses.subGroups)
       lineUpSubGroups(*function_, subGroupWidth(info_, TargetKind::Cpu), items_);
     if (!optimise_) return;
-    const bool keepVectors = !isHuge(*function_) &&
-                             prefersWholeVectors(*function_, items_.variant, optimiser_.analyses());
+    const bool keepVectors =
+        prefersWholeVectors(*function_, items_.variant, isHuge(*function_), optimiser_.analyses());
     optimiser_.simplifyKernel(*function_, keepVectors);
     if (!isHuge(*function_) && sweepShortArrays(*function_, optimiser_.analyses()))
       optimiser_.promoteArrays(*function_);

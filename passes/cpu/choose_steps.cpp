@@ -5,6 +5,7 @@
 #include "vectoriser/guards.h"
 #include "vectoriser/neighbours.h"
 #include "vectoriser/normal_form.h"
+#include "vectoriser/packing.h"
 #include "vectoriser/streams.h"
 #include "vectoriser/vectorise.h"
 #include "weft/error.h"
@@ -191,6 +192,12 @@ void vectoriseRegion(Region &region, const ItemNumbering &items,
   }
 
   const bool isHuge = items.isHuge || cost.size > hugeSize;
+  // Long code has enough to overlap as it is, and more lanes would only spill.
+  if (const auto lanes = isHuge ? lanesBesideOwnVectors(scalar, unit) : std::nullopt) {
+    narrow.lanes = std::min(narrow.lanes, *lanes);
+    if (narrow.isScalar()) return stayScalar("its own vectors fill the registers");
+    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
+  }
   const Step main = isHuge ? narrow : arrange(scalar, narrow, parts, variant, unit);
   ShapeAnalysis shapes(scalar, main, variant);
   // With several rows, a loop that only rows leave at different times diverges too.

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <cmath>
+#include <map>
 
 using namespace llvm;
 
@@ -17,6 +18,8 @@ namespace {
 
 /// The share of a kernel's work that packing must save to make up for unoptimised components.
 constexpr double worthwhileShare = 0.15;
+/// Operations on vectors for each on a scalar, in code that is vectorised by hand.
+constexpr size_t dominance = 4;
 
 Type *vectorTypeOf(const Instruction &instruction) {
   Type *type =
@@ -155,14 +158,33 @@ Packing::Packing(const ShapeAnalysis &shapes, const VectorUnit &unit) {
   }
 }
 
-bool prefersWholeVectors(Function &kernel, const Variant &variant,
+std::optional<unsigned> lanesBesideOwnVectors(const Function &function, const VectorUnit &unit) {
+  std::map<uint64_t, size_t> countByBits;
+  size_t onVectors = 0, onScalars = 0;
+  for (const Instruction &instruction : instructions(function)) {
+    if (isa<PHINode>(instruction)) continue;
+    if (const Type *type = vectorTypeOf(instruction); type && isElementwise(instruction)) {
+      ++countByBits[type->getPrimitiveSizeInBits()];
+      ++onVectors;
+    } else {
+      onScalars += isElementwise(instruction) || isa<ExtractElementInst>(instruction);
+    }
+  }
+  if (onVectors <= dominance * onScalars) return std::nullopt;
+  const uint64_t bits = max_element(countByBits, less_second())->first;
+  return bit_floor(std::clamp<unsigned>(unit.bits / bits, 1, unit.lanes()));
+}
+
+bool prefersWholeVectors(Function &kernel, const Variant &variant, bool isHuge,
                          FunctionAnalysisManager &analyses) {
-  if (!computesWithVectors(kernel)) return false;
+  const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(kernel));
+  if (variant.localSize == std::array{1u, 1u, 1u} || lanesBesideOwnVectors(kernel, unit))
+    return true;
+  if (isHuge || !computesWithVectors(kernel)) return false;
   ValueToValueMapTy copies;
   Function &copy = *CloneFunction(&kernel, copies);
   bool prefers = false;
   if (normalise(copy, analyses)) {
-    const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(copy));
     const ShapeAnalysis shapes(copy, {.lanes = unit.lanes()}, variant);
     const double saving = Packing(shapes, unit).saving() / unit.lanes();
     prefers = saving > worthwhileShare * (Cost(shapes, unit).vectorWork + saving) &&

@@ -28,9 +28,15 @@ private:
   double saving_ = 0;
 };
 
-/// Whether packing saves so much in an inlined kernel that its vectors should reach the vectoriser
-/// whole. Otherwise they are better split at once, so that each component is optimised by itself.
-bool prefersWholeVectors(llvm::Function &kernel, const Variant &variant,
+/// If nearly all of the arithmetic is on the source's own vectors, the work-items whose vectors
+/// fill one register.
+std::optional<unsigned> lanesBesideOwnVectors(const llvm::Function &function,
+                                              const VectorUnit &unit);
+
+/// Whether the vectors of an inlined kernel should reach the vectoriser whole: if packing saves
+/// much, if they are nearly all there is, or if a group has no second work-item to fill the lanes.
+/// Otherwise they are better split at once, so that each component is optimised by itself.
+bool prefersWholeVectors(llvm::Function &kernel, const Variant &variant, bool isHuge,
                          llvm::FunctionAnalysisManager &analyses);
 
 } // namespace weft

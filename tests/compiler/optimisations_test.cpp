@@ -62,6 +62,29 @@ TEST_P(Optimisations, KeepEachElementOfWideVectorsInLoopsAndInLongBlocks) {
   EXPECT_EQ(read<uint32_t>(buffer), values);
 }
 
+TEST_P(Optimisations, RunLongCodeThatIsVectorisedByHandInAnyGroup) {
+  for (const size_t width : {2, 16}) {
+    const Kernel kernel = buildKernel(fmt::format(R"(
+      #define FOUR(s) s s s s
+      kernel void run(global uint{0} *p) {{
+        size_t id = get_group_id(0) * get_local_size(0) + get_local_id(0);
+        uint{0} x = p[id], y = x + 1;
+        FOUR(FOUR(FOUR(FOUR(x ^= y >> 3; y += x * 5;))))
+        p[id] = y;
+      }})",
+                                                  width));
+    for (const size_t localSize : {1, 7}) {
+      std::vector<uint32_t> values(width * 14);
+      for (size_t i = 0; i < values.size(); ++i) values[i] = i * 7919;
+      const Buffer buffer = makeBuffer(values);
+      run(kernel, {{14}, {localSize}}, buffer);
+      for (uint32_t &y : values)
+        for (uint32_t x = y++, i = 0; i < 256; ++i) x ^= y >> 3, y += x * 5;
+      EXPECT_EQ(read<uint32_t>(buffer), values) << width << " in groups of " << localSize;
+    }
+  }
+}
+
 TEST_P(Optimisations, LetWorkItemsLeaveAGridStrideLoopAtAnyTime) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global uint *sums, global const uint *x, uint n) {
