@@ -1,4 +1,10 @@
 add_library(weft-passes STATIC
+  checks/accesses.cpp
+  checks/add_checks.cpp
+  checks/check_builder.cpp
+  checks/lower_checks.cpp
+  checks/provenance.cpp
+  checks/verbatim.cpp
   common/check_program.cpp
   common/contraction.cpp
   common/generic_pointers.cpp
@@ -7,6 +13,7 @@ add_library(weft-passes STATIC
   common/kernel_metadata.cpp
   common/lower_printf.cpp
   common/primitives.cpp
+  common/source_places.cpp
   common/sub_groups.cpp
   common/variables.cpp
   cpu/added_barriers.cpp
@@ -25,6 +32,9 @@ add_library(weft-passes STATIC
   cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
   cpu/sub_groups.cpp
+  debug/debug_info.cpp
+  debug/explanation.cpp
+  debug/findings.cpp
   images/bind_images.cpp
   images/image_functions.cpp
   images/lower_images.cpp

@@ -12,12 +12,15 @@ add_library(weft-compiler MODULE
   build_options.cpp
   cache.cpp
   compiler.cpp
+  cpu_instruments.cpp
   cpu_pipeline.cpp
   cpu_target.cpp
+  debug_options.cpp
   emit_ir.cpp
   front_end.cpp
   isolation.cpp
   loader.cpp
+  native_tools.cpp
   optimiser.cpp
   pipeline.cpp
   program.cpp

@@ -8,10 +8,14 @@
 
 namespace weft {
 
+/// What `-g` asks for: with `-O1` or higher, only the lines and names of optimised code.
+enum class DebugLevel { None, Lines, Variables };
+
 /// The options of clBuildProgram, clCompileProgram or clLinkProgram.
 struct BuildOptions {
   std::vector<std::string> clangArguments;
   bool optimise = true;
+  DebugLevel debug = DebugLevel::None;
   bool isOpenClC3 = false;
   bool uniformGroups = false; ///< Asked for, whatever the version.
   bool warningsAreErrors = false;

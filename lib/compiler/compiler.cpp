@@ -5,6 +5,7 @@
 #include "common/check_program.h"
 #include "common/generic_pointers.h"
 #include "common/variables.h"
+#include "debug_options.h"
 #include "front_end.h"
 #include "isolation.h"
 #include "loader.h"
@@ -44,7 +45,10 @@ template <class Work> BuildResult attempt(cl_int failure, Work work) {
       work(context, result);
       result.log += context.errors();
     });
-    if (!result.module) result.status = failure;
+    if (result.module)
+      result.log += static_cast<const Program &>(*result.module).remarks();
+    else
+      result.status = failure;
   } catch (const Error &error) {
     const bool aboutOptions = error.code() == CL_INVALID_BUILD_OPTIONS ||
                               error.code() == CL_INVALID_COMPILER_OPTIONS ||
@@ -74,15 +78,17 @@ const ProgramBinary &contentsOf(const Module &module) {
 
 class LlvmCompiler final : public Compiler {
 public:
-  explicit LlvmCompiler(const CompilerSettings &settings) : cache_(settings.cacheFolder) {}
+  explicit LlvmCompiler(const CompilerSettings &settings)
+      : cache_(settings.cacheFolder), settings_(settings) {}
 
   BuildResult build(const SourceFile &source, std::string_view options,
                     const Target &target) const override {
     return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
+      const BuildOptions parsed = parse(options, source, CL_INVALID_BUILD_OPTIONS);
       const auto backEnd = makeBackEnd(target);
       const std::string identity = backEnd->identity();
-      const StringRef key[] = {"program", source.name, source.text, options, identity};
+      const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program", source.name,
+                               source.text, options, identity};
       ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
 
       enum Field { Log, Bitcode, Linked, Survey, FirstPath };
@@ -90,10 +96,11 @@ public:
           entry && entry->size() >= FirstPath &&
           (*entry)[Survey] == surveyFiles(ArrayRef(*entry).drop_front(FirstPath))) {
         result.log = (*entry)[Log];
+        result.fromCache = true;
         binary.bitcode = (*entry)[Bitcode];
         const auto linked = readBitcode((*entry)[Linked], context);
-        result.module =
-            std::make_shared<Executable>(binary, *linked, (*entry)[Linked], backEnd, cache_);
+        result.module = std::make_shared<Executable>(binary, *linked, (*entry)[Linked], backEnd,
+                                                     cache_, settings_);
         return;
       }
 
@@ -103,8 +110,8 @@ public:
       binary.bitcode = writeBitcode(*compiled.module);
       if (!completeProgram(*compiled.module, *backEnd, result.log)) return;
       const std::string linked = writeBitcode(*compiled.module);
-      result.module =
-          std::make_shared<Executable>(binary, *compiled.module, linked, backEnd, cache_);
+      result.module = std::make_shared<Executable>(binary, *compiled.module, linked, backEnd,
+                                                   cache_, settings_);
 
       const std::string survey = surveyFiles(compiled.pathsTried);
       std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
@@ -123,6 +130,7 @@ public:
         requireUniformGroups(*module);
         contents.bitcode = writeBitcode(*module);
       }
+      if (limitDebugLevel(*module, parsed.debug)) contents.bitcode = writeBitcode(*module);
       makeExecutable(std::move(contents), *module, target, result);
     });
   }
@@ -133,7 +141,7 @@ public:
         CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
           const FrontEndResult compiled =
               runFrontEnd(context, source, headers,
-                          parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS), target.kind);
+                          parse(options, source, CL_INVALID_COMPILER_OPTIONS), target.kind);
           result.log = compiled.log;
           if (!compiled.module) return;
           result.module = std::make_shared<Program>(
@@ -173,16 +181,23 @@ public:
   }
 
 private:
+  BuildOptions parse(std::string_view options, const SourceFile &source, cl_int failure) const {
+    BuildOptions parsed = parseCompilerOptions(options, failure);
+    requestDebugInfo(parsed, source, settings_);
+    return parsed;
+  }
+
   void makeExecutable(ProgramBinary binary, llvm::Module &module, const Target &target,
                       BuildResult &result) const {
     const auto backEnd = makeBackEnd(target);
     if (!completeProgram(module, *backEnd, result.log)) return;
     binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     result.module = std::make_shared<Executable>(std::move(binary), module, writeBitcode(module),
-                                                 backEnd, cache_);
+                                                 backEnd, cache_, settings_);
   }
 
   Cache cache_;
+  CompilerSettings settings_;
 };
 
 } // namespace

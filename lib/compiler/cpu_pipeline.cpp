@@ -2,8 +2,10 @@
 
 #include "cpu_pipeline.h"
 
+#include "checks/add_checks.h"
 #include "common/contraction.h"
 #include "common/guard_division.h"
+#include "common/sub_groups.h"
 #include "cpu/choose_steps.h"
 #include "cpu/group_loops.h"
 #include "cpu/huge_kernels.h"
@@ -14,6 +16,7 @@
 #include "cpu/private_memory.h"
 #include "cpu/short_arrays.h"
 #include "cpu/sub_groups.h"
+#include "cpu_instruments.h"
 #include "front_end.h"
 #include "images/lower_images.h"
 #include "optimiser.h"
@@ -31,9 +34,11 @@ namespace {
 class CpuPipeline {
 public:
   CpuPipeline(llvm::Module &module, const KernelInfo &info, const Variant &variant,
-              const CpuTarget &target)
+              const CpuTarget &target, bool explains)
       : module_(module), info_(info), variant_(variant), target_(target),
-        optimise_(wantsOptimisation(module) || info.uses.subGroups),
+        instruments_(*module.getFunction(info.name), info, variant, explains),
+        optimise_((wantsOptimisation(module) && !instruments_.wantsVariables()) ||
+                  info.uses.subGroups),
         machine_(target.createMachine(optimise_)), optimiser_(*machine_),
         function_(module.getFunction(info.name)), items_{variant} {}
 
@@ -47,6 +52,7 @@ public:
       optimiser_.run(ResolveContractionPass(target_.hasFma), function);
     }
     prepareArguments(*function_, info_, items_.variant);
+    instruments_.beforeInlining(*function_, optimiser_.analyses());
     optimiser_.inlineInto(*function_);
     lowerGenericPointers(*function_);
     const ImageOptions images{.hasFma = target_.hasFma, .smallImages = items_.variant.smallBuffers};
@@ -54,7 +60,8 @@ public:
     optimiser_.run(FoldLaunchFactsPass(items_.variant), *function_);
     if (info_.uses.subGroups)
       lineUpSubGroups(*function_, subGroupWidth(info_, TargetKind::Cpu), items_);
-    if (!optimise_) return;
+    // Unrolling and hoisting would multiply the tests that checked code keeps across barriers.
+    if (!optimise_ || (variant_.checked && !info_.uses.subGroups)) return;
     const bool keepVectors =
         prefersWholeVectors(*function_, items_.variant, isHuge(*function_), optimiser_.analyses());
     optimiser_.simplifyKernel(*function_, keepVectors);
@@ -63,9 +70,10 @@ public:
   }
 
   void cut() {
-    items_.isHuge = isHuge(*function_);
+    items_.isHuge = isHuge(*function_) && !instruments_.wantsVariables();
     if (items_.isHuge && !info_.uses.subGroups) cutIntoPieces(*function_, optimiser_.analyses());
-    const bool mayReorder = optimise_ && !info_.uses.subGroups && !items_.isHuge;
+    const bool mayReorder =
+        optimise_ && !info_.uses.subGroups && !items_.isHuge && !instruments_.keepsOrder();
     if (mayReorder)
       items_.order = chooseDimensionOrder(*function_, items_.variant, optimiser_.analyses());
     const bool strides = mayReorder && pauseGridStrideLoops(*function_, optimiser_.analyses());
@@ -73,11 +81,13 @@ public:
     graph_ = cutAtBarriers(*function_, items_, optimiser_.analyses());
     graph_.stridesOverRange = strides;
     for (const Region &region : graph_.regions) optimiser_.tidy(*region.main.function);
+    instruments_.afterCutting(graph_);
   }
 
   void vectorise() {
     if (!optimise_) return;
     for (Region &region : graph_.regions) {
+      if (instruments_.keepsOrder() && !hasCollectives(*region.main.function)) continue;
       optimiser_.forget();
       vectoriseRegion(region, items_, optimiser_.analyses());
     }
@@ -85,7 +95,10 @@ public:
 
   void wrap() {
     function_ = &buildGroupLoops(*function_, graph_, info_, variant_);
-    for (Function *function : kernelCode()) optimiser_.run(RelaxMemoryPass(), *function);
+    for (Function *function : kernelCode()) {
+      optimiser_.run(RelaxMemoryPass(), *function);
+      instruments_.afterWrapping(*function, optimiser_.analyses());
+    }
   }
 
   void finish() {
@@ -93,7 +106,7 @@ public:
     for (Function *function : kernelCode()) {
       if (optimise_) {
         optimiser_.simplifyLoops(*function);
-        if (!items_.isHuge && any_of(graph_.regions, isScalar))
+        if (!items_.isHuge && !instruments_.keepsOrder() && any_of(graph_.regions, isScalar))
           optimiser_.vectoriseWithin(*function);
         optimiser_.run(WidenMasksPass(), *function);
         optimiser_.removeDeadCode(*function);
@@ -105,8 +118,11 @@ public:
       optimiser_.run(SplitLongBlocksPass(), *function);
       hurryIfStraight(*function);
     }
+    instruments_.atEnd(*function_);
     optimiser_.removeUnused(module_);
   }
+
+  std::string explanation() const { return instruments_.explanation(); }
 
   std::string emit(CodeGenFileType type) { return emitCode(module_, *machine_, type, info_); }
 
@@ -123,6 +139,7 @@ private:
   const KernelInfo &info_;
   const Variant &variant_;
   const CpuTarget &target_;
+  CpuInstruments instruments_;
   bool optimise_; ///< Sub-groups are vectors, so they need it whatever the options say.
   std::unique_ptr<TargetMachine> machine_;
   Optimiser optimiser_;
@@ -146,7 +163,14 @@ std::vector<Stage> cpuStages() { return listStages(irStages, "assembly"); }
 
 std::string runCpuPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,
                            const CpuTarget &target, std::string_view lastStage) {
-  CpuPipeline pipeline(module, kernel, variant, target);
+  std::optional<KernelInfo> checked;
+  if (variant.checked) checked = addCheckArgument(module, kernel);
+  const bool explains = lastStage == explanationStage;
+  CpuPipeline pipeline(module, checked ? *checked : kernel, variant, target, explains);
+  if (explains) {
+    runStages(pipeline, irStages, module, "vectorised");
+    return pipeline.explanation();
+  }
   if (auto text = runStages(pipeline, irStages, module, lastStage)) return *text;
   return pipeline.emit(lastStage.empty() ? CodeGenFileType::ObjectFile
                                          : CodeGenFileType::AssemblyFile);

@@ -7,6 +7,9 @@ namespace weft {
 
 std::vector<Stage> cpuStages();
 
+/// In place of a last stage, asks for the text of `Module::explain`.
+inline constexpr std::string_view explanationStage = "explanation";
+
 /// Turns one kernel of a `spir64` module into an object file, or into text after `lastStage` if
 /// that is not empty.
 std::string runCpuPipeline(llvm::Module &module, const KernelInfo &kernel, const Variant &variant,

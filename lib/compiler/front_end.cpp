@@ -1,6 +1,7 @@
 #include "front_end.h"
 
 #include "common/kernel_metadata.h"
+#include "debug_options.h"
 #include "emit_ir.h"
 #include "weft/features.h"
 
@@ -164,6 +165,7 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
   if (!clang.ExecuteAction(action)) return result;
 
   result.module = action.takeRepairedModule();
+  recordDebugLevel(*result.module, options.debug);
   result.module->addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
   result.module->addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
   result.module->addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);

@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "native_tools.h"
 #include "weft/error.h"
 
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
@@ -54,11 +55,12 @@ public:
 class LoadedObject final : public LoadedCode {
 public:
   explicit LoadedObject(const object::ObjectFile &file) {
-    linker_.loadObject(file);
+    const auto places = linker_.loadObject(file);
     if (!linker_.hasError()) linker_.resolveRelocations();
     std::string problem = linker_.getErrorString().str();
     if (linker_.hasError() || memory_.finalizeMemory(&problem))
       throw Error(CL_OUT_OF_RESOURCES, "cannot load the kernel's code: {}", problem);
+    announcement_ = Announcement::of(file, *places);
   }
 
   void *symbol(std::string_view name) const override { return linker_.getSymbolLocalAddress(name); }
@@ -66,6 +68,7 @@ public:
 private:
   CodeMemory memory_;
   RuntimeDyld linker_{memory_, memory_};
+  std::unique_ptr<Announcement> announcement_;
 };
 
 } // namespace

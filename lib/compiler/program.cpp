@@ -3,11 +3,16 @@
 #include "bitcode.h"
 #include "common/kernel_metadata.h"
 #include "common/variables.h"
+#include "cpu_pipeline.h"
+#include "debug_options.h"
 #include "images/bind_images.h"
 #include "isolation.h"
+#include "weft/diagnostics.h"
 #include "weft/error.h"
+#include "weft/typical_launch.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/DebugInfo.h>
 
 namespace weft {
 namespace {
@@ -33,20 +38,45 @@ std::string Program::print(const KernelInfo &, const Variant &, std::string_view
 }
 
 Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-                       std::shared_ptr<const BackEnd> backEnd, Cache cache)
+                       std::shared_ptr<const BackEnd> backEnd, Cache cache,
+                       const CompilerSettings &settings)
     : Program(std::move(binary)), bitcode_(std::move(linkedBitcode)),
       // Not the linked bitcode, whose order depends on whether it came from source or a binary.
       fingerprint_(fingerprint({contents().bitcode, backEnd->identity()})),
       kernels_(readKernelMetadata(linked)), variables_(readVariableBlock(linked)),
-      backEnd_(std::move(backEnd)), cache_(std::move(cache)) {}
+      backEnd_(std::move(backEnd)), cache_(std::move(cache)), explains_(settings.explain),
+      onGenerated_(settings.onGenerated) {}
 
 std::string Executable::generate(const KernelInfo &kernel, const Variant &variant) const {
   const std::string facts = describe(variant);
   const llvm::StringRef key[] = {"code", fingerprint_, kernel.name, facts};
-  if (auto entry = cache_.find(key); entry && entry->size() == 1) return std::move(entry->front());
-  std::string code = runPipeline(kernel, variant, "");
-  cache_.store(key, {code});
+  if (explains_ == CompilerSettings::Explain::AtLaunch)
+    printDiagnostics(stderr, explain(kernel, variant));
+  const auto start = std::chrono::steady_clock::now();
+  auto entry = cache_.find(key);
+  const bool isCached = entry && entry->size() == 1;
+  std::string code = isCached ? std::move(entry->front()) : runPipeline(kernel, variant, "");
+  if (!isCached) cache_.store(key, {code});
+  if (onGenerated_) onGenerated_(kernel, start, isCached);
   return code;
+}
+
+std::string Executable::explain(const KernelInfo &kernel, const Variant &variant) const {
+  return backEnd_->kind() == TargetKind::Cpu ? runPipeline(kernel, variant, explanationStage) : "";
+}
+
+std::string Executable::remarks() const {
+  std::string text;
+  if (explains_ != CompilerSettings::Explain::InLog) return text;
+  for (const KernelInfo &kernel : kernels_) {
+    try {
+      text += explain(kernel, typicalVariant(kernel));
+    } catch (const Error &error) {
+      text +=
+          fmt::format("warning: kernel '{}' cannot be explained: {}\n", kernel.name, error.what());
+    }
+  }
+  return text;
 }
 
 std::string Executable::print(const KernelInfo &kernel, const Variant &variant,
@@ -63,6 +93,11 @@ std::string Executable::runPipeline(const KernelInfo &kernel, const Variant &var
     QuietContext context;
     const auto module = readFunction(bitcode_, kernel.name, context);
     context.setDiscardValueNames(lastStage.empty());
+    const bool usesLines = variant.checked || lastStage == explanationStage ||
+                           debugLevelOf(*module) != DebugLevel::None;
+    if (module->getNamedMetadata("llvm.dbg.cu") &&
+        (!usesLines || backEnd_->kind() != TargetKind::Cpu))
+      llvm::StripDebugInfo(*module);
     const std::optional<KernelInfo> bound = bindImages(*module, kernel, variant);
     output = backEnd_->run(*module, bound ? *bound : kernel, variant, lastStage);
     if (!context.errors().empty())

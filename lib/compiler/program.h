@@ -19,6 +19,8 @@ public:
   std::span<const KernelInfo> kernels() const override { return {}; }
   std::string generate(const KernelInfo &, const Variant &) const override;
   std::string print(const KernelInfo &, const Variant &, std::string_view) const override;
+  /// What the settings add to the build log.
+  virtual std::string remarks() const { return {}; }
 
 private:
   ProgramBinary binary_;
@@ -29,7 +31,7 @@ class Executable final : public Program {
 public:
   /// `linked` is `binary` with its built-ins, and `linkedBitcode` is `linked`, written out.
   Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-             std::shared_ptr<const BackEnd> backEnd, Cache cache);
+             std::shared_ptr<const BackEnd> backEnd, Cache cache, const CompilerSettings &settings);
 
   std::span<const KernelInfo> kernels() const override { return kernels_; }
   const VariableBlock *variables() const override {
@@ -38,6 +40,8 @@ public:
   std::string generate(const KernelInfo &kernel, const Variant &variant) const override;
   std::string print(const KernelInfo &kernel, const Variant &variant,
                     std::string_view stage) const override;
+  std::string explain(const KernelInfo &kernel, const Variant &variant) const override;
+  std::string remarks() const override;
 
 private:
   std::string runPipeline(const KernelInfo &kernel, const Variant &variant,
@@ -48,6 +52,8 @@ private:
   VariableBlock variables_;
   std::shared_ptr<const BackEnd> backEnd_;
   Cache cache_;
+  CompilerSettings::Explain explains_;
+  decltype(CompilerSettings::onGenerated) onGenerated_;
 };
 
 } // namespace weft
