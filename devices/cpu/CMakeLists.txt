@@ -4,7 +4,9 @@ find_library(WEFT_HWLOC hwloc REQUIRED)
 # Everything but the entry point, so that tests can link it too.
 add_library(weft-cpu-parts STATIC
   allocation.cpp
+  checked_launch.cpp
   configuration.cpp
+  faults.cpp
   kernel.cpp
   launch_plan.cpp
   machine.cpp

@@ -1,6 +1,7 @@
 #include "kernel.h"
 
 #include "allocation.h"
+#include "checked_launch.h"
 #include "weft/error.h"
 #include "weft/floating_point.h"
 
@@ -18,6 +19,7 @@ struct PreparedLaunch final : driver::PreparedLaunch {
   RunGroups *runEdgeGroups = nullptr; ///< If `code` is only for groups of the full size.
   LaunchRange range{};
   size_t localArgumentBytes = 0, scratchBytes = 0;
+  std::unique_ptr<Checks> checks; ///< Only in checked mode.
 };
 
 /// A thread's memory for the launch that it is in: the arguments, the local arguments, then the
@@ -91,13 +93,25 @@ private:
   size_t localOffset_, scratchOffset_, arenaBytes_;
 };
 
+Pool::Duration runChecked(Pool &pool, const PreparedLaunch &launch,
+                          std::span<const std::byte> arguments, driver::Address printfBuffer,
+                          Pool::Duration expected) {
+  const std::vector<std::byte> block = Checks::widen(arguments);
+  return launch.checks->run(
+      pool, GroupsTask(launch, block, printfBuffer), launch.range, block,
+      [] { return arena.data(); }, expected);
+}
+
 } // namespace
 
 std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
   auto prepared = std::make_unique<PreparedLaunch>();
   const std::lock_guard lock(mutex_);
-  const LaunchPlan plan = planner_.plan(launch);
+  LaunchPlan plan = planner_.plan(launch);
+  if (!launch.reachable.empty()) plan.variant = checkedVariant(plan, launch.globalSize);
   prepared->code = &codeFor(plan.variant);
+  if (plan.variant.checked)
+    prepared->checks = std::make_unique<Checks>(info_, *prepared->code->loaded, launch.reachable);
   const Size3 localSize = plan.localSize
                               ? *plan.localSize
                               : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
@@ -160,9 +174,11 @@ void runLaunch(Pool &pool, const driver::PreparedLaunch &launch,
   const auto product = [](const auto &size) { return size[0] * size[1] * size[2]; };
   const auto items = static_cast<double>(product(prepared.range.globalSize));
   std::atomic<double> &pace = prepared.code->nanosecondsPerItem;
-  const Pool::Duration took =
-      pool.run(GroupsTask(prepared, arguments, printfBuffer), product(prepared.range.groupCount),
-               Pool::Duration(items * pace.load(std::memory_order_relaxed)));
+  const Pool::Duration expected(items * pace.load(std::memory_order_relaxed));
+  const Pool::Duration took = prepared.checks
+                                  ? runChecked(pool, prepared, arguments, printfBuffer, expected)
+                                  : pool.run(GroupsTask(prepared, arguments, printfBuffer),
+                                             product(prepared.range.groupCount), expected);
   pace.store(took.count() / items, std::memory_order_relaxed);
 }
 
