@@ -64,7 +64,8 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     if (alignment && !std::has_single_bit(alignment))
       throw Error(CL_INVALID_VALUE, "the alignment {} is not a power of two", alignment);
     return context.sharedMemory().allocate(allocatorOf(context), size,
-                                           std::max<size_t>(alignment, maxAlignment));
+                                           std::max<size_t>(alignment, maxAlignment),
+                                           flags & CL_MEM_READ_ONLY);
   });
 }
 

@@ -14,11 +14,13 @@ add_library(weft-runtime STATIC
   printf.cpp
   program.cpp
   queue.cpp
+  reachable.cpp
   scheduler.cpp
   shared_arguments.cpp
   shared_commands.cpp
   shared_memory.cpp
   storage.cpp
+  timeline.cpp
   transfers.cpp
   variables.cpp
 )

@@ -8,10 +8,11 @@ Event::Event(Context &context) : context_(context), type_(CL_COMMAND_USER), stat
 
 Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command)
     : context_(queue.context()), queue_(queue), type_(type), status_(CL_QUEUED),
-      isProfiled_(queue.profiles()), command_(std::move(command)) {
+      isProfiled_(queue.profiles()), isTimed_(isProfiled_ || queue.number),
+      command_(std::move(command)) {
   node_.issuesEarly = queue.device().properties().asynchronous &&
                       (!command_ || command_->usesStream(queue.device()));
-  if (isProfiled_) times_.queued = nanoseconds();
+  if (isTimed_) times_.queued = nanoseconds();
 }
 
 void Event::addCallback(cl_int status, EventCallback::Function function, void *data) {
@@ -47,7 +48,7 @@ bool Event::waitForAll(std::span<const cl_event> handles) {
 }
 
 void Event::reach(cl_int status) {
-  if (status == CL_SUBMITTED && isProfiled_) times_.submitted = nanoseconds();
+  if (status == CL_SUBMITTED && isTimed_) times_.submitted = nanoseconds();
   status_.store(status, std::memory_order_release);
 }
 
@@ -59,9 +60,9 @@ cl_int Event::issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier
   ++lane_->commands;
   driver::Stream &stream = *lane_->stream;
   for (const auto &fence : earlier) stream.waitFor(*fence);
-  if (isProfiled_) startFence_ = stream.record(true);
+  if (isTimed_) startFence_ = stream.record(true);
   if (command_) command_->issue(queue_->device(), stream);
-  end = stream.record(isProfiled_);
+  end = stream.record(isTimed_);
   return CL_SUCCESS;
 } catch (const std::exception &) {
   return reportFailure();
@@ -79,6 +80,9 @@ cl_int Event::run() noexcept {
   } catch (const std::exception &) {
     status = reportFailure();
   }
+  if (isTimed_ && queue_->number)
+    timeline::addCommand(queue_->number, queue_->device(), type_, command_.get(), status,
+                         times_.queued, times_.started, times_.ended);
   if (lane_) --lane_->commands;
   command_.reset();
   startFence_.reset();
@@ -87,9 +91,9 @@ cl_int Event::run() noexcept {
 
 void Event::runHere() {
   if (command_) command_->gather(queue_->device());
-  if (isProfiled_) times_.started = nanoseconds();
+  if (isTimed_) times_.started = nanoseconds();
   if (command_) command_->issue(queue_->device(), queue_->stream());
-  if (isProfiled_) queue_->lastEnd = times_.ended = nanoseconds();
+  if (isTimed_) queue_->lastEnd = times_.ended = nanoseconds();
 }
 
 void Event::awaitStream() {

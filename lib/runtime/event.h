@@ -53,6 +53,7 @@ private:
   cl_command_type type_;
   std::atomic<cl_int> status_;
   bool isProfiled_ = false;
+  bool isTimed_ = false; ///< For profiling or for the timeline.
   std::unique_ptr<Command> command_;
   Queue::Lane *lane_ = nullptr; ///< Set once it has been issued early.
   std::unique_ptr<driver::Fence> startFence_;

@@ -1,8 +1,11 @@
 #include "runtime/launch.h"
 
 #include "runtime/printf.h"
+#include "runtime/reachable.h"
 #include "runtime/shared_arguments.h"
+#include "runtime/timeline.h"
 #include "weft/printf_buffer.h"
+#include "weft/settings.h"
 
 #include <bit>
 #include <cstdio>
@@ -21,11 +24,15 @@ public:
     if (code_->variables) launch.variables = code_->variables->address();
     if (hasSharedPointers_ || code_->info->uses.storedPointers)
       sharedBlocks_ = bindSharedArguments(kernel, *code_, launch);
+    static const bool isChecked = settings::check.isOn(), isTraced = timeline::isOn();
+    if (isChecked) listReachableMemory(kernel, *code_, launch, sharedBlocks_);
+    if (isTraced) range_ = timeline::describeRange(launch);
   }
 
   void prepare(const driver::Launch &launch) { prepared_ = code_->kernel->prepare(launch); }
 
   std::string_view name() const override { return code_->info->name; }
+  std::string_view range() const override { return range_; }
 
   void gather(Device &device) override {
     for (Binding &binding : bindings_) {
@@ -43,8 +50,12 @@ public:
     }
   }
 
-  void issue(Device &, driver::Stream &stream) override {
+  void issue(Device &device, driver::Stream &stream) override try {
     stream.launch(*prepared_, block_, printf_ ? printf_->address() : 0);
+  } catch (const Error &) {
+    // What a kernel printed before its fault helps to find the cause.
+    if (!device.properties().asynchronous) print();
+    throw;
   }
 
   void finish() override {
@@ -52,13 +63,7 @@ public:
       if (const driver::Address used = addressForKernel(binding);
           used != binding.address && binding.mayWrite())
         std::memcpy(pointer(binding.address), pointer(used), binding.buffer->size());
-    if (printf_) {
-      const size_t used = std::min<size_t>(printfHeader()->used, Device::printfBufferBytes);
-      const std::string text =
-          formatPrintfRecords({reinterpret_cast<const char *>(printfHeader() + 1), used});
-      std::fwrite(text.data(), 1, text.size(), stdout);
-      std::fflush(stdout);
-    }
+    print();
   }
 
 private:
@@ -77,6 +82,15 @@ private:
   static void *pointer(driver::Address address) { return reinterpret_cast<void *>(address); }
   PrintfHeader *printfHeader() const {
     return static_cast<PrintfHeader *>(pointer(printf_->address()));
+  }
+
+  void print() const {
+    if (!printf_) return;
+    const size_t used = std::min<size_t>(printfHeader()->used, Device::printfBufferBytes);
+    const std::string text =
+        formatPrintfRecords({reinterpret_cast<const char *>(printfHeader() + 1), used});
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
   }
 
   void store(const ArgumentInfo &slot, uint64_t value) {
@@ -151,6 +165,7 @@ private:
   std::vector<Binding> bindings_;
   bool hasSharedPointers_ = false;
   std::vector<SharedHold> sharedBlocks_;
+  std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;
   std::unique_ptr<driver::Memory> printf_;
   std::map<const Buffer *, std::unique_ptr<driver::Memory>> alignedCopies_;

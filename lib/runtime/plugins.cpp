@@ -1,5 +1,6 @@
 #include "runtime/plugins.h"
 
+#include "runtime/timeline.h"
 #include "weft/error.h"
 #include "weft/floating_point.h"
 #include "weft/settings.h"
@@ -47,6 +48,14 @@ void *loadSymbol(const fs::path &library, const char *name, cl_int failureCode) 
   throw Error(failureCode, "{} has no function {}", library.string(), name);
 }
 
+void chooseDiagnostics(CompilerSettings &chosen) {
+  using enum CompilerSettings::Explain;
+  if (settings::explain.isOn())
+    chosen.explain = settings::explain.value() == "launch" ? AtLaunch : InLog;
+  chosen.keepsLines = settings::check.isOn() || settings::explain.isOn();
+  if (timeline::isOn()) chosen.onGenerated = timeline::addCode;
+}
+
 } // namespace
 
 std::vector<std::string> installedDrivers() {
@@ -68,7 +77,9 @@ const Compiler &compiler() {
     const DefaultFloatingPoint floatingPoint;
     auto *create = reinterpret_cast<CompilerFactory *>(loadSymbol(
         partsFolder / compilerLibrary, compilerFactorySymbol, CL_COMPILER_NOT_AVAILABLE));
-    return create({.cacheFolder = settings::cacheFolder()});
+    CompilerSettings chosen{.cacheFolder = settings::cacheFolder()};
+    chooseDiagnostics(chosen);
+    return create(chosen);
   }();
   return *instance;
 }

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include "runtime/plugins.h"
+#include "runtime/timeline.h"
 #include "weft/floating_point.h"
 #include "weft/settings.h"
 
@@ -21,7 +22,9 @@ cl_int buildFor(const Device &device, const std::function<BuildResult(const Devi
                 Program::Build &build) {
   const DefaultFloatingPoint floatingPoint;
   try {
+    const cl_ulong started = nanoseconds();
     BuildResult result = step(device);
+    if (timeline::isOn()) timeline::addBuild(device, result, started);
     build.log = std::move(result.log);
     if (result.module && result.module->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
       if (const VariableBlock *block = result.module->variables())

@@ -2,6 +2,7 @@
 
 #include "runtime/command.h"
 #include "runtime/context.h"
+#include "runtime/timeline.h"
 
 namespace weft {
 
@@ -46,6 +47,8 @@ public:
   Backlog backlog;
   /// When its last profiled command ended.
   std::atomic<cl_ulong> lastEnd{0};
+  /// Its number in the timeline, or zero if none is kept.
+  const unsigned number = timeline::numberQueue();
 
 private:
   void reportFault();

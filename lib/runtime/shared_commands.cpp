@@ -11,6 +11,7 @@ public:
       : from_(std::move(from)), to_(std::move(to)) {}
 
   std::string_view name() const override { return "a copy of shared memory"; }
+  size_t bytes() const override { return from_.size; }
 
   bool usesStream(const Device &device) const override {
     if (!from_.block && !to_.block) return device.properties().sharesHostMemory;
@@ -43,6 +44,7 @@ public:
       : range_(std::move(range)), pattern_(pattern.begin(), pattern.end()) {}
 
   std::string_view name() const override { return "a fill of shared memory"; }
+  size_t bytes() const override { return range_.size; }
 
   void issue(Device &, driver::Stream &stream) override {
     stream.fill(range_.start, range_.size, pattern_);

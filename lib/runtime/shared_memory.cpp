@@ -2,12 +2,13 @@
 
 namespace weft {
 
-void *SharedMemory::allocate(const Device &owner, size_t size, size_t alignment) {
+void *SharedMemory::allocate(const Device &owner, size_t size, size_t alignment, bool isReadOnly) {
   // At least `maxAlignment` bytes are left behind the block, as `Variant::smallBuffers` needs. They
   // also keep the end of one block from being the start of another.
   auto memory = owner.driver().allocate(size + alignment, driver::Placement::Shared);
   const driver::Address start = memory->address() + -memory->address() % alignment;
-  auto block = std::make_shared<const SharedBlock>(SharedBlock{std::move(memory), start, size});
+  auto block =
+      std::make_shared<const SharedBlock>(SharedBlock{std::move(memory), start, size, isReadOnly});
   const std::lock_guard lock(mutex_);
   blocks_.emplace(start, std::move(block));
   return reinterpret_cast<void *>(start);
@@ -37,6 +38,14 @@ SharedHold SharedMemory::find(const void *pointer) const {
   if (above == blocks_.begin()) return nullptr;
   const SharedHold &block = std::prev(above)->second;
   return block->holds(addressOf(pointer), 0) ? block : nullptr;
+}
+
+std::vector<SharedHold> SharedMemory::blocks() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<SharedHold> all;
+  all.reserve(blocks_.size());
+  for (const auto &[start, block] : blocks_) all.push_back(block);
+  return all;
 }
 
 void SharedMemory::addMapping(const void *pointer, size_t size) {

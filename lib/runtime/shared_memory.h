@@ -11,6 +11,7 @@ struct SharedBlock {
   std::unique_ptr<driver::Memory> memory;
   driver::Address start;
   size_t size;
+  bool isReadOnly; ///< To kernels.
 
   bool holds(driver::Address address, size_t bytes) const {
     return address - start <= size && bytes <= size - (address - start);
@@ -29,13 +30,14 @@ inline driver::Address addressOf(const void *pointer) {
 class SharedMemory {
 public:
   /// In memory of `owner`'s driver. `alignment` is a power of two, and at least `maxAlignment`.
-  void *allocate(const Device &owner, size_t size, size_t alignment);
+  void *allocate(const Device &owner, size_t size, size_t alignment, bool isReadOnly);
   /// Throws CL_INVALID_VALUE unless `pointer` is null or starts a block.
   void checkFreeable(const void *pointer) const;
   void free(const void *pointer);
 
   /// The block that `pointer` is in or at the end of. Null for other memory.
   SharedHold find(const void *pointer) const;
+  std::vector<SharedHold> blocks() const;
 
   /// An unmap names no size, so that of the last map at each pointer is kept until then.
   void addMapping(const void *pointer, size_t size);

@@ -11,6 +11,7 @@ public:
   std::string_view name() const override {
     return !from_.buffer ? "a write" : !to_.buffer ? "a read" : "a copy";
   }
+  size_t bytes() const override { return extent_[0] * extent_[1] * extent_[2]; }
 
   bool usesStream(const Device &device) const override {
     const Box &box = from_.buffer ? to_ : from_;
@@ -42,6 +43,7 @@ public:
       : box_(std::move(box)), extent_(extent), pattern_(pattern.begin(), pattern.end()) {}
 
   std::string_view name() const override { return "a fill"; }
+  size_t bytes() const override { return extent_[0] * extent_[1] * extent_[2]; }
 
   void issue(Device &device, driver::Stream &stream) override {
     const size_t span = box_.span(extent_);
