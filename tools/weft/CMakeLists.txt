@@ -17,7 +17,7 @@ target_link_libraries(weft-measure PRIVATE weft-tool-support)
 target_link_options(weft-measure PRIVATE -static-libstdc++ -static-libgcc)
 weft_install(weft-measure ${WEFT_PRIVATE_DIR})
 
-add_executable(weft-command compile.cpp devices.cpp main.cpp run.cpp
+add_executable(weft-command cache.cpp compile.cpp devices.cpp main.cpp run.cpp
   ../bench/bench.cpp ../bench/chart.cpp ../bench/report.cpp ../bench/runner.cpp
   ../bench/runtimes.cpp)
 target_link_libraries(weft-command PRIVATE

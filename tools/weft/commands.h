@@ -16,5 +16,9 @@ struct CompileOptions {
 };
 
 ExitStatus compile(const CompileOptions &options);
+/// Takes the options that choose a source, a CPU, kernels and a local size.
+ExitStatus explain(const CompileOptions &options);
+
+ExitStatus manageCache(bool clears);
 
 } // namespace weft::tools

@@ -1,5 +1,7 @@
 #include "weft/commands.h"
 #include "weft/compiler.h"
+#include "weft/diagnostics.h"
+#include "weft/typical_launch.h"
 
 #include <fmt/format.h>
 
@@ -37,21 +39,25 @@ std::string buildOptions(const CompileOptions &options) {
   return text.str() + options.buildOptions;
 }
 
+std::optional<Size3> chooseLocalSize(const CompileOptions &options, const KernelInfo &kernel) {
+  const std::optional<Size3> &required = kernel.requiredGroupSize;
+  if (options.localSize.empty()) return required;
+  Size3 given{1, 1, 1};
+  std::ranges::copy(options.localSize, given.begin());
+  if (required && required != given)
+    throw BadInput("kernel '{}' requires the local size {}", kernel.name,
+                   fmt::join(*required, ","));
+  return given;
+}
+
 Variant chooseVariant(const CompileOptions &options, const KernelInfo &kernel) {
   const bool ordinary = !options.generic;
   Variant variant{.zeroOffset = ordinary,
                   .smallIds = ordinary,
                   .smallBuffers = ordinary,
                   .distinctBuffers = ordinary};
-  std::optional<Size3> size = kernel.requiredGroupSize;
-  if (!options.localSize.empty()) {
-    Size3 given{1, 1, 1};
-    std::ranges::copy(options.localSize, given.begin());
-    if (size && size != given)
-      throw BadInput("kernel '{}' requires the local size {}", kernel.name, fmt::join(*size, ","));
-    size = given;
-  }
-  if (size) std::ranges::copy(*size, variant.localSize.begin());
+  if (const auto size = chooseLocalSize(options, kernel))
+    std::ranges::copy(*size, variant.localSize.begin());
   return variant;
 }
 
@@ -85,13 +91,50 @@ std::string summary(const KernelInfo &kernel) {
   return text + "\n";
 }
 
+std::unique_ptr<Compiler> openCompiler(const CompilerSettings &settings) {
+  auto *create = reinterpret_cast<CompilerFactory *>(
+      loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
+  return std::unique_ptr<Compiler>(create(settings));
+}
+
+/// Prints the build log too.
+BuildResult buildFile(const Compiler &compiler, const CompileOptions &options,
+                      const Target &target) {
+  if (options.file.empty()) throw BadInput("name a file to compile, or - for standard input");
+  const bool isPiped = options.file == "-";
+  const SourceFile source{isPiped ? "stdin.cl" : options.file,
+                          readFile(isPiped ? "/dev/stdin" : options.file)};
+  BuildResult built = compiler.build(source, buildOptions(options), target);
+  printDiagnostics(stderr, built.log);
+  if (built.module && built.module->kernels().empty())
+    fmt::print(stderr, "{} has no kernel\n", source.name);
+  return built;
+}
+
+ExitStatus statusOf(const BuildResult &failed) {
+  return failed.status == CL_BUILD_PROGRAM_FAILURE ? Failed : Misused;
+}
+
 } // namespace
+
+ExitStatus explain(const CompileOptions &options) {
+  checkLocalSize(options.localSize);
+  const auto compiler = openCompiler({.keepsLines = true});
+  const BuildResult built = buildFile(*compiler, options, chooseTarget(*compiler, options));
+  if (!built.module) return statusOf(built);
+  for (const KernelInfo &kernel : chooseKernels(options, *built.module)) {
+    const std::optional<Size3> size = chooseLocalSize(options, kernel);
+    printDiagnostics(stdout, built.module->explain(kernel, typicalVariant(kernel, size)));
+    if (kernel.uses.groups && !size)
+      printDiagnostics(
+          stdout, "note: a launch is compiled for its own local size; name that with --local-size");
+  }
+  return Success;
+}
 
 ExitStatus compile(const CompileOptions &options) {
   checkLocalSize(options.localSize);
-  auto *create = reinterpret_cast<CompilerFactory *>(
-      loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
-  const std::unique_ptr<Compiler> compiler(create({}));
+  const auto compiler = openCompiler({});
   const Target target = chooseTarget(*compiler, options);
 
   const std::vector<Stage> stages = compiler->stages(target);
@@ -101,17 +144,11 @@ ExitStatus compile(const CompileOptions &options) {
   }
   if (!options.stage.empty() && std::ranges::count(stages, options.stage, &Stage::name) == 0)
     throw BadInput("unknown stage '{}'; the choices are: {}", options.stage, namesOf(stages));
-  if (options.file.empty()) throw BadInput("name a file to compile, or - for standard input");
   if (std::error_code absent; std::filesystem::equivalent(options.file, options.output, absent))
     throw BadInput("the output would overwrite {}", options.file);
 
-  const bool isPiped = options.file == "-";
-  const SourceFile source{isPiped ? "stdin.cl" : options.file,
-                          readFile(isPiped ? "/dev/stdin" : options.file)};
-  const BuildResult built = compiler->build(source, buildOptions(options), target);
-  for (const std::string &line : linesOf(built.log)) fmt::print(stderr, "{}\n", line);
-  if (!built.module) return built.status == CL_BUILD_PROGRAM_FAILURE ? Failed : Misused;
-  if (built.module->kernels().empty()) fmt::print(stderr, "{} has no kernel\n", source.name);
+  const BuildResult built = buildFile(*compiler, options, target);
+  if (!built.module) return statusOf(built);
 
   std::string output;
   for (const KernelInfo &kernel : chooseKernels(options, *built.module)) {

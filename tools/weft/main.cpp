@@ -1,5 +1,6 @@
 #include "bench/bench.h"
 #include "weft/commands.h"
+#include "weft/diagnostics.h"
 #include "weft/run.h"
 
 #include <CLI/CLI.hpp>
@@ -16,27 +17,53 @@ CLI::App *addDevices(CLI::App &app, bool &json) {
   return command->footer("Example:\n  WEFT_CPU_THREADS=1 weft devices");
 }
 
+CLI::Option *addText(CLI::App *command, const char *names, auto &value, const char *kind,
+                     const char *help) {
+  return command->add_option(names, value, help)->type_name(kind)->allow_extra_args(false);
+}
+
+void addSourceOptions(CLI::App *command, CompileOptions &options) {
+  addText(command, "file", options.file, "FILE", "OpenCL C source, or - for standard input");
+  addText(command, "-D", options.macros, "NAME[=VALUE]", "Define a macro");
+  addText(command, "-I", options.includeFolders, "FOLDER", "Look for headers here");
+  addText(command, "--options", options.buildOptions, "TEXT", "Options, as for clBuildProgram");
+  addText(command, "--kernel", options.kernels, "NAME", "Only this kernel");
+  addText(command, "--local-size", options.localSize, "X[,Y[,Z]]",
+          "Specialise on a work-group size")
+      ->delimiter(',');
+}
+
+CLI::App *addExplain(CLI::App &app, CompileOptions &options) {
+  CLI::App *command =
+      app.add_subcommand("explain", "Say how kernels are vectorised, and what slows them down");
+  addSourceOptions(command, options);
+  addText(command, "--arch", options.architecture, "NAME",
+          "sse4.2, avx2, avx512 or neon (default: this machine's)");
+  return command->footer(
+      "Examples:\n  weft explain blur.cl -D RADIUS=3 --local-size 16,16\n"
+      "  weft run --explain -- ./blur    # for the kernels that a program launches");
+}
+
+CLI::App *addCache(CLI::App &app, bool &clears) {
+  CLI::App *command = app.add_subcommand("cache", "Show or clear the cache of compiled kernels");
+  command->add_flag("--clear", clears, "Remove every entry; programs may be running");
+  return command->footer("Example:\n  weft cache --clear");
+}
+
 CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
   CLI::App *command = app.add_subcommand("compile", "Check an OpenCL C file, or show its code");
-  const auto addText = [&](const char *names, auto &value, const char *kind, const char *help) {
-    return command->add_option(names, value, help)->type_name(kind)->allow_extra_args(false);
-  };
-  addText("file", options.file, "FILE", "OpenCL C source, or - for standard input");
-  addText("--device", options.device, "KIND", "What to compile for: cpu (the default) or cuda");
-  addText("--arch", options.architecture, "NAME",
+  addSourceOptions(command, options);
+  addText(command, "--device", options.device, "KIND",
+          "What to compile for: cpu (the default) or cuda");
+  addText(command, "--arch", options.architecture, "NAME",
           "For cpu: sse4.2, avx2, avx512 or neon (default: this machine's). "
           "For cuda: sm_75 (the default) or later");
-  addText("-D", options.macros, "NAME[=VALUE]", "Define a macro");
-  addText("-I", options.includeFolders, "FOLDER", "Look for headers here");
-  addText("--options", options.buildOptions, "TEXT", "Options, as for clBuildProgram");
-  addText("--kernel", options.kernels, "NAME", "Only this kernel");
-  CLI::Option *localSize =
-      addText("--local-size", options.localSize, "X[,Y[,Z]]", "Specialise on a work-group size");
-  localSize->delimiter(',');
   command->add_flag("--generic", options.generic,
                     "Allow for offsets, huge ranges and buffers that overlap");
-  CLI::Option *emit = addText("--emit", options.stage, "STAGE", "Print a stage's IR, or asm");
-  addText("-o,--output", options.output, "FILE", "Write what is emitted to a file")->needs(emit);
+  CLI::Option *emit =
+      addText(command, "--emit", options.stage, "STAGE", "Print a stage's IR, or asm");
+  addText(command, "-o,--output", options.output, "FILE", "Write what is emitted to a file")
+      ->needs(emit);
   command->add_flag("--list-stages", options.listStages, "List the stages for --emit");
   return command->footer("Examples:\n  weft compile blur.cl -D RADIUS=3\n"
                          "  weft compile blur.cl --kernel rows --local-size 16,16 --emit asm");
@@ -58,7 +85,8 @@ CLI::App *addRun(CLI::App &app, RunOptions &options) {
       "The program and its arguments follow the options. The exit status is the program's,\n"
       "or 127 if it is not found and 126 if it cannot be run.\n\n"
       "Examples:\n  weft run -- clinfo --list\n  weft run --devices cpu --threads 4 -- python3 "
-      "solver.py");
+      "solver.py\n  weft run --check -- ./solver\n  weft run --debug -- gdb --args ./solver "
+      "input.dat");
 }
 
 void addBench(CLI::App &app, BenchOptions &options) {
@@ -100,13 +128,15 @@ int run(int argc, char **argv) {
   CLI::App app("Weft, a portable OpenCL implementation", "weft");
   app.set_version_flag("--version", "Weft " WEFT_VERSION);
   app.require_subcommand(0, 1);
-  bool json = false;
+  bool json = false, clears = false;
   CompileOptions compileOptions;
   BenchOptions benchOptions;
   const CLI::App *devicesCommand = addDevices(app, json);
   const CLI::App *compileCommand = addCompile(app, compileOptions);
+  const CLI::App *explainCommand = addExplain(app, compileOptions);
   RunOptions runOptions;
   const CLI::App *runCommand = addRun(app, runOptions);
+  const CLI::App *cacheCommand = addCache(app, clears);
   addBench(app, benchOptions);
   app.footer("Example:\n  weft compile --help\n\n"
              "Exit status: 0 for success, 1 for failure, 2 for an unusable option or file.");
@@ -132,13 +162,16 @@ int run(int argc, char **argv) {
   }
   const ExitStatus status = *devicesCommand   ? listDevices(json)
                             : *compileCommand ? compile(compileOptions)
+                            : *explainCommand ? explain(compileOptions)
+                            : *cacheCommand   ? manageCache(clears)
                                               : bench(benchOptions);
   if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw Failure("cannot write the output");
   return status;
 }
 
 int stop(const std::exception &error, ExitStatus status) {
-  std::fprintf(stderr, "weft: %s\n", error.what());
+  std::fprintf(stderr, wantsColour(stderr) ? "\033[1;31mweft:\033[0m %s\n" : "weft: %s\n",
+               error.what());
   return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/system.h"
 #include "weft/settings.h"
+#include "weft/timeline_file.h"
 
 #include <unistd.h>
 
@@ -19,6 +20,13 @@ constexpr auto flags = std::to_array<RunFlag>({
     {"--build-options", settings::buildOptions.name, "Add these options to every build", "TEXT"},
     {"--cache-dir", settings::cacheDir.name, "Keep compiled kernels here", "FOLDER"},
     {"--no-cache", settings::cache.name, "Compile every kernel afresh", nullptr, "0"},
+    {"--check", settings::check.name, "Stop kernels at bad accesses, barriers and races"},
+    {"--explain", settings::explain.name, "Say how each kernel is vectorised", nullptr, "launch"},
+    {"--trace", settings::trace.name, "Write a timeline that Perfetto opens", "FILE"},
+    {"--stats", settings::stats.name, "Print the time in each kernel at exit"},
+    {"--debug", settings::buildOptions.name, "Build kernels for gdb, with -g", nullptr, "-g -O0"},
+    {"--perf", settings::buildOptions.name, "Name kernels for perf, at full speed", nullptr,
+     "-g -O2"},
 });
 
 /// Leads each way in which a program finds OpenCL to Weft.
@@ -38,6 +46,13 @@ void hideOtherPlatforms() {
     setenv(variable, (installed(WEFT_PRIVATE_DIR) / "libOpenCL.so.1").c_str(), 1);
 }
 
+/// Starts the file afresh. The program inherits it open, so all its children add to one timeline.
+void holdTimeline(const std::string &path) {
+  if (path.empty() || path.find("%p") != std::string::npos) return;
+  if (timeline::openFile(path, 0) < 0)
+    throw BadInput("cannot write the timeline to {}: {}", path, timeline::problem());
+}
+
 } // namespace
 
 std::span<const RunFlag> runFlags() { return flags; }
@@ -48,12 +63,19 @@ int runProgram(const RunOptions &options) {
   if (words[0].starts_with('-')) throw BadInput("'weft run' has no option {}", words[0]);
 
   hideOtherPlatforms();
+  std::string buildOptions;
   for (auto [flag, value] : options.flags) {
     const std::string_view kind = flag->argument ? flag->argument : "";
     if ((kind == "FILE" || kind == "FOLDER") && !value.empty())
       value = std::filesystem::absolute(value);
+    if (std::string_view(flag->variable) == settings::buildOptions.name)
+      value = buildOptions += buildOptions.empty() ? value : ' ' + value;
     setenv(flag->variable, value.c_str(), 1);
   }
+  holdTimeline(settings::trace.value());
+  // The binaries that PyOpenCL keeps have no source lines, and know nothing of added options.
+  if (settings::check.isOn() || settings::explain.isOn() || !buildOptions.empty())
+    setenv("PYOPENCL_NO_CACHE", "1", 0);
 
   std::vector<char *> arguments;
   arguments.reserve(words.size() + 1);
