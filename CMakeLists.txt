@@ -6,7 +6,7 @@ option(WEFT_BUILD_TESTS "Build the tests" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Llvm.cmake)
-include(cmake/Packages.cmake)
+include(cmake/Layout.cmake)
 
 add_subdirectory(devices)
 add_subdirectory(lib/runtime)
@@ -17,6 +17,7 @@ add_subdirectory(lib/compiler)
 add_subdirectory(tools)
 add_subdirectory(examples)
 include(cmake/Development.cmake)
+include(cmake/Packages.cmake)
 
 if(WEFT_BUILD_TESTS)
   enable_testing()

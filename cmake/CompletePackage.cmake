@@ -19,7 +19,8 @@ foreach(file ${files})
   endif()
 endforeach()
 file(GET_RUNTIME_DEPENDENCIES MODULES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so")
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so"
+    "^libLLVMSPIRVLib")
 
 set(origins ${CPACK_WEFT_COMPILED_IN})
 foreach(library ${libraries})
@@ -37,7 +38,24 @@ function(ask_dpkg result)
   set(${result} "${output}" PARENT_SCOPE)
 endfunction()
 
-file(WRITE ${notices}/SOURCES "The Debian source packages of the third-party code that Weft uses:\n")
+file(WRITE ${notices}/SOURCES "The source packages of the third-party code that Weft uses:\n")
+
+# The SPIR-V translator alone may come from conda, whose record says where it unpacked the notice.
+if(CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_TRANSLATOR)
+  cmake_path(GET CPACK_WEFT_TRANSLATOR PARENT_PATH folder)
+  file(GLOB record ${folder}/../conda-meta/libllvmspirv22-*.json)
+  if(record)
+    file(READ ${record} record)
+    string(JSON version GET "${record}" version)
+    string(JSON unpacked GET "${record}" extracted_package_dir)
+    file(APPEND ${notices}/SOURCES "libllvmspirv22: conda-forge's llvm-spirv ${version}\n")
+    file(COPY_FILE ${unpacked}/info/licenses/LICENSE.TXT ${notices}/libllvmspirv22)
+  else()
+    file(REAL_PATH ${CPACK_WEFT_TRANSLATOR} real)
+    list(APPEND origins ${real})
+  endif()
+endif()
+
 foreach(origin ${origins})
   # dpkg may know a file by its path from before /lib was merged into /usr/lib.
   string(REGEX REPLACE "^(/usr)?/" "" origin ${origin})

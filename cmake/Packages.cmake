@@ -1,22 +1,5 @@
 # `cpack` makes a Debian package, and an archive that runs wherever it is unpacked, on a machine that
-# has only glibc and libstdc++. CompletePackage.cmake adds the other libraries to the archive, where
-# RPATHs find them in this folder.
-set(WEFT_THIRD_PARTY_DIR ${WEFT_PRIVATE_DIR}/third-party)
-set(WEFT_TESTS_DIR ${WEFT_PRIVATE_DIR}/tests)
-
-# Lets `target`, installed in `folder`, find libraries in the other folders of the prefix.
-function(weft_set_install_rpath target folder)
-  foreach(other ${ARGN})
-    cmake_path(RELATIVE_PATH other BASE_DIRECTORY ${folder})
-    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${other}")
-  endforeach()
-endfunction()
-
-# Puts a test program in the archive. `cmake --install` leaves it out.
-function(weft_add_to_archive target)
-  weft_set_install_rpath(${target} ${WEFT_TESTS_DIR} ${WEFT_PRIVATE_DIR} ${WEFT_THIRD_PARTY_DIR})
-  install(TARGETS ${target} DESTINATION ${WEFT_TESTS_DIR} COMPONENT tests EXCLUDE_FROM_ALL)
-endfunction()
+# has only glibc and libstdc++. CompletePackage.cmake adds what `cmake --install` does not have.
 
 set(CPACK_GENERATOR DEB TXZ)
 set(CPACK_SOURCE_GENERATOR "")
@@ -49,11 +32,18 @@ set(CPACK_WEFT_COMPILED_IN ${WEFT_LLVM_LIB_DIR}/libLLVMCore.a ${WEFT_LLVM_LIB_DI
 set(CPACK_WEFT_THIRD_PARTY_DIR ${WEFT_THIRD_PARTY_DIR})
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CompletePackage.cmake)
 
-# CPack reads this for each kind of package. Only the archive gets the device tests.
+# CPack reads this for each kind of package. The archive gets the device tests. The Debian package
+# gets the SPIR-V helper, which would bring all of libLLVM.so into the archive.
+if(TARGET weft-spirv)
+  set(CPACK_WEFT_TRANSLATOR ${WEFT_SPIRV_TRANSLATOR})
+endif()
+set(CPACK_WEFT_HAS_TESTS ${WEFT_BUILD_TESTS})
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/PackageKind.cmake)
 file(CONFIGURE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} @ONLY CONTENT [[
-set(has_tests @WEFT_BUILD_TESTS@)
-if(has_tests AND NOT CPACK_GENERATOR STREQUAL "DEB")
+if(CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_TRANSLATOR)
+  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" Weft spirv /)
+  list(APPEND CPACK_WEFT_COMPILED_IN libSPIRV-Tools.a include/spirv/unified1/spirv.hpp)
+elseif(NOT CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_HAS_TESTS)
   list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" Weft tests /)
   list(APPEND CPACK_WEFT_COMPILED_IN include/gtest/gtest.h)
 endif()
