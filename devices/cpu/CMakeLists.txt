@@ -10,6 +10,7 @@ add_library(weft-cpu-parts STATIC
   kernel.cpp
   launch_plan.cpp
   machine.cpp
+  mappings.cpp
   pool.cpp
   processors.cpp
   transfers.cpp

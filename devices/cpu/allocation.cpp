@@ -1,5 +1,6 @@
 #include "allocation.h"
 
+#include "mappings.h"
 #include "weft/error.h"
 
 #include <sys/mman.h>
@@ -10,18 +11,17 @@
 namespace weft::cpu {
 namespace {
 
-constexpr size_t hugePage = size_t{2} << 20;
 /// Kernels that write a little past a buffer's end get away with it on GPUs, which allocate in
 /// units at least as large. Here they would damage the application's heap.
 constexpr size_t granule = 256;
+constexpr size_t offsets = 16, smallStep = size_t{5} * 256, largeStep = smallStep + 4096;
 
 /// Steps through the sets of both the first-level cache, which repeat every 4 KB, and the second.
 size_t nextOffset(size_t bytes) {
   static std::atomic<unsigned> count{0};
   if (bytes < 32 << 10) return 0;
-  const size_t step = 5 * 256 + (bytes < hugePage ? 0 : 4096);
-  const size_t offset = count++ % 16 * step;
-  return bytes < hugePage ? offset % 4096 : offset;
+  const size_t turn = count++ % offsets;
+  return bytes < hugePage ? turn * smallStep % 4096 : turn * largeStep;
 }
 
 } // namespace
@@ -33,10 +33,10 @@ Allocation::Allocation(size_t bytes) : size_(bytes) {
         0)
       data_ = static_cast<std::byte *>(block_) + offset;
   } else if (bytes < SIZE_MAX / 2) {
-    mappedBytes_ = hugePage + offset + bytes;
-    block_ =
-        mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block_ != MAP_FAILED) {
+    // With room for alignment and for any offset, so that equal buffers can take each other's.
+    mappedPages_ = (bytes + offsets * largeStep) / hugePage + 2;
+    block_ = takeMapping(mappedPages_);
+    if (block_) {
       std::byte *start =
           static_cast<std::byte *>(block_) + -reinterpret_cast<uintptr_t>(block_) % hugePage;
       madvise(start, offset + bytes, MADV_HUGEPAGE);
@@ -49,8 +49,8 @@ Allocation::Allocation(size_t bytes) : size_(bytes) {
 }
 
 Allocation::~Allocation() {
-  if (mappedBytes_)
-    munmap(block_, mappedBytes_);
+  if (mappedPages_)
+    giveBackMapping(block_, mappedPages_);
   else
     std::free(block_);
 }

@@ -19,7 +19,7 @@ public:
 
 private:
   void *block_ = nullptr;
-  size_t mappedBytes_ = 0; ///< Zero if the block is from the heap.
+  size_t mappedPages_ = 0; ///< Zero if the block is from the heap.
   std::byte *data_ = nullptr;
   size_t size_;
 };

@@ -1,10 +1,14 @@
 #include "cpu/allocation.h"
 #include "cpu/machine.h"
+#include "cpu/mappings.h"
 #include "support/device_test.h"
 #include "weft/error.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
+#include <algorithm>
+#include <deque>
 #include <fstream>
 #include <map>
 #include <set>
@@ -66,6 +70,34 @@ TEST(Allocations, AreAlignedAndStartInDifferentCacheSets) {
 TEST(Allocations, OwnTheRestOfTheirLast256Bytes) {
   EXPECT_GE(malloc_usable_size(Allocation(1).data()), 256U);
   EXPECT_GE(malloc_usable_size(Allocation(257).data()), 512U);
+}
+
+void *hugePageOf(const Allocation &allocation) {
+  return allocation.data() - allocation.address() % hugePage;
+}
+
+bool isMapped(void *page) { return msync(page, 1, MS_ASYNC) == 0; }
+
+TEST(Allocations, UseReleasedMemoryAgainButNeverShareIt) {
+  constexpr size_t bytes = 8 << 20;
+  void *released = hugePageOf(Allocation(bytes));
+  ASSERT_TRUE(isMapped(released));
+  const Allocation larger(2 * bytes), first(bytes), second(bytes);
+  EXPECT_NE(hugePageOf(larger), released);
+  EXPECT_EQ(hugePageOf(first), released);
+  EXPECT_NE(hugePageOf(second), released);
+}
+
+TEST(Allocations, KeepOnlyAFewReleasedBlocksAndNoLargeOne) {
+  const auto keptOf = [](size_t count, size_t bytes) {
+    std::vector<void *> pages;
+    std::deque<Allocation> allocations;
+    while (pages.size() < count) pages.push_back(hugePageOf(allocations.emplace_back(bytes)));
+    allocations.clear();
+    return std::ranges::count_if(pages, isMapped);
+  };
+  EXPECT_EQ(keptOf(2, 40 << 20), 0);
+  EXPECT_EQ(keptOf(30, 32 << 20), 8);
 }
 
 TEST(Allocations, FailWithAnError) {
