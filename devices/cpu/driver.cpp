@@ -46,6 +46,10 @@ public:
 
   std::unique_ptr<driver::Stream> openStream() override;
 
+  void callNative(const std::function<void()> &kernel) override {
+    perform([&](Pool &) { kernel(); });
+  }
+
   Parts partition(std::span<const cl_uint> counts) override {
     return partsWith(units_.split(counts));
   }

@@ -19,9 +19,10 @@ struct NativeKernel {
           buffer ? buffer->acquire(nullptr, 0, buffer->size(), Access::ReadWrite) : 0;
       std::memcpy(&arguments[offset], &address, sizeof address);
     }
-    function(arguments.empty() ? nullptr : arguments.data());
+    device->driver().callNative([&] { function(arguments.empty() ? nullptr : arguments.data()); });
   }
 
+  const Device *device;
   void(CL_CALLBACK *function)(void *);
   std::vector<std::byte> arguments;
   std::vector<Pointer> pointers;
@@ -40,7 +41,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue handle, void(CL_CALLBACK *function
     listOf(bufferCount, buffers, "mem_list");
     listOf(bufferCount, places, "args_mem_loc");
 
-    NativeKernel kernel{function, {block.begin(), block.end()}, {}};
+    NativeKernel kernel{&queue.device(), function, {block.begin(), block.end()}, {}};
     for (cl_uint i = 0; i < bufferCount; ++i) {
       const size_t offset = addressOf(places[i]) - addressOf(arguments);
       if (offset > size || size - offset < sizeof(void *))

@@ -218,6 +218,16 @@ TEST_F(SubDevices, KeepToTheirProcessorsAndEndTheirThreadsWithTheirLastUse) {
     EXPECT_TRUE(masksOf("weft-runner").contains(*masksOf("weft-cpu").begin()));
     word = 2;
     check(clFinish(session.queue));
+
+    // So is the one that calls a native kernel.
+    cpu_set_t inside{}, *place = &inside;
+    const auto readMask = [](void *argument) {
+      sched_getaffinity(0, sizeof(cpu_set_t), *static_cast<cpu_set_t **>(argument));
+    };
+    check(clEnqueueNativeKernel(session.queue, readMask, static_cast<void *>(&place),
+                                sizeof(void *), 0, nullptr, nullptr, 0, nullptr, nullptr));
+    check(clFinish(session.queue));
+    EXPECT_EQ(CPU_COUNT(&inside), 1);
   }
   EXPECT_TRUE(eventually([] { return masksOf("weft-cpu").empty(); }));
   sched_getaffinity(0, sizeof after, &after);
