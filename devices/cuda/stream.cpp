@@ -13,6 +13,14 @@ constexpr auto epochLength = 100ms;
 /// Waking from sleep takes tens of microseconds, which matters little after a wait as long as this.
 constexpr auto pollingTime = 2ms;
 
+/// After a call has failed, the work before it may still be running. It must end before its command
+/// fails and its memory is freed, which may be the application's.
+template <class Synchronise, class Handle>
+void settle(Card &card, const Synchronise &synchronise, Handle handle) {
+  const Card::Scope scope(card);
+  synchronise.attempt(handle);
+}
+
 /// A CUDA event, from the card's spares if it has one.
 class Event {
 public:
@@ -29,7 +37,7 @@ public:
 
   CUevent handle() const { return handle_; }
 
-  void wait() const {
+  void wait() const try {
     const Card::Scope scope(card_);
     CUresult result = CUDA_ERROR_NOT_READY;
     const auto hasEnded = [&] {
@@ -39,6 +47,9 @@ public:
       call::cuEventQuery.check(result);
     else
       call::cuEventSynchronize(handle_);
+  } catch (const std::exception &) {
+    settle(card_, call::cuEventSynchronize, handle_);
+    throw;
   }
 
   Clock::duration since(const Event &earlier) const {
@@ -103,13 +114,13 @@ Stream::~Stream() {
   if (!card_.spareStreams.keep(stream_)) card_.release(call::cuStreamDestroy, stream_);
 }
 
-/// A command that fails gets no fence, so what it has queued must end before its memory is freed.
+/// A command that fails gets no fence to wait for.
 template <class Work> auto Stream::queue(Work work) {
-  const Card::Scope scope(card_);
   try {
+    const Card::Scope scope(card_);
     return work();
   } catch (const std::exception &) {
-    call::cuStreamSynchronize.attempt(stream_);
+    settle(card_, call::cuStreamSynchronize, stream_);
     throw;
   }
 }

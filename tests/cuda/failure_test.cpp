@@ -95,6 +95,20 @@ TEST_F(Failures, ThroughAWildPointerAreNamed) {
   EXPECT_EQ(standin::takeViolations().size(), 1U);
 }
 
+TEST_F(Failures, OfAWaitDoNotEndACommandWhileTheCardStillUsesItsMemory) {
+  const Buffer buffer = gpu().makeBuffer(counting<int>(4));
+  const PinnedInts memory(gpu().context, gpu().queue, 4);
+  standin::pauseStreams(true);
+  standin::failCall("cuEventQuery", 1, cuda::CUDA_ERROR_UNKNOWN);
+  const std::jthread card([] {
+    linger();
+    standin::pauseStreams(false);
+  });
+  startRead(gpu().queue, buffer, memory.values);
+  EXPECT_EQ(clFinish(gpu().queue), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(memory.values.back(), 3) << "the copy has not ended";
+}
+
 /// Makes most of the calls that the driver has, and throws if any command fails.
 void work(const Session &session, int size) {
   const Queue profiled = session.makeQueue(CL_QUEUE_PROFILING_ENABLE);
