@@ -87,10 +87,7 @@ private:
   void print() const {
     if (!printf_) return;
     const size_t used = std::min<size_t>(printfHeader()->used, Device::printfBufferBytes);
-    const std::string text =
-        formatPrintfRecords({reinterpret_cast<const char *>(printfHeader() + 1), used});
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
+    printRecords({reinterpret_cast<const char *>(printfHeader() + 1), used}, stdout);
   }
 
   void store(const ArgumentInfo &slot, uint64_t value) {

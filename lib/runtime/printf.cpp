@@ -11,6 +11,7 @@
 #include <clocale>
 #include <cstdio>
 #include <cstring>
+#include <memory>
 #include <optional>
 
 namespace weft {
@@ -175,9 +176,8 @@ private:
   locale_t saved_ = uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
 };
 
-} // namespace
-
-std::string formatPrintfRecords(std::string_view records) {
+/// Takes records until they end or there are `enough` bytes of text.
+std::string takeText(std::string_view &records, size_t enough) {
   const DefaultFloatingPoint floatingPoint;
   const ClassicLocale locale;
   std::string text;
@@ -188,8 +188,24 @@ std::string formatPrintfRecords(std::string_view records) {
     const size_t formatEnd = record.find('\0');
     if (formatEnd == std::string_view::npos) break;
     appendRecord(text, record.substr(0, formatEnd), record.substr(formatEnd + 1));
+    if (text.size() >= enough) return text;
   }
+  records = {};
   return text;
+}
+
+} // namespace
+
+std::string formatPrintfRecords(std::string_view records) { return takeText(records, SIZE_MAX); }
+
+void printRecords(std::string_view records, std::FILE *file) {
+  flockfile(file); // The output of two launches is not mixed.
+  const std::unique_ptr<std::FILE, void (*)(std::FILE *)> locked(file, funlockfile);
+  while (!records.empty()) {
+    const std::string text = takeText(records, 1 << 20);
+    std::fwrite(text.data(), 1, text.size(), file);
+  }
+  std::fflush(file);
 }
 
 } // namespace weft

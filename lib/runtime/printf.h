@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -11,5 +12,8 @@ namespace weft {
 /// malformed, lacks an argument or has one of the wrong kind is printed as written. Decoding stops
 /// at a damaged record.
 std::string formatPrintfRecords(std::string_view records);
+
+/// Prints that text a piece at a time, since wide fields can make gigabytes of a full buffer.
+void printRecords(std::string_view records, std::FILE *file);
 
 } // namespace weft
