@@ -1,5 +1,15 @@
 add_subdirectory(builtins)
 
+# LLVM is not instrumented, so a build for sanitizers gains little from a compiler of its own.
+set(WEFT_BORROWED_COMPILER "" CACHE FILEPATH "The libweft-compiler.so of another build, to use here")
+if(WEFT_BORROWED_COMPILER)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR})
+  file(CREATE_LINK ${WEFT_BORROWED_COMPILER}
+    ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}/libweft-compiler.so SYMBOLIC)
+  add_custom_target(weft-compiler)
+  return()
+endif()
+
 # Clang's OpenCL header becomes a string, so that nothing outside the installed tree is needed.
 set(clang_header ${WEFT_LLVM_LIB_DIR}/clang/22/include/opencl-c-base.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${clang_header})
@@ -18,6 +28,7 @@ add_library(weft-compiler MODULE
   debug_options.cpp
   emit_ir.cpp
   front_end.cpp
+  interposed.cpp
   isolation.cpp
   loader.cpp
   native_tools.cpp
@@ -25,9 +36,12 @@ add_library(weft-compiler MODULE
   pipeline.cpp
   program.cpp
   program_binary.cpp
+  program_limits.cpp
   ptx_pipeline.cpp
   ptx_target.cpp
   record.cpp
+  source_limits.cpp
+  statement_depth.cpp
 )
 target_include_directories(weft-compiler PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft-compiler PRIVATE weft-builtins weft-passes weft-llvm-static)
@@ -35,4 +49,8 @@ target_precompile_headers(weft-compiler PRIVATE ${PROJECT_SOURCE_DIR}/passes/pre
 target_link_options(weft-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--gc-sections LINKER:-z,defs LINKER:-z,nodelete)
+foreach(interposed __cxa_atexit malloc calloc realloc _Znwm _Znam _ZnwmSt11align_val_tRKSt9nothrow_t
+    __cxa_guard_acquire __cxa_guard_release pthread_once pthread_mutex_lock pthread_mutex_unlock)
+  target_link_options(weft-compiler PRIVATE LINKER:--wrap=${interposed})
+endforeach()
 weft_install(weft-compiler ${WEFT_PRIVATE_DIR})

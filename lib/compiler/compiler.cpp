@@ -10,6 +10,7 @@
 #include "isolation.h"
 #include "loader.h"
 #include "program.h"
+#include "program_limits.h"
 #include "weft/error.h"
 
 #include <llvm/Linker/Linker.h>
@@ -50,10 +51,12 @@ template <class Work> BuildResult attempt(cl_int failure, Work work) {
     else
       result.status = failure;
   } catch (const Error &error) {
-    const bool aboutOptions = error.code() == CL_INVALID_BUILD_OPTIONS ||
-                              error.code() == CL_INVALID_COMPILER_OPTIONS ||
-                              error.code() == CL_INVALID_LINKER_OPTIONS;
-    result.status = aboutOptions ? error.code() : failure;
+    const bool hasOwnCode =
+        llvm::is_contained({CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS,
+                            CL_INVALID_LINKER_OPTIONS, CL_OUT_OF_HOST_MEMORY},
+                           error.code());
+    result.status = hasOwnCode ? error.code() : failure;
+    result.module = nullptr;
     result.log += fmt::format("error: {}\n", error.what());
   }
   return result;
@@ -67,6 +70,7 @@ bool completeProgram(llvm::Module &module, const BackEnd &backEnd, std::string &
   linkBuiltins(module, {backEnd.kind(), backEnd.hasFma(), acceptsRelaxedMath(module),
                         wantsCorrectRounding(module)});
   std::vector<std::string> problems = checkProgram(module);
+  if (problems.empty()) problems = enforceProgramLimits(module);
   llvm::append_range(problems, checkSubGroupSizes(module, backEnd.kind()));
   for (const std::string &problem : problems) log += "error: " + problem + "\n";
   return problems.empty();
@@ -79,7 +83,7 @@ const ProgramBinary &contentsOf(const Module &module) {
 class LlvmCompiler final : public Compiler {
 public:
   explicit LlvmCompiler(const CompilerSettings &settings)
-      : cache_(settings.cacheFolder), settings_(settings) {}
+      : cache_(settings.cacheFolder, settings.cacheBytes), settings_(settings) {}
 
   BuildResult build(const SourceFile &source, std::string_view options,
                     const Target &target) const override {
@@ -173,6 +177,7 @@ public:
   }
 
   std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
+    const ForkGate::Pass pass = holdBackFork();
     return loadObject(objectFile);
   }
 
@@ -205,5 +210,6 @@ private:
 
 extern "C" [[gnu::visibility("default")]] weft::Compiler *
 weftCreateCompiler(const weft::CompilerSettings &settings) {
+  weft::prepareIsolation(settings.forkGate);
   return new weft::LlvmCompiler(settings);
 }

@@ -1,10 +1,12 @@
 #include "emit_ir.h"
 
+#include "source_limits.h"
 #include "weft/features.h"
 
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/CodeCompletionHandler.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <llvm/IR/IRBuilder.h>
@@ -146,6 +148,7 @@ bool EmitIr::BeginSourceFileAction(clang::CompilerInstance &clang) {
 std::unique_ptr<clang::ASTConsumer> EmitIr::CreateASTConsumer(clang::CompilerInstance &clang,
                                                               StringRef file) {
   std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+  consumers.push_back(limitTypes(clang));
   consumers.push_back(std::make_unique<DeclarationWatcher>(samplers_));
   consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(clang, file));
   return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
@@ -153,8 +156,15 @@ std::unique_ptr<clang::ASTConsumer> EmitIr::CreateASTConsumer(clang::CompilerIns
 
 void EmitIr::ExecuteAction() {
   clang::CompilerInstance &clang = getCompilerInstance();
-  clang.getPreprocessor().setTokenWatcher(BuiltinKeeper(clang));
-  EmitLLVMOnlyAction::ExecuteAction();
+  limitTokens(clang, BuiltinKeeper(clang));
+  try {
+    EmitLLVMOnlyAction::ExecuteAction();
+  } catch (const SourceRefused &) {
+    // Clang has no clean-up code for exceptions, and this is the only way to reach its parser. That
+    // must take back its pragma handlers, some of which the preprocessor would delete twice.
+    delete clang.getPreprocessor().getCodeCompletionHandler();
+    throw;
+  }
 }
 
 std::unique_ptr<Module> EmitIr::takeRepairedModule() {

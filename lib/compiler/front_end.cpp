@@ -3,12 +3,14 @@
 #include "common/kernel_metadata.h"
 #include "debug_options.h"
 #include "emit_ir.h"
+#include "source_limits.h"
 #include "weft/features.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 using namespace llvm;
@@ -35,6 +37,8 @@ constexpr const char *fixedArguments[] = {
     "-O2",
     "-disable-llvm-passes",
     "-funroll-loops",
+    // Clang's run of the verifier would print on standard error, and is fatal.
+    "-disable-llvm-verifier",
     // Kernels pun types and pass uninitialised values around, and other runtimes let them.
     "-relaxed-aliasing",
     "-no-enable-noundef-analysis",
@@ -72,6 +76,10 @@ public:
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
     paths_.insert(path.str());
+    // Reading a pipe, a terminal or a device might never end.
+    if (const auto found = ProxyFileSystem::status(path);
+        found && found->isOther() && path.str() != "/dev/null")
+      return std::make_error_code(std::errc::operation_not_supported);
     return ProxyFileSystem::openFileForRead(path);
   }
 
@@ -159,12 +167,22 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
 
   clang::CompilerInstance clang(invocation);
   clang.setVirtualFileSystem(makeFileSystem(headers, result.pathsTried));
-  clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
+  clang.createDiagnostics(makeLogPrinter(log, clang.getDiagnosticOpts()).release());
   clang.setVerboseOutputStream(log);
   EmitIr action(context, target);
-  if (!clang.ExecuteAction(action)) return result;
+  try {
+    if (!clang.ExecuteAction(action)) return result;
+  } catch (const SourceRefused &) {
+    return result;
+  }
 
   result.module = action.takeRepairedModule();
+  std::string flaws;
+  if (raw_string_ostream text(flaws); verifyModule(*result.module, &text)) {
+    log << "error: the program has no valid IR: " << flaws;
+    result.module.reset();
+    return result;
+  }
   recordDebugLevel(*result.module, options.debug);
   result.module->addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
   result.module->addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);

@@ -55,8 +55,8 @@ std::string Executable::generate(const KernelInfo &kernel, const Variant &varian
   const auto start = std::chrono::steady_clock::now();
   auto entry = cache_.find(key);
   const bool isCached = entry && entry->size() == 1;
-  std::string code = isCached ? std::move(entry->front()) : runPipeline(kernel, variant, "");
-  if (!isCached) cache_.store(key, {code});
+  std::string code = isCached ? std::move(entry->front()) : "";
+  if (!isCached) runIsolated([&] { cache_.store(key, {code = runPipeline(kernel, variant, "")}); });
   if (onGenerated_) onGenerated_(kernel, start, isCached);
   return code;
 }

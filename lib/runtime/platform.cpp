@@ -21,12 +21,12 @@ std::vector<std::string> splitSelectors(std::string_view setting) {
   return {std::istream_iterator<std::string>(words), {}};
 }
 
+// Made at load time: a forked child could inherit the lock of a static that is made at first use.
+Platform &platform = *new Platform;
+
 } // namespace
 
-Platform &Platform::instance() {
-  static Platform &platform = *new Platform;
-  return platform;
-}
+Platform &Platform::instance() { return platform; }
 
 const std::vector<Device *> &Platform::devices() {
   std::call_once(found_, [this] { findDevices(); });
@@ -49,6 +49,7 @@ const std::string &Platform::notes() {
 }
 
 void Platform::findDevices() {
+  const ForkGate::Pass pass = holdBackFork();
   const DefaultFloatingPoint floatingPoint;
   if (const std::string level = settings::log.value(); !parseLogLevel(level))
     note(fmt::format("{} is '{}', but must be off, error or info", settings::log.name, level));
@@ -56,6 +57,9 @@ void Platform::findDevices() {
       !cache.empty() && cache != "0" && cache != "1")
     note(fmt::format("{} is '{}', which is ignored; it must be 0 or 1", settings::cache.source(),
                      cache));
+  if (const std::string size = settings::cacheSize.value(); !size.empty() && !parseBytes(size))
+    note(fmt::format("{} is '{}', which is ignored; it must be a size such as 500M or 2G",
+                     settings::cacheSize.name, size));
 
   const std::vector<std::string> drivers = installedDrivers();
   if (drivers.empty()) note("there is no driver in lib/weft/drivers beside Weft's library");
@@ -96,6 +100,9 @@ const std::vector<Ref<Device>> &Platform::devicesOf(const std::string &driverNam
     for (auto &device : found)
       devices.push_back(
           make<Device>(fmt::format("{}:{}", driverName, devices.size()), std::move(device)));
+  } catch (const std::bad_alloc &) {
+    byDriver_.erase(entry); // The next call tries again.
+    throw;
   } catch (const std::exception &error) {
     note(fmt::format("no {} device: {}", driverName, error.what()));
   }

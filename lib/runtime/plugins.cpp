@@ -1,5 +1,6 @@
 #include "runtime/plugins.h"
 
+#include "runtime/log.h"
 #include "runtime/timeline.h"
 #include "weft/error.h"
 #include "weft/floating_point.h"
@@ -9,6 +10,7 @@
 #include <ltdl.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <mutex>
 
@@ -29,6 +31,10 @@ fs::path findPartsFolder() {
 // Found at load time, since the path may be relative to a working directory that changes later.
 // Never destroyed, since the application's exit handlers may still call OpenCL.
 const fs::path &partsFolder = *new fs::path(findPartsFolder());
+
+ForkGate forkGate;
+[[maybe_unused]] const int forkHooks =
+    pthread_atfork([] { forkGate.close(); }, [] { forkGate.reopen(); }, [] { forkGate.renew(); });
 
 void *loadSymbol(const fs::path &library, const char *name, cl_int failureCode) {
   static std::mutex mutex; // libltdl is not thread-safe.
@@ -58,6 +64,8 @@ void chooseDiagnostics(CompilerSettings &chosen) {
 
 } // namespace
 
+ForkGate::Pass holdBackFork() { return ForkGate::Pass(&forkGate); }
+
 std::vector<std::string> installedDrivers() {
   std::vector<std::string> names;
   std::error_code ignored;
@@ -73,11 +81,13 @@ driver::FindDevices &loadDriver(const std::string &name) {
 }
 
 const Compiler &compiler() {
+  const ForkGate::Pass pass = holdBackFork();
   static const Compiler *const instance = [] {
     const DefaultFloatingPoint floatingPoint;
     auto *create = reinterpret_cast<CompilerFactory *>(loadSymbol(
         partsFolder / compilerLibrary, compilerFactorySymbol, CL_COMPILER_NOT_AVAILABLE));
-    CompilerSettings chosen{.cacheFolder = settings::cacheFolder()};
+    CompilerSettings chosen{.cacheFolder = settings::cacheFolder(), .forkGate = &forkGate};
+    chosen.cacheBytes = parseBytes(settings::cacheSize.value()).value_or(chosen.cacheBytes);
     chooseDiagnostics(chosen);
     return create(chosen);
   }();
@@ -87,6 +97,17 @@ const Compiler &compiler() {
 bool compilerIsInstalled() {
   std::error_code ignored;
   return fs::exists(partsFolder / compilerLibrary, ignored);
+}
+
+std::optional<uint64_t> parseBytes(std::string_view text) {
+  constexpr std::pair<std::string_view, int> units[] = {{"", 0}, {"k", 10}, {"m", 20}, {"g", 30}};
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const std::string suffix = lowerCase(text.substr(end - text.data()));
+  for (const auto &[name, shift] : units)
+    if (error == std::errc() && suffix == name && number <= UINT64_MAX >> shift)
+      return number << shift;
+  return std::nullopt;
 }
 
 } // namespace weft

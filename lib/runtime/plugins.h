@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/driver.h"
+#include "weft/fork_gate.h"
 
 #include <string>
 #include <vector>
@@ -8,6 +9,9 @@
 /// The parts of Weft that are libraries of their own, found from this library's path. They stay
 /// loaded for the rest of the process.
 namespace weft {
+
+/// Holds back `fork` while parts are loaded and devices are found.
+ForkGate::Pass holdBackFork();
 
 /// The names of the installed drivers, sorted.
 std::vector<std::string> installedDrivers();
@@ -17,5 +21,8 @@ driver::FindDevices &loadDriver(const std::string &name);
 /// Loads the compiler at the first call, or throws CL_COMPILER_NOT_AVAILABLE.
 const Compiler &compiler();
 bool compilerIsInstalled();
+
+/// A size as WEFT_CACHE_SIZE has it, or nothing if the text is not one.
+std::optional<uint64_t> parseBytes(std::string_view text);
 
 } // namespace weft

@@ -12,6 +12,7 @@ namespace {
 constexpr const char *sourceName = "program.cl";
 
 std::string withAddedOptions(const std::string &options) {
+  const ForkGate::Pass pass = holdBackFork();
   // Never destroyed, since the application's exit handlers may still build.
   static const std::string &added = *new std::string(settings::buildOptions.value());
   return added.empty() ? options : options + ' ' + added;
@@ -19,7 +20,7 @@ std::string withAddedOptions(const std::string &options) {
 
 /// Compiles for one device into `build`, and returns the status of the OpenCL call.
 cl_int buildFor(const Device &device, const std::function<BuildResult(const Device &)> &step,
-                Program::Build &build) {
+                Program::Build &build) noexcept try {
   const DefaultFloatingPoint floatingPoint;
   try {
     const cl_ulong started = nanoseconds();
@@ -40,6 +41,8 @@ cl_int buildFor(const Device &device, const std::function<BuildResult(const Devi
     build.log += error.what();
     return CL_OUT_OF_HOST_MEMORY;
   }
+} catch (const std::bad_alloc &) {
+  return CL_OUT_OF_HOST_MEMORY; // There is no memory even for the log.
 }
 
 /// The line of a build log that best says why the build failed.
@@ -150,18 +153,20 @@ std::optional<Error> Program::runCompiler(const Devices &devices, const std::str
   for (const Device *device : devices) builds_.at(device) = {.status = CL_BUILD_IN_PROGRESS};
   lock.unlock();
 
-  std::optional<Error> failure;
+  // Nothing throws until every device has its result, or one would stay in progress for ever.
+  const Device *failed = nullptr;
+  cl_int failure = CL_SUCCESS;
   for (size_t i = 0; i < devices.size(); ++i) {
     Build &result = results[i];
     const cl_int status = buildFor(*devices[i], step, result);
     result.status = status == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
-    if (status != CL_SUCCESS && !failure)
-      failure = Error(status, "the build log of device {} says: {}", devices[i]->selector(),
-                      firstError(result.log));
+    if (status != CL_SUCCESS && !failed) failed = devices[i], failure = status;
     const std::lock_guard storing(mutex_);
     builds_.at(devices[i]) = std::move(result);
   }
-  return failure;
+  if (!failed) return std::nullopt;
+  return Error(failure, "the build log of device {} says: {}", failed->selector(),
+               firstError(buildOf(*failed).log));
 }
 
 } // namespace weft

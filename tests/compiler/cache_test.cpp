@@ -23,7 +23,8 @@ protected:
   std::map<fs::path, fs::file_time_type> entries() const {
     std::map<fs::path, fs::file_time_type> found;
     for (const fs::directory_entry &file : fs::directory_iterator(folder))
-      if (file.file_size() > 0) found[file.path()] = file.last_write_time();
+      if (file.path().filename().string().starts_with("llvmcache-"))
+        found[file.path()] = file.last_write_time();
     return found;
   }
 

@@ -153,6 +153,21 @@ TEST(Settings, LogOnlyWhatIsAskedFor) {
   EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=loud"), "weft: WEFT_LOG is 'loud'"));
 }
 
+TEST(Settings, LimitTheCache) {
+  const fs::path folder = scratchFolder() / "limited";
+  const auto withSize = [&](const std::string &size) {
+    return probe("WEFT_DEVICES=cpu WEFT_CACHE_DIR=" + word(folder) + " WEFT_CACHE_SIZE=" + size);
+  };
+  for (const std::string tooSmall : {"0", "1000", "1k"}) {
+    EXPECT_TRUE(withSize(tooSmall).starts_with("cpu:0 "));
+    EXPECT_FALSE(fs::exists(folder));
+  }
+  EXPECT_TRUE(withSize("1M").starts_with("cpu:0 "));
+  EXPECT_TRUE(fs::exists(folder));
+  for (const std::string bad : {"-1", "G", "1.5G", "99999999999G"})
+    EXPECT_TRUE(contains(withSize(bad), "WEFT_CACHE_SIZE is '" + bad + "', which is ignored"));
+}
+
 TEST(Settings, PlaceTheCache) {
   const fs::path root = scratchFolder() / "my files";
   const std::string home = " HOME=" + word(root / "home"),
