@@ -114,17 +114,21 @@ private:
   std::atomic<uint32_t> state_{Free};
 };
 
+template <class T> struct ProcessSlot {
+  static void clear() { instance = nullptr; }
+
+  static inline std::atomic<T *> instance{nullptr};
+  /// The hook is added at load time, since a `fork` that has begun would not call a later one.
+  static inline const int hookError = pthread_atfork(nullptr, nullptr, clear);
+};
+
 /// The process's one `T`, for a class that owns threads. It is never destroyed, so `exit` waits for
 /// nothing, and a forked child, which inherits no threads, gets a new one. A constructor may run
 /// in vain and must start no thread.
 template <class T, class... Arguments> T &perProcess(const Arguments &...arguments) {
-  static std::atomic<T *> instance{nullptr};
+  std::atomic<T *> &instance = ProcessSlot<T>::instance;
   if (T *existing = instance.load(std::memory_order_acquire)) return *existing;
-  // Not a static with an initialiser, whose lock a child could inherit. Two hooks do no harm.
-  static std::atomic<bool> hooked{false};
-  if (!hooked && pthread_atfork(nullptr, nullptr, [] { instance = nullptr; }) != 0)
-    throw std::bad_alloc();
-  hooked = true;
+  if (ProcessSlot<T>::hookError) throw std::bad_alloc();
   auto fresh = std::make_unique<T>(arguments...);
   T *winner = nullptr;
   return instance.compare_exchange_strong(winner, fresh.get()) ? *fresh.release() : *winner;

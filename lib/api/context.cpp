@@ -28,8 +28,7 @@ cl_context createContext(const cl_context_properties *list,
     give(codeOut, CL_SUCCESS);
     return context->retain();
   } catch (const std::exception &) {
-    const Context listener({}, {}, notify, data);
-    give(codeOut, reportException(call, &listener));
+    give(codeOut, reportException(call, Listener{notify, data}));
     return nullptr;
   }
 }

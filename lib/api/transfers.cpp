@@ -144,13 +144,19 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue handle, cl_mem bufferHandle, voi
     const Submission submit(queue, waitCount, waitList, eventOut);
     Buffer &buffer = queue.context().own(Buffer::from(bufferHandle));
     const Buffer::Mapping mapping = buffer.takeMapping(pointer);
-    // What the host has written is now the only current copy, and moves at its next use.
-    std::unique_ptr<Command> command;
-    if (mapping.mayWrite() && !buffer.storage().isHostOnly())
-      command = moveCommand(
-          rangesOf({buffer, mapping.offset, mapping.rowPitch, mapping.slicePitch}, mapping.extent),
-          true, Access::Overwrite);
-    submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));
+    try {
+      // What the host has written is now the only current copy, and moves at its next use.
+      std::unique_ptr<Command> command;
+      if (mapping.mayWrite() && !buffer.storage().isHostOnly())
+        command =
+            moveCommand(rangesOf({buffer, mapping.offset, mapping.rowPitch, mapping.slicePitch},
+                                 mapping.extent),
+                        true, Access::Overwrite);
+      submit(CL_COMMAND_UNMAP_MEM_OBJECT, std::move(command));
+    } catch (const std::bad_alloc &) {
+      buffer.addMapping(mapping); // The application may try again.
+      throw;
+    }
   });
 }
 

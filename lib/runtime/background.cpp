@@ -1,7 +1,6 @@
 #include "runtime/background.h"
 
 #include "runtime/event.h"
-#include "runtime/log.h"
 
 #include <thread>
 
@@ -17,10 +16,27 @@ const size_t maxRunners = 16 + std::thread::hardware_concurrency();
 /// waits for such a burst to end, unless it has grown large.
 constexpr uint64_t burstPerTick = 300, maxBurst = 1 << 15;
 
+void requireThread(bool started) {
+  if (!started) throw Error(CL_OUT_OF_RESOURCES, "the system refuses to start a thread");
+}
+
 } // namespace
+
+/// It throws nothing, since the scheduler may be half way through a change.
+template <void (Background::*Loop)()> bool Background::start(const char *name) {
+  return startThread(name, [this] { (this->*Loop)(); });
+}
+
+bool Background::startRunner() {
+  if (!start<&Background::runQueues>("weft-runner")) return false;
+  ++runners_, ++idleRunners_;
+  return true;
+}
 
 void Background::add(Queue &queue) {
   const std::lock_guard lock(mutex_);
+  requireThread(runners_ > 0 || startRunner());
+  requireThread(hasWatcher_ = hasWatcher_ || start<&Background::watchQueues>("weft-watcher"));
   if (requests_.capacity() <= queues_.size()) requests_.reserve(2 * queues_.size() + 1);
   queues_[&queue] = {};
 }
@@ -31,10 +47,9 @@ void Background::remove(Queue &queue) {
   std::erase(requests_, &queue);
 }
 
-bool Background::start(const char *name, void (Background::*loop)()) {
-  const bool started = startThread(name, [this, loop] { (this->*loop)(); });
-  if (!started) log(LogLevel::Error, "the system refuses to start a thread");
-  return started;
+void Background::expectCallbacks() {
+  const std::lock_guard lock(mutex_);
+  requireThread(hasCaller_ = hasCaller_ || start<&Background::callCallbacks>("weft-callbacks"));
 }
 
 void Background::drain(Queue &queue) {
@@ -45,9 +60,7 @@ void Background::drain(Queue &queue) {
 
 void Background::request(Queue &queue) {
   if (!queue.backlog.requested.exchange(true)) requests_.push_back(&queue);
-  if (requests_.size() > idleRunners_ && runners_ < maxRunners &&
-      start("weft-runner", &Background::runQueues))
-    ++runners_, ++idleRunners_;
+  if (requests_.size() > idleRunners_ && runners_ < maxRunners) startRunner();
   runnerBell_.ring(requests_.size() > spinningRunners_ ? 1 : 0);
 }
 
@@ -93,8 +106,7 @@ void Background::runQueues() {
 
 void Background::wakeWatcher() {
   const std::lock_guard lock(mutex_);
-  if (!hasWatcher_) hasWatcher_ = start("weft-watcher", &Background::watchQueues);
-  watching_ = hasWatcher_;
+  watching_ = true;
   watcherBell_.ring();
 }
 
@@ -128,7 +140,6 @@ void Background::watchQueues() {
 void Background::call(std::list<EventCallback> &callbacks) {
   const std::lock_guard lock(mutex_);
   callbacks_.splice(callbacks_.end(), callbacks);
-  if (!hasCaller_) hasCaller_ = start("weft-callbacks", &Background::callCallbacks);
   callerBell_.ring();
 }
 

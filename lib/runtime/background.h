@@ -7,7 +7,7 @@
 
 namespace weft {
 
-/// The threads that make progress while no thread of the application waits. Each starts at need.
+/// The threads that make progress while no thread of the application waits.
 ///
 ///  - Runners drain queues.
 ///  - The watcher hands them a queue whose ready command has been left alone for a tick. So an
@@ -17,7 +17,11 @@ class Background {
 public:
   static Background &instance() { return perProcess<Background>(); }
 
+  /// These two start the threads without which a queue or a callback could wait for ever, or throw
+  /// CL_OUT_OF_RESOURCES.
   void add(Queue &queue);
+  void expectCallbacks();
+
   void remove(Queue &queue);
 
   /// Has a runner drain `queue` now.
@@ -40,7 +44,8 @@ private:
   bool tick();
   void idle(uint32_t seen);
   Ref<Queue> nextRequest();
-  bool start(const char *name, void (Background::*loop)());
+  template <void (Background::*Loop)()> bool start(const char *name);
+  bool startRunner();
 
   [[noreturn]] void runQueues();
   [[noreturn]] void watchQueues();

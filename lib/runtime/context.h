@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "runtime/log.h"
 #include "runtime/scheduler.h"
 #include "runtime/shared_memory.h"
 
@@ -11,7 +12,7 @@ namespace weft {
 class Context : public Object<_cl_context> {
 public:
   static constexpr std::string_view noun = "context";
-  using Notify = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
+  using Notify = decltype(Listener::function);
 
   Context(std::vector<Device *> devices, std::vector<cl_context_properties> properties,
           Notify notify, void *notifyData)
@@ -39,10 +40,7 @@ public:
     throw Error(CL_INVALID_CONTEXT, "the {} belongs to another context", T::noun);
   }
 
-  /// Passes a sentence to the application's callback.
-  void notify(const std::string &sentence) const {
-    if (notify_) notify_(sentence.c_str(), nullptr, 0, notifyData_);
-  }
+  Listener listener() const { return {notify_, notifyData_}; }
 
   DestructorCallbacks<_cl_context> destructorCallbacks{this};
 

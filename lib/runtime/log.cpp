@@ -18,12 +18,12 @@ std::string errorName(cl_int code) {
   }
 }
 
-cl_int report(std::string_view subject, const Context *context, cl_int code,
+cl_int report(std::string_view subject, Listener listener, cl_int code,
               const char *cause) noexcept {
   try {
     const std::string sentence = fmt::format("{}: {} ({})", subject, cause, errorName(code));
     log(LogLevel::Error, sentence);
-    if (context) context->notify(sentence);
+    if (listener.function) listener.function(sentence.c_str(), nullptr, 0, listener.data);
     return code;
   } catch (const std::exception &) {
     return code; // There is no memory even for the sentence.
@@ -55,14 +55,18 @@ void log(LogLevel level, std::string_view sentence) {
 }
 
 cl_int reportException(std::string_view subject, const Context *context) noexcept {
+  return reportException(subject, context ? context->listener() : Listener{});
+}
+
+cl_int reportException(std::string_view subject, Listener listener) noexcept {
   try {
     throw;
   } catch (const Error &error) {
-    return report(subject, context, error.code(), error.what());
+    return report(subject, listener, error.code(), error.what());
   } catch (const std::bad_alloc &) {
-    return report(subject, context, CL_OUT_OF_HOST_MEMORY, "the host is out of memory");
+    return report(subject, listener, CL_OUT_OF_HOST_MEMORY, "the host is out of memory");
   } catch (const std::exception &error) {
-    return report(subject, context, CL_OUT_OF_RESOURCES, error.what());
+    return report(subject, listener, CL_OUT_OF_RESOURCES, error.what());
   }
 }
 

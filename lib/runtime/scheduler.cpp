@@ -104,6 +104,10 @@ void Scheduler::depend(Event &event, Event &earlier, bool spreadsFailure) {
                         &earlier.queue()->device() == &event.queue()->device();
   if (inStream && !shareAStream(earlier, event)) node.earlierFences.push_back(earlier.node_.fence);
   const bool blocksIssue = node.issuesEarly && !inStream;
+  // `issueEarly` adds the fences that are still to come, and has nobody to report a failure to.
+  if (const size_t awaited = node.unissued - 1 + blocksIssue;
+      node.earlierFences.size() + awaited > node.earlierFences.capacity())
+    node.earlierFences.reserve(2 * (node.earlierFences.size() + awaited));
   earlier.node_.edges.push_back({&event, spreadsFailure, blocksIssue});
   ++node.unmet;
   node.unissued += blocksIssue;
@@ -270,7 +274,12 @@ void Scheduler::await(Event &event, bool wantsAll, Lock &lock) {
     lock.lock();
     event.node_.awaited = true;
     if (helped) ++helped->backlog.sleepingHelpers;
-    changed_.wait(lock, mayGoOn);
+    try {
+      changed_.wait(lock, mayGoOn);
+    } catch (...) { // The thread has been cancelled, so the queue must not count on it.
+      if (helped) --helped->backlog.sleepingHelpers, offer(*helped, true);
+      throw;
+    }
     if (helped) --helped->backlog.sleepingHelpers;
   }
   if (event.queue()) offer(*event.queue(), false);
@@ -315,6 +324,7 @@ bool Scheduler::completeUserEvent(Event &event, cl_int status) {
 bool Scheduler::addCallback(Event &event, EventCallback callback) {
   const Lock lock(mutex_);
   if (event.status() <= callback.status) return false;
+  Background::instance().expectCallbacks();
   event.node_.callbacks.push_back(std::move(callback));
   if (event.queue()) flushLocked(*event.queue());
   return true;
