@@ -83,7 +83,8 @@ private:
   }
 
   void spend(int64_t tokens, clang::SourceLocation place) {
-    if ((credit_ -= tokens) < 0)
+    credit_ -= tokens;
+    if (credit_ < 0)
       refuse(clang_, place,
              fmt::format("macros and repeated includes expand to more than {} tokens",
                          maxAddedTokens));

@@ -12,7 +12,9 @@ weft_add_test(weft-cuda-driver-tests LIBRARIES weft-cuda-parts weft-cuda-stand-i
 )
 target_compile_definitions(weft-cuda-driver-tests PRIVATE
   WEFT_CUDA_STAND_IN_DIR="${WEFT_CUDA_STAND_IN_DIR}")
-add_dependencies(weft-cuda-driver-tests weft-command weft-icd)
+if(NOT WEFT_BORROWED_COMPILER) # the sanitizers leave out the tests that run the command
+  add_dependencies(weft-cuda-driver-tests weft-command weft-icd)
+endif()
 find_path(WEFT_CUDA_INCLUDE_DIR cudaTypedefs.h PATHS /usr/local/cuda/include)
 if(WEFT_CUDA_INCLUDE_DIR)
   target_include_directories(weft-cuda-driver-tests SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE_DIR})

@@ -19,7 +19,7 @@ target_precompile_headers(weft-cuda-stand-in PRIVATE
   <optional> <set> <span> <unordered_map> <vector> <fmt/format.h>)
 target_compile_options(weft-cuda-stand-in PRIVATE -ffp-contract=off)
 # Its threads outlive any dlclose.
-target_link_options(weft-cuda-stand-in PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+target_link_options(weft-cuda-stand-in PRIVATE LINKER:-z,nodelete)
 
 add_executable(weft-cuda-stand-in-tests
   tests/api_test.cpp tests/fixture.cpp tests/instructions_test.cpp tests/kernels_test.cpp)

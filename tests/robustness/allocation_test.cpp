@@ -25,6 +25,10 @@ thread_local bool isTestThread = false;
   std::free(block);
 }
 
+/// LLVM loses memory when an allocation fails, and the compiler library allocates in this way.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name
+extern "C" const char *__lsan_default_suppressions() { return "leak:std::nothrow_t"; }
+
 namespace weft::test {
 namespace {
 
@@ -32,19 +36,20 @@ namespace {
 /// allocates nothing itself. `isFreed` is set while no context of its own is left.
 cl_int application(cl_device_id device, const char *source, std::atomic<bool> &isFreed) {
   cl_int code = CL_SUCCESS;
+  const auto fails = [&](cl_int status) { return (code = status) != CL_SUCCESS; };
   const Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));
   if (code) return code;
   const auto noteFreed = [](cl_context, void *flag) {
     *static_cast<std::atomic<bool> *>(flag) = true;
   };
-  if ((code = clSetContextDestructorCallback(context, noteFreed, &isFreed))) return code;
+  if (fails(clSetContextDestructorCallback(context, noteFreed, &isFreed))) return code;
   isFreed = false;
 
   const Queue queue(clCreateCommandQueueWithProperties(context, device, nullptr, &code));
   if (code) return code;
   const Program program(clCreateProgramWithSource(context, 1, &source, nullptr, &code));
   if (code) return code;
-  if ((code = clBuildProgram(program, 0, nullptr, "", nullptr, nullptr))) {
+  if (fails(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr))) {
     cl_build_status status = CL_BUILD_IN_PROGRESS;
     last = -1;
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status,
@@ -62,20 +67,20 @@ cl_int application(cl_device_id device, const char *source, std::atomic<bool> &i
 
   const size_t one = 1;
   Event launched;
-  if ((code = clSetKernelArg(kernel, 0, sizeof(cl_mem), buffer.address())) ||
-      (code = clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 1, gate.address(),
-                                     launched.out())) ||
-      (code = clSetEventCallback(
-           launched, CL_COMPLETE, [](cl_event, cl_int, void *) {}, nullptr)) ||
-      (code =
-           clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr)) ||
-      (code = clSetUserEventStatus(gate, CL_COMPLETE)))
+  if (fails(clSetKernelArg(kernel, 0, sizeof(cl_mem), buffer.address())) ||
+      fails(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 1, gate.address(),
+                                   launched.out())) ||
+      fails(clSetEventCallback(
+          launched, CL_COMPLETE, [](cl_event, cl_int, void *) {}, nullptr)) ||
+      fails(
+          clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, 0, nullptr, nullptr)) ||
+      fails(clSetUserEventStatus(gate, CL_COMPLETE)))
     return code;
   auto *mapped = static_cast<int *>(clEnqueueMapBuffer(
       queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, 4, 0, nullptr, nullptr, &code));
   if (code) return code;
   value = *mapped;
-  if ((code = clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr))) return code;
+  if (fails(clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr))) return code;
   return value == 42 ? clFinish(queue) : CL_INVALID_VALUE;
 }
 

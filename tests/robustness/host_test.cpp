@@ -194,8 +194,9 @@ TEST(Host, DoesNotWaitAtExitForALongBuild) {
     });
     std::string source = "kernel void k(global float *x) {";
     for (int i = 0; i < 500'000; ++i) source += "x[1] = sin(x[0]) * x[2] + 1;\n";
-    const auto &session = *new Session(cpu());
-    cl_program program = *new Program(session.makeProgram(source + "}"));
+    static const Session &session = *new Session(cpu());
+    static const Program &kept = *new Program(session.makeProgram(source + "}"));
+    cl_program program = kept;
     std::thread([program] {
       clBuildProgram(program, 0, nullptr, "", nullptr, nullptr);
       isBuilt = true;

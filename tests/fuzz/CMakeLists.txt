@@ -1,0 +1,13 @@
+# Built by tools/run-fuzzers, whose tree has the sanitizers and coverage in every library.
+set(compiler ${PROJECT_SOURCE_DIR}/lib/compiler)
+add_executable(weft-fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
+if(WEFT_BORROWED_COMPILER)
+  target_sources(weft-fuzzer PRIVATE ${compiler}/build_options.cpp ${compiler}/cache.cpp
+    ${compiler}/isolation.cpp ${compiler}/program_binary.cpp ${compiler}/record.cpp)
+endif()
+target_link_libraries(weft-fuzzer PRIVATE weft-api weft-runtime weft-llvm-shared)
+target_link_options(weft-fuzzer PRIVATE -fsanitize=fuzzer)
+add_dependencies(weft-fuzzer weft-driver-cpu)
+# The runtime looks for its drivers beside itself.
+set_target_properties(weft-fuzzer PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR})
