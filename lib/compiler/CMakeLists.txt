@@ -42,6 +42,7 @@ add_library(weft-compiler MODULE
   record.cpp
   source_limits.cpp
   statement_depth.cpp
+  watched_files.cpp
 )
 target_include_directories(weft-compiler PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft-compiler PRIVATE weft-builtins weft-passes weft-llvm-static)

@@ -13,9 +13,8 @@
 #include "program_limits.h"
 #include "weft/error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 using llvm::ArrayRef;
 using llvm::StringRef;
@@ -25,15 +24,9 @@ namespace {
 
 /// What is at each path now. A cached build holds for as long as this stays the same, which
 /// notices an edited header and also a new one that would be found first.
-template <class Paths> std::string surveyFiles(const Paths &paths) {
+std::string surveyFiles(ArrayRef<std::string> paths) {
   std::string survey;
-  for (const std::string &path : paths) {
-    if (!llvm::sys::fs::is_regular_file(path)) {
-      survey += llvm::sys::fs::exists(path) ? "+" : "-";
-    } else if (const auto file = llvm::MemoryBuffer::getFileAsStream(path)) {
-      survey += fingerprint({(*file)->getBuffer()});
-    }
-  }
+  for (const std::string &path : paths) survey += surveyFile(path);
   return survey;
 }
 
@@ -117,9 +110,9 @@ public:
       result.module = std::make_shared<Executable>(binary, *compiled.module, linked, backEnd,
                                                    cache_, settings_);
 
-      const std::string survey = surveyFiles(compiled.pathsTried);
+      const std::string survey = llvm::join(llvm::make_second_range(compiled.pathsTried), "");
       std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
-      llvm::append_range(entry, compiled.pathsTried);
+      llvm::append_range(entry, llvm::make_first_range(compiled.pathsTried));
       cache_.store(key, entry);
     });
   }

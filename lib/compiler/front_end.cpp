@@ -63,43 +63,12 @@ constexpr const char *leniencies[] = {
     "-Wno-error=implicit-int",
 };
 
-/// The real file system, noting each path that is asked for.
-class WatchedFileSystem : public vfs::ProxyFileSystem {
-public:
-  explicit WatchedFileSystem(std::set<std::string> &paths)
-      : ProxyFileSystem(vfs::getRealFileSystem()), paths_(paths) {}
-
-  ErrorOr<vfs::Status> status(const Twine &path) override {
-    paths_.insert(path.str());
-    return ProxyFileSystem::status(path);
-  }
-
-  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
-    paths_.insert(path.str());
-    // Reading a pipe, a terminal or a device might never end.
-    if (const auto found = ProxyFileSystem::status(path);
-        found && found->isOther() && path.str() != "/dev/null")
-      return std::make_error_code(std::errc::operation_not_supported);
-    return ProxyFileSystem::openFileForRead(path);
-  }
-
-  /// LLVM counts on there being one, but it may have been deleted.
-  ErrorOr<std::string> getCurrentWorkingDirectory() const override {
-    const auto folder = ProxyFileSystem::getCurrentWorkingDirectory();
-    return folder ? *folder : "/";
-  }
-
-private:
-  std::set<std::string> &paths_;
-};
-
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(std::span<const SourceFile> headers,
-                                                   std::set<std::string> &pathsTried) {
+                                                   FileSurveys &pathsTried) {
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   memory->addFile(systemFolder + "/opencl-c-base.h", 0,
                   MemoryBuffer::getMemBuffer(openclBaseHeader));
-  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
-      makeIntrusiveRefCnt<WatchedFileSystem>(pathsTried));
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(watchFiles(pathsTried));
   files->pushOverlay(memory);
   for (const SourceFile &header : headers) {
     const std::string path = (headerFolder + "/" + header.name).str();

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "build_options.h"
+#include "watched_files.h"
 #include "weft/compiler.h"
 
 #include <llvm/IR/Module.h>
-
-#include <set>
 
 namespace weft {
 
@@ -13,7 +12,7 @@ struct FrontEndResult {
   std::unique_ptr<llvm::Module> module; ///< Null if the source has errors.
   std::string log;
   /// Every path that Clang looked at on disk, whether it found a file there or not.
-  std::set<std::string> pathsTried;
+  FileSurveys pathsTried;
 };
 
 /// Runs Clang on `source`, for unoptimised `spir64` IR. `headers` hide files of the same name.

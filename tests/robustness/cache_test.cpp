@@ -125,5 +125,34 @@ TEST_F(CacheFolder, TakesNothingElseForAnEntry) {
   }
 }
 
+using Header = CpuTest;
+
+/// The long body gives the other thread time. Had it come too early, the test would still pass.
+TEST_F(Header, MayBeRewrittenDuringABuildAndTheNextBuildSeesIt) {
+  const fs::path header = scratchFolder() / "value.h";
+  {
+    std::ofstream file(header);
+    file << "#define VALUE 1\nvoid slow(int x) {\n";
+    for (int i = 0; i < 50'000; ++i) file << "x = x * x + 1;\n";
+    file << "}\n";
+  }
+  const auto value = [&] {
+    const Buffer out = allocate(sizeof(int));
+    run(buildKernel("#include <" + header.string() + ">\n#ifndef VALUE\n#define VALUE 0\n#endif\n" +
+                    "kernel void k(global int *out) { *out = VALUE; }"),
+        {{1}}, out);
+    return read<int>(out).front();
+  };
+  ASSERT_TRUE(adds(*this, 1)); // The compiler is loaded.
+  {
+    const std::jthread writer([&] {
+      linger();
+      std::ofstream(header) << "#define VALUE 2\n";
+    });
+    value();
+  }
+  EXPECT_EQ(value(), 2);
+}
+
 } // namespace
 } // namespace weft::test
