@@ -19,11 +19,26 @@ Program::Devices devicesOf(const Owner &owner, cl_uint count, const cl_device_id
 
 std::string orEmpty(const char *options) { return options ? options : ""; }
 
-/// Builds end before their call returns, and the callback comes whether or not they succeed.
-void conclude(Program &program, const std::optional<Error> &failure, Notify notify, void *data) {
-  if (notify) notify(program.handle(), data);
-  if (failure) throw Error(*failure);
-}
+/// What is left to do once a build has ended, whether or not it has succeeded. The callback comes
+/// last of all, since it may release the program.
+class Conclusion {
+public:
+  Conclusion(Notify notify, void *data) : notify_(notify), data_(data) {}
+  Conclusion(const Conclusion &) = delete;
+  ~Conclusion() noexcept(false) {
+    if (notify_ && program_) notify_(program_, data_);
+  }
+
+  void operator()(Program &program, const std::optional<Error> &failure) {
+    program_ = program.handle();
+    if (failure) throw Error(*failure);
+  }
+
+private:
+  Notify notify_;
+  void *data_;
+  cl_program program_ = nullptr;
+};
 
 std::vector<std::string> binariesOf(const Program &program) {
   std::vector<std::string> binaries;
@@ -107,19 +122,21 @@ cl_int clReleaseProgram(cl_program handle) {
 
 cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id *deviceList,
                       const char *options, Notify notify, void *data) {
+  Conclusion conclude(notify, data);
   return guarded(handle, [&](Program &program) {
     const Program::Devices devices = devicesOf(program, deviceCount, deviceList);
     checkCallback(notify, data);
     const std::optional<Error> failure = program.build(devices, orEmpty(options));
     program.describesArguments =
         !options || !program.source() || std::strstr(options, "-cl-kernel-arg-info");
-    conclude(program, failure, notify, data);
+    conclude(program, failure);
   });
 }
 
 cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_id *deviceList,
                         const char *options, cl_uint headerCount, const cl_program *headerPrograms,
                         const char **headerNames, Notify notify, void *data) {
+  Conclusion conclude(notify, data);
   return guarded(handle, [&](Program &program) {
     const Program::Devices devices = devicesOf(program, deviceCount, deviceList);
     listOf(headerCount, headerPrograms, "input_headers");
@@ -135,13 +152,14 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
       if (std::ranges::count(headers, name, &SourceFile::name) == 0)
         headers.push_back({name, *text});
     }
-    conclude(program, program.compile(devices, orEmpty(options), headers), notify, data);
+    conclude(program, program.compile(devices, orEmpty(options), headers));
   });
 }
 
 cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device_id *deviceList,
                          const char *options, cl_uint inputCount, const cl_program *inputList,
                          Notify notify, void *data, cl_int *codeOut) {
+  Conclusion conclude(notify, data);
   cl_program result = nullptr;
   const cl_int code = guarded(handle, [&](Context &context) {
     Program::Devices devices = devicesOf(context, deviceCount, deviceList);
@@ -153,7 +171,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
     const std::optional<Error> failure = program->link(orEmpty(options), inputs);
     if (failure && failure->code() != CL_LINK_PROGRAM_FAILURE) throw Error(*failure);
     result = program->retain(); // After a failed link too, for its log.
-    conclude(*program, failure, notify, data);
+    conclude(*program, failure);
   });
   give(codeOut, code);
   return result;

@@ -145,6 +145,15 @@ TEST(Host, MayCancelAThreadThatBuildsOrWaits) {
   EXPECT_TRUE(eventually([&] { return statusOf(stored) == CL_COMPLETE; }));
 }
 
+TEST(Host, MayReleaseAProgramInTheCallbackOfItsBuild) {
+  const Session session(cpu());
+  const char *source = "oops";
+  cl_program program = create(clCreateProgramWithSource, session.context, 1, &source, nullptr);
+  const auto release = [](cl_program built, void *) { clReleaseProgram(built); };
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", release, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_TRUE(contains(session.lastMessage(), "'oops'"));
+}
+
 TEST(Host, MayForkWhileOtherThreadsStartWeftAndBuild) {
   inNewProcess([] {
     const std::jthread builder([](const std::stop_token &stop) {
