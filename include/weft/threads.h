@@ -17,13 +17,26 @@
 /// Threads that behave in someone else's process, for the runtime and the drivers.
 namespace weft {
 
+/// All but those that a thread raises by itself.
+inline sigset_t applicationSignals() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF})
+    sigdelset(&signals, own);
+  return signals;
+}
+
+/// For a new thread: in an application with a sanitizer, it gets the mask of its creator and not
+/// that of its attributes.
+inline void blockApplicationSignals() {
+  const sigset_t blocked = applicationSignals();
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+}
+
 /// Starts a detached thread, or returns false. Its stack has room for any kernel's spills, and it
 /// takes none of the signals that are meant for the application.
 inline bool startThread(const char *name, std::function<void()> body) {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF})
-    sigdelset(&blocked, own);
+  const sigset_t blocked = applicationSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, size_t{32} << 20);
@@ -33,6 +46,7 @@ inline bool startThread(const char *name, std::function<void()> body) {
   using Start = std::pair<const char *, std::function<void()>>;
   const auto run = [](void *argument) -> void * {
     const std::unique_ptr<Start> start(static_cast<Start *>(argument));
+    blockApplicationSignals();
     pthread_setname_np(pthread_self(), start->first);
     start->second();
     return nullptr;

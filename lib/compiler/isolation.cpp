@@ -1,6 +1,7 @@
 #include "isolation.h"
 
 #include "weft/error.h"
+#include "weft/threads.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -9,7 +10,6 @@
 #include <atomic>
 #include <cfenv>
 #include <csetjmp>
-#include <csignal>
 #include <mutex>
 
 using namespace llvm;
@@ -39,6 +39,7 @@ void *runJob(void *argument) {
   Job &job = *static_cast<Job *>(argument);
   Job *const outer = std::exchange(currentJob, &job);
   job.stackTop = outer ? outer->stackTop : stackPosition();
+  blockApplicationSignals();
   std::fesetenv(FE_DFL_ENV); // constants are folded with the host's arithmetic
   try {
     if (setjmp(job.start) == 0) job.work();
@@ -56,10 +57,7 @@ void *runJob(void *argument) {
 
 /// Blocking SIGXFSZ also makes a cache entry that passes the limit on file sizes a failed write.
 int startJob(pthread_t &thread, Job &job) {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int own : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPROF})
-    sigdelset(&blocked, own);
+  const sigset_t blocked = applicationSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stackBytes);
