@@ -310,9 +310,10 @@ Pool::Duration Checks::run(Pool &pool, const Task &groups, const LaunchRange &ra
                range.groupCount[0] * range.groupCount[1] * range.groupCount[2], expected);
   if (!launch.hasFault) return took;
   if (!launch.fault) throw std::bad_alloc();
+  // Not CL_OUT_OF_RESOURCES, after which PyOpenCL frees memory, repeats its call and goes on.
   printDiagnostics(stderr, launch.fault->report +
-                               "note: the launch stops here, and fails with CL_OUT_OF_RESOURCES");
-  throw Error(CL_OUT_OF_RESOURCES, "{}", launch.fault->summary);
+                               "note: the launch stops here, and fails with CL_INVALID_OPERATION");
+  throw Error(CL_INVALID_OPERATION, "{}", launch.fault->summary);
 }
 
 } // namespace weft::cpu

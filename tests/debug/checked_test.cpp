@@ -4,6 +4,7 @@
 #include "weft/settings.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -66,6 +67,7 @@ constexpr Case faults[] = {
      "writes 4 bytes at offset 16 of the private variable 'a', which has 16 bytes"},
     {"PrivateArrayAtAConstantIndex", "int a[2] = {i, l}, *p = a;\nx[i] = p[2]; //!",
      "reads 4 bytes at offset 8 of the private variable 'a', which has 8 bytes"},
+    {"IndexThatOverflows", "x[(i + INT_MAX) + 1] = 0; //!", "offset -8589934592 of argument 0"},
     {"SelectedPointer", "global int *p = i & 1 ? in : x;\nx[i] = p[i + 1]; //!",
      "offset 256 of argument 1 ('in')"},
     {"AdvancedPointer", "global int *p = in;\nwhile (*p >= 0) ++p; //!\nx[i] = p - in;",
@@ -120,6 +122,8 @@ constexpr Case faults[] = {
      "work-item 8 of kernel 'k' reads offset 28 of the local variable 'tile' in a race"},
     {"AtomicBeforeItsStart", "if (l == 0) one = 0;\natomic_inc(&one); //!",
      "work-item 1 of kernel 'k' atomically updates"},
+    {"SharedSum", "if (l == 0) one = 0;\nBARRIER; one += 1; //!",
+     "work-item 1 of kernel 'k' writes offset 0"},
     {"AgreementThatEnds", "one = 0;\nif (l == 9) one = 1; //!", "work-item 9 of kernel 'k' writes"},
     {"VolatileInPlaceOfABarrier",
      "volatile local int *v = tile;\nv[l] = i; BARRIER;\nif (l < 8) v[l] += v[l + 8]; //!\nif (l < "
@@ -235,7 +239,7 @@ TEST_F(Checked, ReportsEachFaultAtItsLineAndFailsTheEvent) {
   ASSERT_TRUE(isChecked);
   for (const Case &fault : faults) {
     SCOPED_TRACE(fault.name);
-    EXPECT_EQ(launchBody(fault.body), CL_OUT_OF_RESOURCES);
+    EXPECT_EQ(launchBody(fault.body), CL_INVALID_OPERATION);
     const std::string source = sourceOf(fault.body);
     const auto line = 1 + std::ranges::count(source.substr(0, source.find("//!")), '\n');
     EXPECT_TRUE(printed.starts_with(fmt::format("program.cl:{}:", line))) << printed;
@@ -263,6 +267,7 @@ TEST_F(Checked, QuotesTheLineItsCallerAndTheOtherSideOfARace) {
     EXPECT_TRUE(reports("work-item 1 has local id 1 in group 0\n"));
     EXPECT_NE(messages().find("program.cl:4:40: work-item 1"), std::string::npos);
   }
+  std::filesystem::remove(fmt::format("/tmp/perf-{}.map", getpid()));
 }
 
 constexpr const char *poke = "kernel void poke(global int *p, int at) { p[at] = -1; }";
@@ -274,7 +279,7 @@ TEST_F(Checked, KeepsASubBufferToItselfAndTheQueueUsable) {
   const Buffer part(create(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region));
   for (const int at : {-1, 32, 31}) {
     setArguments(kernel, part, at);
-    EXPECT_EQ(launch(kernel, {{1}}), at == 31 ? CL_COMPLETE : CL_OUT_OF_RESOURCES);
+    EXPECT_EQ(launch(kernel, {{1}}), at == 31 ? CL_COMPLETE : CL_INVALID_OPERATION);
   }
   std::vector<int> expected(96);
   expected[63] = -1;
@@ -299,7 +304,7 @@ TEST_F(Checked, KnowsBlocksOfSharedMemoryAndLetsTheHostsOwnThrough) {
     setArgument(direct, 1, at);
     setArguments(stored, pointer, at);
     for (const cl_kernel kernel : {cl_kernel(direct), cl_kernel(stored)}) {
-      EXPECT_EQ(launch(kernel, {{1}}), complaint ? CL_OUT_OF_RESOURCES : CL_COMPLETE) << printed;
+      EXPECT_EQ(launch(kernel, {{1}}), complaint ? CL_INVALID_OPERATION : CL_COMPLETE) << printed;
       EXPECT_TRUE(complaint ? reports(complaint) : testing::AssertionResult(pointer[at] == -1));
     }
   }
@@ -323,11 +328,11 @@ TEST_F(Checked, NamesWorkItemsInEdgeGroupsAndArgumentsBehindImages) {
   cl_sampler sampler = create(clCreateSamplerWithProperties, context, properties);
   x = allocate(35 * sizeof(int));
   setArguments(kernel, image, sampler, x);
-  EXPECT_EQ(launch(kernel, {{7, 5}, {4, 3}, {10, 20}}), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(launch(kernel, {{7, 5}, {4, 3}, {10, 20}}), CL_INVALID_OPERATION);
   EXPECT_TRUE(reports("work-item (16, 24) of kernel 'k' writes offset 0 of the local variable "
                       "'one' in a race with work-item (15, 24)"));
   EXPECT_TRUE(reports("has local id (2, 1) in group (1, 1)"));
-  EXPECT_EQ(launch(kernel, {{6, 6}, {4, 3}}), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(launch(kernel, {{6, 6}, {4, 3}}), CL_INVALID_OPERATION);
   EXPECT_TRUE(
       reports("work-item (5, 5) of kernel 'k' writes 4 bytes at offset 140 of argument 2 ('x')"));
   clReleaseSampler(sampler);
@@ -344,7 +349,7 @@ TEST_F(Checked, ChecksABinaryThatHasNoLines) {
   const Kernel kernel = makeKernel(program, "reverse");
   x = makeBuffer(std::vector<int>(7));
   setArguments(kernel, x, std::array<cl_float4, 2>{}, Local{8 * sizeof(int)});
-  EXPECT_EQ(launch(kernel, {{8}, {8}}), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(launch(kernel, {{8}, {8}}), CL_INVALID_OPERATION);
   EXPECT_TRUE(reports("error: work-item 7 of kernel 'reverse' reads 4 bytes at offset 28"));
   EXPECT_TRUE(reports("a binary that has no source lines"));
 }
