@@ -89,6 +89,7 @@ DebugInfo::DebugInfo(const Function &kernel)
 void DebugInfo::keepVariables(Function &kernel, bool hasGroups) {
   const DataLayout &layout = kernel.getDataLayout();
   IRBuilder<> builder(&kernel.getEntryBlock(), kernel.getEntryBlock().begin());
+  builder.SetCurrentDebugLocation({});
   AllocaInst *frame = builder.CreateAlloca(builder.getInt8Ty());
   const auto keepAt = [&](uint64_t offset, Value *value) {
     builder.CreateAlignedStore(value, builder.CreatePtrAdd(frame, builder.getInt64(offset)),
