@@ -268,6 +268,10 @@ class Commands(InFolder):
             piped = self.call(*words, status=status)
             self.assertNotIn("\033", piped.stdout + piped.stderr)
 
+    def test_debugging_keeps_the_users_build_options(self) -> None:
+        words = (WEFT, "run", "--debug", "printenv", "WEFT_BUILD_OPTIONS")
+        self.assertEqual(self.call(*words, WEFT_BUILD_OPTIONS="-DN=1").stdout, "-DN=1 -g -O0\n")
+
     def test_the_cache_is_shown_and_cleared_but_for_other_files(self) -> None:
         self.assertIn("Holds   0 entries", self.call(WEFT, "cache").stdout)
         self.call(SUBJECT, "k.cl")
@@ -296,6 +300,17 @@ class NoFalseReports(InFolder):
     def test_on_pyopencl(self) -> None:
         self.need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
         self.checked(sys.executable, SOURCE / "tests/clients/pyopencl_test.py")
+
+    def test_and_a_true_one_raises_in_pyopencl(self) -> None:
+        self.need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
+        script = """if True:
+            import pyopencl as cl, pyopencl.array
+            queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+            x = cl.array.empty(queue, 63, "int32")
+            cl.Program(queue.context, open("k.cl").read()).build().run(queue, (64,), (16,), x.data)
+            x.get()"""
+        errors = self.call(WEFT, "run", "--check", sys.executable, "-c", script, status=1).stderr
+        self.assertRegex(errors, r"(?s)program.cl:11:19: error: work-item 63 .*Traceback")
 
 
 class Gdb(InFolder):
@@ -336,10 +351,20 @@ class Gdb(InFolder):
         )
         self.assertIn("4\t  return doubled;\n$1 = 18\n", text)
 
+    def test_each_work_item_stops_once_on_a_line_before_a_barrier(self) -> None:
+        commands = ("break program.cl:8", "ignore 1 100", "run", "info breakpoints")
+        self.assertIn("already hit 64 times", self.session(*commands))
+
     def test_a_crash_stops_at_its_line(self) -> None:
         self.save("kernel void run(global int *x) {\n  long far = 1L << 46;\n  x[far] = 1;\n}")
         text = self.session("run", "print far == 1L << 46", "info inferiors")
         self.assertRegex(text, r"SIGSEGV.*\n.*run .*program.cl:3\n.*\n\$1 = (1|true)\n")
+
+    def test_it_prints_a_variable_of_the_program(self) -> None:
+        self.save("global int total = 7;\nkernel void run(global int *x) {\n  *x = total;\n}")
+        self.variables["WEFT_BUILD_OPTIONS"] = "-cl-std=CL3.0"
+        text = self.session("break program.cl:3", "run", "print total", "info inferiors")
+        self.assertIn("$1 = 7\n", text)
 
 
 class Perf(InFolder):

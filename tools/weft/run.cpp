@@ -63,18 +63,21 @@ int runProgram(const RunOptions &options) {
   if (words[0].starts_with('-')) throw BadInput("'weft run' has no option {}", words[0]);
 
   hideOtherPlatforms();
-  std::string buildOptions;
+  std::string addedOptions;
   for (auto [flag, value] : options.flags) {
     const std::string_view kind = flag->argument ? flag->argument : "";
     if ((kind == "FILE" || kind == "FOLDER") && !value.empty())
       value = std::filesystem::absolute(value);
-    if (std::string_view(flag->variable) == settings::buildOptions.name)
-      value = buildOptions += buildOptions.empty() ? value : ' ' + value;
-    setenv(flag->variable, value.c_str(), 1);
+    if (!flag->argument && std::string_view(flag->variable) == settings::buildOptions.name)
+      addedOptions.append(" ").append(value);
+    else
+      setenv(flag->variable, value.c_str(), 1);
   }
+  if (!addedOptions.empty())
+    setenv(settings::buildOptions.name, (settings::buildOptions.value() + addedOptions).c_str(), 1);
   holdTimeline(settings::trace.value());
   // The binaries that PyOpenCL keeps have no source lines, and know nothing of added options.
-  if (settings::check.isOn() || settings::explain.isOn() || !buildOptions.empty())
+  if (settings::check.isOn() || settings::explain.isOn() || !addedOptions.empty())
     setenv("PYOPENCL_NO_CACHE", "1", 0);
 
   std::vector<char *> arguments;
