@@ -53,7 +53,12 @@ StringRef Quoter::lineAt(const DILocation &location) {
   const auto [entry, isNew] = lines_.try_emplace(location.getFile());
   auto &lines = entry->second;
   if (const auto source = location.getSource(); isNew && source) {
-    source->split(lines, '\n');
+    // Clang also ends a line at a lone carriage return.
+    for (StringRef rest = *source; !rest.empty();) {
+      lines.push_back(rest.take_front(rest.find_first_of("\r\n")));
+      rest = rest.drop_front(lines.back().size());
+      rest = rest.substr(rest.starts_with("\r\n") ? 2 : 1);
+    }
     if (any_of(lines, renumbers)) lines.clear();
   }
   return location.getLine() - 1 < lines.size() ? lines[location.getLine() - 1].rtrim() : "";

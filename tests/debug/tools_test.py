@@ -132,10 +132,13 @@ class Explain(InFolder):
                 f"one work-item at a time, because {reason}", self.explain(body, *options)
             )
 
-    def test_a_file_from_windows_reads_the_same(self) -> None:
-        clean = self.call(WEFT, "explain", "k.cl").stdout
-        self.save("\ufeff" + REVERSE.replace("\n", "\r\n"))
-        self.assertEqual(self.call(WEFT, "explain", "k.cl").stdout, clean)
+    def test_a_file_from_another_system_reads_the_same(self) -> None:
+        clean = self.explain("x[i * n] = 1;")
+        self.assertIn("3 | x[i * n] = 1;", clean)
+        source = (self.folder / "k.cl").read_text()
+        for end in ("\r\n", "\r"):
+            self.save("\ufeff" + source.replace("\n", end))
+            self.assertEqual(self.call(WEFT, "explain", "k.cl", "--arch", "avx2").stdout, clean)
 
     def test_the_setting_fills_the_build_log_and_leaves_no_trace_in_the_cache(self) -> None:
         for _ in ("built", "cached"):
