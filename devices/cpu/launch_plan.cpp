@@ -14,6 +14,9 @@ constexpr size_t stepItems = 64;
 constexpr size_t maxTileItems = 2048, maxRowItems = 256, maxChosenGroupItems = 256;
 /// Groups for each thread, so that uneven ones even out.
 constexpr size_t groupsPerThread = 16;
+/// Up to so many groups of one work-item for each thread are taken to be long and vectorised by
+/// hand.
+constexpr size_t fewLoneItems = 1024;
 
 size_t itemsIn(const Size3 &size) { return size[0] * size[1] * size[2]; }
 
@@ -48,7 +51,8 @@ template <class Fact> bool specialiseOn(const Fact &fact, std::vector<Fact> &spe
 LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   LaunchPlan plan{};
   Variant &variant = plan.variant;
-  if (!kernel_.uses.groups) {
+  variant.itemsAreGroups = hasManyLoneItems(launch);
+  if (!kernel_.uses.groups || variant.itemsAreGroups) {
     // A small range is better shared out than rounded to whole steps.
     if (itemsIn(launch.globalSize) >= stepItems * threads_)
       std::ranges::transform(launch.globalSize, variant.localSizeMultiple.begin(), multipleOf);
@@ -75,6 +79,14 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   if (launch.unitIncrements && specialiseOn(launch.unitIncrements, unitIncrements_))
     variant.unitArguments = launch.unitIncrements;
   return plan;
+}
+
+bool LaunchPlanner::hasManyLoneItems(const driver::Launch &launch) const {
+  if (!launch.reachable.empty()) return false; // Checks report the real groups.
+  const KernelUses &uses = kernel_.uses;
+  return uses.groups && launch.localSize == Size3{1, 1, 1} && !uses.barriers && !uses.subGroups &&
+         !kernel_.localBytes && !launch.localArgumentBytes &&
+         itemsIn(launch.globalSize) > fewLoneItems * threads_;
 }
 
 Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant,

@@ -38,6 +38,8 @@ public:
   Size3 chooseLocalSize(const Size3 &globalSize) const;
 
 private:
+  bool hasManyLoneItems(const driver::Launch &launch) const;
+
   const KernelInfo &kernel_;
   unsigned threads_;
   /// What code has been specialised on.

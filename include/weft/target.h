@@ -28,6 +28,9 @@ struct Variant {
   std::array<uint32_t, 3> localSize{};
   /// With no `localSize`: powers of two that divide the size of every group, edges included.
   std::array<uint32_t, 3> localSizeMultiple{1, 1, 1};
+  /// The application's groups have one work-item each, and no barriers or local memory. The code
+  /// answers for them by itself, so the groups that really run can be of any size.
+  bool itemsAreGroups = false;
   /// The global offset is zero.
   bool zeroOffset = false;
   /// In each dimension, the global offset plus the global size is at most `smallLimit`.

@@ -22,11 +22,11 @@ namespace {
 }
 
 std::string describe(const Variant &variant) {
-  const auto &[localSize, multiple, zeroOffset, smallIds, smallBuffers, distinctBuffers, imageFacts,
-               unitArguments, checked] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
-                     fmt::join(multiple, "x"), zeroOffset, smallIds, smallBuffers, distinctBuffers,
-                     fmt::join(imageFacts, ","), unitArguments, checked);
+  const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
+               distinctBuffers, imageFacts, unitArguments, checked] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+                     fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
+                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked);
 }
 
 } // namespace

@@ -46,6 +46,23 @@ void copyOnEntry(Argument &argument, const ArgumentInfo &info) {
     argument.addAttr(Attribute::getWithDereferenceableBytes(argument.getContext(), info.size));
 }
 
+/// As `query`, for a work-item that is a group by itself.
+Value *queryLoneItem(IRBuilderBase &builder, const Variant &variant, Primitive primitive,
+                     unsigned dimension) {
+  const auto ask = [&](Primitive other) { return query(builder, variant, other, dimension); };
+  switch (primitive) {
+  case Primitive::LocalId: return builder.getInt64(0);
+  case Primitive::LocalSize:
+  case Primitive::EnqueuedLocalSize: return builder.getInt64(1);
+  case Primitive::GroupCount: return ask(Primitive::GlobalSize);
+  case Primitive::GroupId: {
+    Value *id = ask(Primitive::GlobalId);
+    return builder.CreateNUWSub(id, ask(Primitive::GlobalOffset));
+  }
+  default: return ask(primitive);
+  }
+}
+
 } // namespace
 
 void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &variant) {
@@ -77,7 +94,9 @@ PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisMan
                                           Primitive::EnqueuedLocalSize, Primitive::GroupCount},
                                          primitive));
     Value *&known = answers[{primitive, dimension}];
-    if (!known) known = query(entry, variant_, primitive, dimension);
+    if (!known)
+      known =
+          (variant_.itemsAreGroups ? queryLoneItem : query)(entry, variant_, primitive, dimension);
     return known;
   };
 

@@ -85,6 +85,29 @@ TEST_P(Optimisations, RunLongCodeThatIsVectorisedByHandInAnyGroup) {
   }
 }
 
+TEST_P(Optimisations, KeepManyGroupsOfOneWorkItemApart) {
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "only the CPU runs such groups together";
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global uint4 *out) {
+      uint own[40];
+      for (uint i = 0; i < 40; ++i) own[i] = get_group_id(0) + i;
+      out[get_group_id(1) * get_num_groups(0) + get_group_id(0)] = (uint4)(
+          get_global_id(0), get_global_id(1), get_local_id(0) + get_local_size(0) * get_local_size(1),
+          own[get_global_id(1) % 40]);
+    })");
+  const size_t width = 1001;
+  const size_t height =
+      2 * size_t{info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS)};
+  std::vector<uint32_t> expected;
+  for (uint32_t y = 0; y < height; ++y)
+    for (uint32_t x = 0; x < width; ++x)
+      expected.insert(expected.end(), {x + 5, y + 7, 1, x + (y + 7) % 40});
+  const Buffer out = allocate(expected.size() * sizeof(uint32_t));
+  run(kernel, {{width, height}, {1, 1}, {5, 7}}, out);
+  EXPECT_EQ(read<uint32_t>(out), expected);
+}
+
 TEST_P(Optimisations, LetWorkItemsLeaveAGridStrideLoopAtAnyTime) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global uint *sums, global const uint *x, uint n) {

@@ -50,6 +50,22 @@ TEST(LaunchPlan, SpecialisesOnOnlyAFewSetsOfIncrements) {
     EXPECT_EQ(planner.plan({.unitIncrements = units}).variant.unitArguments, units > 4 ? 0 : units);
 }
 
+TEST(LaunchPlan, FusesGroupsOfOneWorkItemOnlyIfTheyAreManyAndShareNothing) {
+  const auto fuses = [](size_t items, size_t localBytes) {
+    return !LaunchPlanner(grouped, 2)
+                .plan({.globalSize = {items, 1, 1},
+                       .localSize = Size3{1, 1, 1},
+                       .localArgumentBytes = localBytes})
+                .localSize;
+  };
+  EXPECT_TRUE(fuses(10000, 0));
+  EXPECT_FALSE(fuses(100, 0));
+  EXPECT_FALSE(fuses(10000, 4));
+  const driver::Launch checked{
+      .globalSize = {10000, 1, 1}, .localSize = Size3{1, 1, 1}, .reachable = {{}}};
+  EXPECT_TRUE(LaunchPlanner(grouped, 2).plan(checked).localSize);
+}
+
 TEST(LaunchPlan, KeepsFullGroupsSpecialisedBesideEdges) {
   const Size3 local{64, 2, 1}, global{200, 4, 1};
   const LaunchPlan plan =
@@ -75,9 +91,9 @@ TEST(LaunchPlan, NeedsFewVariantsForManySizes) {
 }
 
 TEST(LaunchPlan, FusesTheGroupsOfAKernelThatCannotSeeThem) {
-  const driver::Launch launch{.globalSize = {1'000'003, 1, 1}, .localSize = {{1, 1, 1}}};
+  const driver::Launch launch{.globalSize = {1'000'002, 1, 1}, .localSize = {{2, 1, 1}}};
   EXPECT_GE(groupsFor({blind, 8}, launch).first[0], 256U);
-  EXPECT_EQ(groupsFor({grouped, 8}, launch).first[0], 1U);
+  EXPECT_EQ(groupsFor({grouped, 8}, launch).first[0], 2U);
 }
 
 TEST(LaunchPlan, MakesTilesLongWhereTheCodeHasItsRows) {
