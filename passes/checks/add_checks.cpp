@@ -11,10 +11,12 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <numeric>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace weft {
 namespace {
@@ -226,6 +228,18 @@ private:
   unsigned subGroupWidth_ = 0;
 };
 
+/// LLVM would give a pointer that is set on only some paths that value on all of them.
+void clearPointerVariables(Function &kernel) {
+  for (Instruction *instruction : to_vector(make_pointer_range(instructions(kernel)))) {
+    Value *named = match(instruction, m_Intrinsic<Intrinsic::lifetime_start>())
+                       ? instruction->getOperand(0)
+                       : instruction;
+    if (auto *slot = dyn_cast<AllocaInst>(named); slot && slot->getAllocatedType()->isPointerTy())
+      IRBuilder<>(instruction->getNextNode())
+          .CreateStore(Constant::getNullValue(slot->getAllocatedType()), slot);
+  }
+}
+
 /// Whether the integer is simple arithmetic on ids and arguments. That is made to wrap.
 bool makeDefinite(Value *integer, unsigned depth = 0) {
   if (isa<ConstantInt, Argument>(integer) || calledPrimitive(*integer)) return true;
@@ -273,6 +287,7 @@ KernelInfo addCheckArgument(Module &module, const KernelInfo &kernel) {
 }
 
 void addChecks(Function &kernel, const KernelInfo &info, FunctionAnalysisManager &analyses) {
+  clearPointerVariables(kernel);
   promoteSafeVariables(kernel, analyses);
   freezeIndices(kernel);
   Checker(kernel, info).run();

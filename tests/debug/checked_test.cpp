@@ -52,6 +52,9 @@ constexpr Case faults[] = {
      "reads 4 bytes at offset 0 of argument 2 ('none'), which is null"},
     {"NullPointer", "global int *p = 0;\nif (i < 9) p = x;\np[1] = 0; //!",
      "work-item 9 of kernel 'k' writes 4 bytes at offset 4 of a pointer that is null"},
+    {"PointerThatWasNeverSet", "global int *p;\nif (i < 9) p = x;\np[1] = 0; //!",
+     "work-item 9 of kernel 'k' writes 4 bytes at offset 4 of a pointer that is null or was never "
+     "set"},
     {"ReadOnlyBuffer", "in[i] = 0; //!",
      "writes 4 bytes at offset 0 of argument 1 ('in'), which is read-only"},
     {"ConstantArray", "x[i] = primes[i]; //!",
