@@ -101,7 +101,7 @@ std::string Report::headings() const {
 
 std::string Report::cells(const Times &times) const {
   const auto cell = [](Number number, int width, const char *unit) {
-    return fmt::format("{:>{}}", number ? fmt::format("{:.2f}{}", *number, unit) : "-", width);
+    return fmt::format(" {:>{}}", number ? fmt::format("{:.2f}{}", *number, unit) : "-", width - 1);
   };
   std::string text;
   for (size_t i = 0; i < runtimes_.size(); ++i)
