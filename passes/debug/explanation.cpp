@@ -39,6 +39,7 @@ std::string diagnostic(const DILocation *location, std::string_view level, std::
 }
 
 std::string describe(const KernelInfo &info, const Variant &variant) {
+  if (variant.itemsAreGroups) return "in work-groups of one work-item, which run side by side";
   if (variant.localSize[0])
     return fmt::format("in work-groups of {}", fmt::join(variant.localSize, "x"));
   const unsigned multiple = variant.localSizeMultiple[0];
