@@ -15,7 +15,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The Weft project")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-  "Weft runs OpenCL 3.0 programs on CPUs and NVIDIA GPUs. This package has its
+  "Weft runs OpenCL programs on CPUs and NVIDIA GPUs. This package has its
 installable client driver, a libOpenCL to link directly, and the weft command.")
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -1,1 +1,2 @@
 add_subdirectory(weft)
+add_subdirectory(spirv_helper)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/kernel_info.h"
+#include "weft/spirv.h"
 #include "weft/target.h"
 
 #include <chrono>
@@ -93,6 +94,14 @@ public:
   /// Reads a program binary, or throws CL_INVALID_BINARY.
   virtual std::shared_ptr<const Module> open(std::string_view binary) const = 0;
 
+  /// clCreateProgramWithIL. Throws CL_INVALID_VALUE unless `bytes` are a valid SPIR-V module.
+  virtual spirv::Program readSpirv(std::string_view bytes) const = 0;
+  /// clBuildProgram and clCompileProgram for such a module.
+  virtual BuildResult build(const spirv::Program &program, const spirv::Constants &constants,
+                            std::string_view options, const Target &target) const = 0;
+  virtual BuildResult compile(const spirv::Program &program, const spirv::Constants &constants,
+                              std::string_view options) const = 0;
+
   virtual std::unique_ptr<LoadedCode> load(std::string_view objectFile) const = 0;
 
   /// The stages of the target's pipeline, in order.
@@ -117,6 +126,9 @@ struct CompilerSettings {
 
   /// Passed for as long as LLVM is at work. A program that never forks needs none.
   ForkGate *forkGate = nullptr;
+
+  /// The path of `spirv::helperProgram`. Empty if it is not installed.
+  std::string spirvHelper;
 };
 
 /// The compiler library's file, in `lib/weft`, and its one export, which returns a new compiler.

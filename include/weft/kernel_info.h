@@ -68,6 +68,7 @@ struct KernelInfo {
   std::optional<Size3> groupSizeHint;
   std::string vectorTypeHint; ///< As written, such as `float4`; empty if there is none.
   std::optional<size_t> requiredSubGroupSize;
+  std::optional<size_t> requiredSubGroupCount; ///< Only SPIR-V can ask for one.
   /// The local size need not divide the global size, which leaves smaller groups at the far edges.
   bool allowsEdgeGroups = false;
 

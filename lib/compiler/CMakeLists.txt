@@ -28,6 +28,7 @@ add_library(weft-compiler MODULE
   debug_options.cpp
   emit_ir.cpp
   front_end.cpp
+  helper_process.cpp
   interposed.cpp
   isolation.cpp
   loader.cpp
@@ -41,6 +42,7 @@ add_library(weft-compiler MODULE
   ptx_target.cpp
   record.cpp
   source_limits.cpp
+  spirv_front_end.cpp
   statement_depth.cpp
   watched_files.cpp
 )

@@ -118,8 +118,12 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
       options.warnings += "warning: OpenCL C 2.0 is not supported; compiling as OpenCL C 3.0\n";
     version = "CL3.0";
   }
+  if (version == "CL3.1") {
+    options.clangArguments.emplace_back("-D__WEFT_OPENCL_C_3_1");
+    version = "CL3.0";
+  }
   if (!is_contained(languageVersions, version))
-    throw Error(errorCode, "-cl-std={} is not supported; use CL1.0, CL1.1, CL1.2 or CL3.0",
+    throw Error(errorCode, "-cl-std={} is not supported; use CL1.0, CL1.1, CL1.2, CL3.0 or CL3.1",
                 version);
   options.clangArguments.push_back("-cl-std=" + version);
   options.isOpenClC3 = version == "CL3.0";

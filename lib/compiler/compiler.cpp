@@ -2,6 +2,7 @@
 
 #include "bitcode.h"
 #include "builtins/link_builtins.h"
+#include "common/called_kernels.h"
 #include "common/check_program.h"
 #include "common/generic_pointers.h"
 #include "common/variables.h"
@@ -11,6 +12,7 @@
 #include "loader.h"
 #include "program.h"
 #include "program_limits.h"
+#include "spirv_front_end.h"
 #include "weft/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -57,6 +59,7 @@ template <class Work> BuildResult attempt(cl_int failure, Work work) {
 
 /// Adds the built-ins to a whole program. Returns false, and says why, if it cannot run.
 bool completeProgram(llvm::Module &module, const BackEnd &backEnd, std::string &log) {
+  separateCalledKernels(module);
   removeUnusedCode(module);
   foldNullCasts(module.getContext());
   placeVariables(module);
@@ -76,7 +79,8 @@ const ProgramBinary &contentsOf(const Module &module) {
 class LlvmCompiler final : public Compiler {
 public:
   explicit LlvmCompiler(const CompilerSettings &settings)
-      : cache_(settings.cacheFolder, settings.cacheBytes), settings_(settings) {}
+      : cache_(settings.cacheFolder, settings.cacheBytes), settings_(settings),
+        spirv_(settings.spirvHelper, cache_) {}
 
   BuildResult build(const SourceFile &source, std::string_view options,
                     const Target &target) const override {
@@ -169,6 +173,33 @@ public:
     return std::make_shared<Program>(ProgramBinary::decode(binary));
   }
 
+  spirv::Program readSpirv(std::string_view bytes) const override {
+    spirv::Program program;
+    runIsolated([&] { program = spirv_.read(bytes); });
+    return program;
+  }
+
+  BuildResult build(const spirv::Program &program, const spirv::Constants &constants,
+                    std::string_view options, const Target &target) const override {
+    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+      const auto module = spirv_.run(context, program, constants,
+                                     parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS));
+      makeExecutable({.options = std::string(options), .bitcode = writeBitcode(*module)}, *module,
+                     target, result);
+    });
+  }
+
+  BuildResult compile(const spirv::Program &program, const spirv::Constants &constants,
+                      std::string_view options) const override {
+    return attempt(CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context,
+                                                   BuildResult &result) {
+      const auto module = spirv_.run(context, program, constants,
+                                     parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
+      result.module = std::make_shared<Program>(ProgramBinary{
+          CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options), writeBitcode(*module)});
+    });
+  }
+
   std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
     const ForkGate::Pass pass = holdBackFork();
     return loadObject(objectFile);
@@ -196,6 +227,7 @@ private:
 
   Cache cache_;
   CompilerSettings settings_;
+  SpirvFrontEnd spirv_;
 };
 
 } // namespace

@@ -20,7 +20,14 @@ namespace {
 
 constexpr const char openclBaseHeader[] =
 #include "opencl-c-base.h.inc"
-    ;
+    // Clang does not know OpenCL C 3.1, which is 3.0 with extensions that Weft always has.
+    R"(
+#define CL_VERSION_3_1 310
+#ifdef __WEFT_OPENCL_C_3_1
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ 310
+#endif
+)";
 
 // Folders that exist only in memory.
 constexpr StringLiteral systemFolder = "/<weft>";
@@ -153,12 +160,15 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
     return result;
   }
   recordDebugLevel(*result.module, options.debug);
-  result.module->addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
-  result.module->addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
-  result.module->addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);
-  result.module->addModuleFlag(llvm::Module::Min, edgeGroupsFlag,
-                               options.isOpenClC3 && !options.uniformGroups);
+  recordOptions(*result.module, options, options.isOpenClC3);
   return result;
+}
+
+void recordOptions(llvm::Module &module, const BuildOptions &options, bool hasEdgeGroups) {
+  module.addModuleFlag(llvm::Module::Max, unoptimisedFlag, !options.optimise);
+  module.addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
+  module.addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);
+  module.addModuleFlag(llvm::Module::Min, edgeGroupsFlag, hasEdgeGroups && !options.uniformGroups);
 }
 
 bool wantsOptimisation(const llvm::Module &module) { return !hasFlag(module, unoptimisedFlag); }

@@ -21,6 +21,8 @@ FrontEndResult runFrontEnd(llvm::LLVMContext &context, const SourceFile &source,
                            TargetKind target);
 
 /// The build options that matter after the front end. They travel in the IR, through linking too.
+/// `hasEdgeGroups` says that the module's language allows non-uniform work-groups.
+void recordOptions(llvm::Module &module, const BuildOptions &options, bool hasEdgeGroups);
 bool wantsOptimisation(const llvm::Module &module);
 bool wantsCorrectRounding(const llvm::Module &module);
 bool acceptsRelaxedMath(const llvm::Module &module);

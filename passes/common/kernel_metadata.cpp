@@ -201,6 +201,8 @@ KernelInfo readKernel(const Function &kernel, const DenseSet<const Argument *> &
   info.groupSizeHint = readSize(kernel, "work_group_size_hint");
   info.vectorTypeHint = readVectorTypeHint(kernel);
   info.requiredSubGroupSize = requiredSubGroupSize(kernel);
+  if (const MDNode *count = kernel.getMetadata("required_num_sub_groups"))
+    info.requiredSubGroupCount = numberAt(*count, 0);
   if (Metadata *flag = kernel.getParent()->getModuleFlag(edgeGroupsFlag))
     info.allowsEdgeGroups = mdconst::extract<ConstantInt>(flag)->isOne();
   readUses(kernel, info);

@@ -26,6 +26,7 @@ constexpr Builtin builtins[] = {
     {"write_imageh", {Write}, Type::HalfTyID},
     {"write_imagei", {Write, true}},
     {"write_imageui", {Write}},
+    {"__write_image_integers", {Write, std::nullopt}}, // SPIR-V's
     {"get_image_width", {Width}},
     {"get_image_height", {Height}},
     {"get_image_depth", {Depth}},

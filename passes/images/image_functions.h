@@ -14,7 +14,8 @@ struct ImageFunction {
   enum Job { Read, Write, Width, Height, Depth, ArraySize, Dimensions, Order, DataType };
 
   Job job;
-  bool isSigned = false; ///< It reads or writes signed integers.
+  /// Whether it takes integers as signed. If it does not say, the image's format does.
+  std::optional<bool> isSigned = false;
 
   /// By its mangled name alone.
   static std::optional<ImageFunction> named(llvm::StringRef symbol);

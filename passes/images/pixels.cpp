@@ -168,13 +168,13 @@ Value *Pixels::encodeInteger(Value *component, bool isSigned) const {
                         maximum);
 }
 
-Value *Pixels::encode(Value *colour, bool isSigned) const {
+Value *Pixels::encode(Value *colour, std::optional<bool> isSigned) const {
   Type *type = pixelType();
   Value *pixel = PoisonValue::get(type), *word = nullptr;
   for (size_t index = 0; index < order_.channels.size(); ++index) {
     Value *component = elementOf(builder_, colour, order_.componentOf(index));
     Value *bits = component->getType()->isIntegerTy()
-                      ? encodeInteger(component, isSigned)
+                      ? encodeInteger(component, isSigned.value_or(type_.isSigned()))
                       : encodeReal(component, order_.isCurved(index));
     if (type_.isSigned()) bits = builder_.CreateAnd(bits, maskTrailingOnes<uint32_t>(type_.bits));
     const size_t start = index * type_.bits, low = start % wordBits;

@@ -28,7 +28,7 @@ public:
   llvm::Value *toColour(const Channels &channels, llvm::Type *type) const;
 
   /// The bits to store for a colour of floats, halves or integers.
-  llvm::Value *encode(llvm::Value *colour, bool isSigned) const;
+  llvm::Value *encode(llvm::Value *colour, std::optional<bool> isSigned) const;
   void store(const Position &position, llvm::Value *pixel) const;
 
 private:

@@ -178,7 +178,7 @@ Value *emitImageRead(ImageBuilder &builder, const BoundImage &image, SamplerStat
 }
 
 void emitImageWrite(ImageBuilder &builder, const BoundImage &image, Value *coordinates,
-                    Value *colour, bool isSigned) {
+                    Value *colour, std::optional<bool> isSigned) {
   const Pixels pixels(builder, image);
   const Position position = splitCoordinates(builder, image, coordinates);
   Value *inside = nullptr;

@@ -15,6 +15,6 @@ llvm::Value *emitImageRead(ImageBuilder &builder, const BoundImage &image, Sampl
 
 /// Splits the builder's block, and leaves the builder in the branch that stores.
 void emitImageWrite(ImageBuilder &builder, const BoundImage &image, llvm::Value *coordinates,
-                    llvm::Value *colour, bool isSigned);
+                    llvm::Value *colour, std::optional<bool> isSigned);
 
 } // namespace weft

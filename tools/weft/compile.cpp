@@ -1,6 +1,7 @@
 #include "weft/commands.h"
 #include "weft/compiler.h"
 #include "weft/diagnostics.h"
+#include "weft/error.h"
 #include "weft/typical_launch.h"
 
 #include <fmt/format.h>
@@ -37,6 +38,19 @@ std::string buildOptions(const CompileOptions &options) {
   for (const std::string &path : options.includeFolders) text << "-I " << std::quoted(path) << ' ';
   if (!folder.empty()) text << "-I " << std::quoted(folder.string()) << ' ';
   return text.str() + options.buildOptions;
+}
+
+/// SPIR-V is known by its first bytes, so that it can be piped, or by its name if those are
+/// damaged.
+BuildResult build(const Compiler &compiler, const SourceFile &file, const std::string &options,
+                  const Target &target) {
+  if (!spirv::isModule(file.text) && !file.name.ends_with(".spv"))
+    return compiler.build(file, options, target);
+  try {
+    return compiler.build(compiler.readSpirv(file.text), {}, options, target);
+  } catch (const Error &error) {
+    return {CL_BUILD_PROGRAM_FAILURE, fmt::format("{}: error: {}\n", file.name, error.what())};
+  }
 }
 
 std::optional<Size3> chooseLocalSize(const CompileOptions &options, const KernelInfo &kernel) {
@@ -91,7 +105,8 @@ std::string summary(const KernelInfo &kernel) {
   return text + "\n";
 }
 
-std::unique_ptr<Compiler> openCompiler(const CompilerSettings &settings) {
+std::unique_ptr<Compiler> openCompiler(CompilerSettings settings) {
+  settings.spirvHelper = installed(WEFT_PRIVATE_DIR) / spirv::helperProgram;
   auto *create = reinterpret_cast<CompilerFactory *>(
       loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
   return std::unique_ptr<Compiler>(create(settings));
@@ -104,7 +119,7 @@ BuildResult buildFile(const Compiler &compiler, const CompileOptions &options,
   const bool isPiped = options.file == "-";
   const SourceFile source{isPiped ? "stdin.cl" : options.file,
                           readFile(isPiped ? "/dev/stdin" : options.file)};
-  BuildResult built = compiler.build(source, buildOptions(options), target);
+  BuildResult built = build(compiler, source, buildOptions(options), target);
   printDiagnostics(stderr, built.log);
   if (built.module && built.module->kernels().empty())
     fmt::print(stderr, "{} has no kernel\n", source.name);

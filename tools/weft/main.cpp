@@ -51,7 +51,8 @@ CLI::App *addCache(CLI::App &app, bool &clears) {
 }
 
 CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
-  CLI::App *command = app.add_subcommand("compile", "Check an OpenCL C file, or show its code");
+  CLI::App *command =
+      app.add_subcommand("compile", "Check an OpenCL C or SPIR-V file, or show its code");
   addSourceOptions(command, options);
   addText(command, "--device", options.device, "KIND",
           "What to compile for: cpu (the default) or cuda");

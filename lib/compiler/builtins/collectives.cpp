@@ -26,6 +26,7 @@ struct Fold {
       fold.kind = Exclusive;
     else if (!name.consume_front("reduce_"))
       return std::nullopt;
+    name.consume_front("bitwise_"); // The translator's name for SPIR-V's OpGroupBitwise*KHR.
     fold.isLogical = name.consume_front("logical_");
     const auto operation = StringSwitch<std::optional<Operation>>(name)
                                .Case("add", Operation::Add)
@@ -60,7 +61,25 @@ public:
       return foldLanes(*fold, value_, isClustered ? overload_.argument(1) : nullptr);
     if (name == "broadcast_first" && takes(0)) return firstValue();
     Value *source = takes(1 + isClustered) ? sourceLane(name, isClustered) : nullptr;
-    return source ? shuffle(source) : nullptr;
+    return source ? shuffle(value_, source) : nullptr;
+  }
+
+  /// `name` is what follows `intel_sub_group_`. OpenCL C has none of these here, but SYCL's
+  /// shuffles become them. Those that shift take a second value for lanes beyond the sub-group.
+  Value *forIntelSubGroup(StringRef name) {
+    if (name == "shuffle" || name == "shuffle_xor") return forSubGroup(name);
+    const bool isUp = name == "shuffle_up";
+    if ((!isUp && name != "shuffle_down") ||
+        overload_.function.getFunctionType() !=
+            FunctionType::get(type_, {type_, type_, builder_.getInt32Ty()}, false))
+      return nullptr;
+    everybody_ = false;
+    Value *lane = builder_.CreateBinOp(isUp ? Instruction::Sub : Instruction::Add,
+                                       ask("get_sub_group_local_id"), overload_.argument(2));
+    Value *own = shuffle(overload_.argument(isUp), lane);
+    Value *beyond = shuffle(overload_.argument(!isUp), lane);
+    return builder_.CreateSelect(builder_.CreateICmpULT(lane, ask("get_max_sub_group_size")), own,
+                                 beyond);
   }
 
   /// `name` is what follows `work_group_`.
@@ -110,13 +129,13 @@ private:
                              builder_.CreateAnd(later, within));
   }
 
-  Value *shuffle(Value *lane) {
-    return moveWords(builder_, value_, [&](Value *word) {
+  Value *shuffle(Value *value, Value *lane) {
+    return moveWords(builder_, value, [&](Value *word) {
       return call(Primitive::SubGroupShuffle, word->getType(), {word, lane});
     });
   }
 
-  Value *firstValue() { return shuffle(ask("__first_active_lane")); }
+  Value *firstValue() { return shuffle(value_, ask("__first_active_lane")); }
 
   Value *allEqual() {
     if (type_->isVectorTy()) return nullptr;
@@ -237,6 +256,7 @@ private:
 
 bool defineCollective(const Overload &overload) {
   StringRef name = overload.signature.name;
+  const bool isIntels = name.starts_with("intel_sub_group_") && name.consume_front("intel_");
   const bool forSubGroup = name.consume_front("sub_group_");
   const ScalarType *element = overload.signature.element;
   if ((!forSubGroup && !name.consume_front("work_group_")) || !element ||
@@ -245,7 +265,9 @@ bool defineCollective(const Overload &overload) {
           element->inIr(overload.builder.getContext()))
     return false;
   Collectives collectives(overload);
-  Value *result = forSubGroup ? collectives.forSubGroup(name) : collectives.forWorkGroup(name);
+  Value *result = isIntels      ? collectives.forIntelSubGroup(name)
+                  : forSubGroup ? collectives.forSubGroup(name)
+                                : collectives.forWorkGroup(name);
   return result && overload.returns(result);
 }
 

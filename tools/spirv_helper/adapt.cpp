@@ -1,0 +1,235 @@
+#include "adapt.h"
+
+#include "common/primitives.h"
+#include "weft/error.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <spirv/unified1/spirv.hpp>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace weft::spirv {
+namespace {
+
+bool isPlainData(const Type *type) {
+  if (type->isPointerTy()) return true;
+  return type->isSized() && !type->isTargetExtTy() && all_of(type->subtypes(), isPlainData);
+}
+
+bool canBeSet(const Argument &parameter) {
+  Type *type = parameter.getType();
+  if (parameter.hasByValAttr())
+    return type->getPointerAddressSpace() == AddressSpace::Private &&
+           isPlainData(parameter.getParamByValType());
+  if (type->isPointerTy())
+    return is_contained({AddressSpace::Global, AddressSpace::Constant, AddressSpace::Local},
+                        type->getPointerAddressSpace());
+  if (type->isTargetExtTy())
+    return is_contained({"spirv.Image", "spirv.Sampler"}, type->getTargetExtName());
+  return !type->isIntOrIntVectorTy(1) && isPlainData(type);
+}
+
+void checkKernel(Function *kernel, const std::string &name) {
+  const auto refuse = [&](std::string_view because) {
+    return Error(CL_BUILD_PROGRAM_FAILURE, "kernel '{}' {}", name, because);
+  };
+  if (!kernel || kernel->isDeclaration() || kernel->getCallingConv() != CallingConv::SPIR_KERNEL)
+    throw refuse("has no body, or has another name too");
+  for (const Argument &parameter : kernel->args())
+    if (!canBeSet(parameter))
+      throw refuse(fmt::format("has parameter {} of a type that clSetKernelArg cannot set",
+                               parameter.getArgNo()));
+  if (const MDNode *size = kernel->getMetadata("reqd_work_group_size"))
+    for (const MDOperand &extent : size->operands())
+      if (mdconst::extract<ConstantInt>(extent)->getSExtValue() <= 0)
+        throw refuse("requires a local size that is not from 1 to 2^31 - 1");
+  // The translator takes these from strings in the module.
+  for (const StringRef kind : {"kernel_arg_type", "kernel_arg_type_qual"})
+    if (const MDNode *list = kernel->getMetadata(kind);
+        list && list->getNumOperands() != kernel->arg_size())
+      kernel->setMetadata(kind, nullptr);
+}
+
+/// For messages and queries, where the module has no names.
+void nameParameters(Function &kernel) {
+  SmallVector<Metadata *> names;
+  for (const Argument &parameter : kernel.args())
+    names.push_back(MDString::get(
+        kernel.getContext(), parameter.hasName() ? parameter.getName().str()
+                                                 : fmt::format("arg{}", parameter.getArgNo())));
+  kernel.setMetadata("kernel_arg_name", MDNode::get(kernel.getContext(), names));
+}
+
+void attachSubGroupCounts(const Module &module) {
+  const NamedMDNode *modes = module.getNamedMetadata("spirv.ExecutionMode");
+  if (!modes) return;
+  for (const MDNode *mode : modes->operands())
+    if (is_contained(
+            {spv::ExecutionModeSubgroupsPerWorkgroup, spv::ExecutionModeSubgroupsPerWorkgroupId},
+            mdconst::extract<ConstantInt>(mode->getOperand(1))->getZExtValue()))
+      mdconst::extract<Function>(mode->getOperand(0))
+          ->setMetadata("required_num_sub_groups",
+                        MDNode::get(module.getContext(), mode->getOperand(2).get()));
+}
+
+void adaptVariable(GlobalVariable &variable) {
+  if (variable.isDeclaration()) return;
+  if (!variable.getAlign())
+    variable.setAlignment(variable.getDataLayout().getABITypeAlign(variable.getValueType()));
+  if (variable.hasCommonLinkage()) variable.setLinkage(GlobalValue::ExternalLinkage);
+  if (variable.getAddressSpace() == AddressSpace::Local)
+    variable.setInitializer(UndefValue::get(variable.getValueType()));
+}
+
+/// LLVM's `frem` would call a C library.
+Value *callFmod(IRBuilder<> &builder, Value *a, Value *b) {
+  Type *type = a->getType();
+  const std::string element = std::array{"Dh", "f", "d"}[Log2_32(type->getScalarSizeInBits() / 16)];
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  const std::string parameters =
+      vector ? fmt::format("Dv{}_{}S_", vector->getNumElements(), element) : element + element;
+  Module &module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction("_Z4fmod" + parameters, type, type, type),
+                            {a, b});
+}
+
+void replace(Instruction &instruction, Value *with) {
+  if (with) instruction.replaceAllUsesWith(with);
+  instruction.eraseFromParent();
+}
+
+/// LLVM allows the bounds of a lifetime only on a variable itself.
+void dropIfHint(CallInst &call) {
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+    if (!isa<AllocaInst>(call.getArgOperand(0))) replace(call, nullptr);
+    return;
+  case Intrinsic::var_annotation: return replace(call, nullptr);
+  case Intrinsic::annotation:
+  case Intrinsic::ptr_annotation: return replace(call, call.getArgOperand(0));
+  default: return;
+  }
+}
+
+/// Whole bytes for a Boolean or a vector of them. Widened, their bits would share bytes.
+void widenBooleanAccess(IRBuilder<> &builder, Instruction &access) {
+  Type *type = getLoadStoreType(&access);
+  if (!type->isIntOrIntVectorTy(1)) return;
+  const unsigned count = type->getPrimitiveSizeInBits();
+  Type *bits = builder.getIntNTy(count), *bytes = builder.getIntNTy(alignTo(count, 8));
+  Value *pointer = getLoadStorePointerOperand(&access);
+  if (auto *store = dyn_cast<StoreInst>(&access)) {
+    Value *value = builder.CreateZExt(builder.CreateBitCast(store->getValueOperand(), bits), bytes);
+    builder.CreateAlignedStore(value, pointer, Align(1), access.isVolatile());
+    return replace(access, nullptr);
+  }
+  Value *value = builder.CreateAlignedLoad(bytes, pointer, Align(1), access.isVolatile());
+  replace(access, builder.CreateBitCast(builder.CreateTrunc(value, bits), type));
+}
+
+/// Makes a multiply-add of a sum or difference that is the only use of a product, as Clang does
+/// within an expression.
+void contract(IRBuilder<> &builder, Instruction &sum) {
+  const bool subtracts = sum.getOpcode() == Instruction::FSub;
+  for (const unsigned side : {0, 1}) {
+    Value *a = nullptr, *b = nullptr, *c = sum.getOperand(1 - side);
+    auto *product = dyn_cast<Instruction>(sum.getOperand(side));
+    if (!product || product->getParent() != sum.getParent() ||
+        !match(product, m_OneUse(m_FMul(m_Value(a), m_Value(b)))))
+      continue;
+    builder.setFastMathFlags(sum.getFastMathFlags() & product->getFastMathFlags());
+    if (Value *&negated = side == 0 ? c : a; subtracts) negated = builder.CreateFNeg(negated);
+    replace(sum, builder.CreateIntrinsic(Intrinsic::fmuladd, sum.getType(), {a, b, c}));
+    return replace(*product, nullptr);
+  }
+}
+
+void adaptInstruction(Instruction &instruction, bool mayContract) {
+  IRBuilder<> builder(&instruction);
+  switch (instruction.getOpcode()) {
+  case Instruction::Alloca: // The translator puts its temporaries wherever it needs them.
+    if (BasicBlock &entry = instruction.getFunction()->getEntryBlock();
+        instruction.getParent() != &entry)
+      instruction.moveBefore(entry.begin());
+    return;
+  case Instruction::FRem:
+    return replace(instruction,
+                   callFmod(builder, instruction.getOperand(0), instruction.getOperand(1)));
+  case Instruction::FAdd:
+  case Instruction::FSub:
+    if (mayContract) contract(builder, instruction);
+    return;
+  case Instruction::Load:
+  case Instruction::Store: return widenBooleanAccess(builder, instruction);
+  case Instruction::Call: return dropIfHint(cast<CallInst>(instruction));
+  default: return;
+  }
+}
+
+/// A producer's jump threading leaves branches that reach one block both directly and through an
+/// empty one, which they share with others. LLVM keeps those. As selects, they let the vectoriser
+/// see a plain `if` around them, which it can skip when no lane takes it.
+void selectInsteadOfBranch(BasicBlock &block) {
+  auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+  if (!branch || !branch->isConditional()) return;
+  for (const unsigned side : {0, 1}) {
+    BasicBlock *detour = branch->getSuccessor(side), *join = branch->getSuccessor(1 - side);
+    if (detour == join || !isa<BranchInst>(detour->front()) ||
+        detour->getSingleSuccessor() != join || !detour->hasNPredecessorsOrMore(2))
+      continue;
+    IRBuilder<> builder(branch);
+    for (PHINode &phi : join->phis()) {
+      Value *taken = phi.getIncomingValueForBlock(side == 0 ? detour : &block);
+      Value *other = phi.getIncomingValueForBlock(side == 0 ? &block : detour);
+      phi.setIncomingValueForBlock(&block,
+                                   builder.CreateSelect(branch->getCondition(), taken, other));
+    }
+    builder.CreateBr(join);
+    return replace(*branch, nullptr);
+  }
+}
+
+void adaptFunction(Function &function) {
+  for_each(function, selectInsteadOfBranch);
+  // Any function may lead to a barrier, and all are inlined.
+  function.setConvergent();
+  for (const auto hint : {Attribute::AlwaysInline, Attribute::NoInline, Attribute::OptimizeNone})
+    function.removeFnAttr(hint);
+  if (function.getCallingConv() != CallingConv::SPIR_KERNEL)
+    function.setCallingConv(CallingConv::SPIR_FUNC);
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallInst>(user)) call->setCallingConv(CallingConv::SPIR_FUNC);
+
+  // Before SPIR-V 1.4, OpImageWrite cannot say that its integers are unsigned.
+  if (StringRef name = function.getName();
+      function.isDeclaration() && name.consume_front("_Z12write_imagei"))
+    function.setName(("_Z22__write_image_integers" + name).str());
+}
+
+} // namespace
+
+void adaptModule(Module &module, ArrayRef<std::string> kernels) {
+  StripDebugInfo(module);
+  for (const std::string &name : kernels) {
+    checkKernel(module.getFunction(name), name);
+    nameParameters(*module.getFunction(name));
+  }
+  attachSubGroupCounts(module);
+  const bool mayContract = module.getNamedMetadata("opencl.enable.FP_CONTRACT");
+  while (!module.named_metadata_empty()) module.eraseNamedMetadata(&*module.named_metadata_begin());
+
+  for_each(module.globals(), adaptVariable);
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      adaptInstruction(instruction, mayContract);
+  for (Function &function : module)
+    if (!function.isIntrinsic()) adaptFunction(function);
+}
+
+} // namespace weft::spirv

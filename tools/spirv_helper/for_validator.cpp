@@ -1,0 +1,135 @@
+#include "rewrites.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <spirv/unified1/OpenCL.std.h>
+
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+using llvm::is_contained;
+using llvm::StringRef;
+
+namespace weft::spirv {
+namespace {
+
+bool isDebugSet(StringRef name) {
+  return name.starts_with("NonSemantic.") ||
+         is_contained({"DebugInfo", "OpenCL.DebugInfo.100", "SPIRV.debug"}, name);
+}
+
+/// It comes in dialects that the validator or the translator does not know.
+void dropDebugInformation(Words &words) {
+  std::set<uint32_t> sets;
+  for (const Instruction &import : words.instructions)
+    if (import.opcode == spv::OpExtInstImport && isDebugSet(import.textAt(1)))
+      sets.insert(import.operands[0]);
+  std::erase_if(words.instructions, [&](const Instruction &instruction) {
+    const auto namesSetAt = [&](size_t operand) {
+      return operand < instruction.operands.size() && sets.contains(instruction.operands[operand]);
+    };
+    switch (instruction.opcode) {
+    case spv::OpExtInstImport: return namesSetAt(0);
+    case spv::OpExtInst: return namesSetAt(2);
+    case spv::OpLine:
+    case spv::OpNoLine: return true;
+    default: return false;
+    }
+  });
+}
+
+/// Those of SPV_INTEL_memory_access_aliasing. Debian's validator refuses them, and like `restrict`
+/// they would let a store be forwarded across a barrier.
+void dropAliasHints(Words &words) {
+  std::erase_if(words.instructions, [](const Instruction &instruction) {
+    const auto &[opcode, operands] = instruction;
+    if (opcode == spv::OpDecorateId && operands.size() > 1)
+      return operands[1] == spv::DecorationAliasScopeINTEL ||
+             operands[1] == spv::DecorationNoAliasINTEL;
+    return is_contained(
+        {spv::OpAliasDomainDeclINTEL, spv::OpAliasScopeDeclINTEL, spv::OpAliasScopeListDeclINTEL},
+        opcode);
+  });
+  for (auto &[opcode, operands] : words.instructions) {
+    if (opcode != spv::OpLoad && opcode != spv::OpStore) continue;
+    const size_t mask = opcode == spv::OpLoad ? 3 : 2;
+    // Each of these bits has one operand, and those come last.
+    for (const uint32_t bit :
+         {spv::MemoryAccessAliasScopeINTELMaskMask, spv::MemoryAccessNoAliasINTELMaskMask})
+      if (operands.size() > mask + 1 && (operands[mask] & bit)) {
+        operands[mask] &= ~bit;
+        operands.pop_back();
+      }
+  }
+}
+
+/// The translator's own writer leaves two numbers that SPIR-V does not have: for the linkage of its
+/// private functions, and for the filter of a sampler that names none.
+void mendWritersSlips(Words &words) {
+  constexpr uint32_t privateLinkage = 0x7FFFFFFE, noFilter = 0xFFFFFFFF;
+  std::erase_if(words.instructions, [](const Instruction &instruction) {
+    const auto &[opcode, operands] = instruction;
+    return opcode == spv::OpDecorate && operands.size() > 3 &&
+           operands[1] == spv::DecorationLinkageAttributes && operands.back() == privateLinkage;
+  });
+  for (auto &[opcode, operands] : words.instructions)
+    if (opcode == spv::OpConstantSampler && operands.size() == 5 && operands[4] == noFilter)
+      operands[4] = spv::SamplerFilterModeNearest;
+}
+
+/// From SPIR-V 1.4, a kernel must list every variable that it reaches. That means nothing to
+/// OpenCL, and DPC++ leaves some out. Listing too many is allowed, so any operand may be taken for
+/// an id.
+void listInterfaces(Words &words) {
+  std::unordered_map<uint32_t, std::vector<const Instruction *>> definitions;
+  std::optional<uint32_t> function;
+  for (const Instruction &instruction : words.instructions) {
+    const auto &[opcode, operands] = instruction;
+    bool hasResult = false, hasType = false;
+    spv::HasResultAndType(opcode, &hasResult, &hasType);
+    const bool isValue = hasResult && hasType && operands.size() > 1;
+    if (opcode == spv::OpFunction && isValue) function = operands[1];
+    if (function || isValue)
+      definitions[function ? *function : operands[1]].push_back(&instruction);
+  }
+
+  constexpr size_t mostOperands = 0xFFFE;
+  for (Instruction &entry : words.instructions) {
+    if (entry.opcode != spv::OpEntryPoint || entry.operands.size() < 3) continue;
+    entry.setText(2, entry.textAt(2));
+    std::set<uint32_t> seen;
+    for (std::vector pending{entry.operands[1]}; !pending.empty();) {
+      const auto found = definitions.find(pending.back());
+      pending.pop_back();
+      if (found == definitions.end() || !seen.insert(found->first).second) continue;
+      if (found->second.front()->opcode == spv::OpVariable && entry.operands.size() < mostOperands)
+        entry.operands.push_back(found->first);
+      for (const Instruction *part : found->second) llvm::append_range(pending, part->operands);
+    }
+  }
+}
+
+} // namespace
+
+void prepareForValidator(Words &words) {
+  dropDebugInformation(words);
+  dropAliasHints(words);
+  mendWritersSlips(words);
+  if (words.version() >= 0x00010400) listInterfaces(words);
+}
+
+Words copyToValidate(Words words) {
+  // Kernels need no structured control flow, and compilers use these only to hold hints.
+  std::erase_if(words.instructions, [](const Instruction &instruction) {
+    return instruction.opcode == spv::OpLoopMerge || instruction.opcode == spv::OpSelectionMerge;
+  });
+  // Debian's validator does not know that a format may be an array.
+  for (auto &[opcode, operands] : words.instructions)
+    if (opcode == spv::OpExtInst && operands.size() > 4 && operands[3] == OpenCLLIB::Printf) {
+      opcode = spv::OpUndef;
+      operands.resize(2);
+    }
+  return words;
+}
+
+} // namespace weft::spirv
