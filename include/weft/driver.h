@@ -62,7 +62,7 @@ enum class Placement {
   Shared,
 };
 
-/// An allocation, aligned to `maxAlignment`.
+/// An allocation, aligned to `maxAlignment`. Nothing else in the process has its addresses.
 class Memory {
 public:
   virtual ~Memory() = default;

@@ -15,6 +15,7 @@ struct Feature {
   std::string_view name;
   cl_version version;
   std::optional<TargetKind> onlyOn = std::nullopt;
+  bool needsSpirv = false; ///< It is listed only if the SPIR-V helper is installed.
 
   /// Extensions are listed in CL_DEVICE_EXTENSIONS, the others in CL_DEVICE_OPENCL_C_FEATURES.
   constexpr bool isExtension() const { return name.starts_with("cl_"); }
@@ -36,6 +37,12 @@ inline constexpr auto apiExtensions = std::to_array<Feature>({
     {"cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_suggested_local_work_size", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_image2d_from_buffer", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)},
+    {"cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 2, 0)},
+    {"cl_khr_il_program", CL_MAKE_VERSION(1, 0, 0), {}, true},
+    {"cl_khr_spirv_linkonce_odr", CL_MAKE_VERSION(1, 0, 0), {}, true},
+    {"cl_khr_spirv_no_integer_wrap_decoration", CL_MAKE_VERSION(1, 0, 0), {}, true},
+    {"cl_khr_spirv_queries", CL_MAKE_VERSION(1, 0, 0), {}, true},
 });
 
 /// The source of both the kernels' feature macros and the device queries, so that they agree.

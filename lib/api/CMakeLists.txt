@@ -14,6 +14,7 @@ add_library(weft-api OBJECT
   memory.cpp
   native_kernel.cpp
   platform.cpp
+  pointer_arguments.cpp
   program.cpp
   queue.cpp
   sampler.cpp
@@ -21,6 +22,8 @@ add_library(weft-api OBJECT
   sub_device.cpp
   sub_groups.cpp
   transfers.cpp
+  unified_memory.cpp
+  versions.cpp
 )
 target_link_libraries(weft-api PUBLIC weft-runtime)
 target_precompile_headers(weft-api PRIVATE ../runtime/precompiled.h)
@@ -61,7 +64,7 @@ install(CODE "
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS entry_points.def)
 set(script "")
 set(previous "")
-foreach(version 1.0 1.1 1.2 2.0 2.1 2.2 3.0)
+foreach(version 1.0 1.1 1.2 2.0 2.1 2.2 3.0 3.1)
   file(STRINGS entry_points.def names REGEX "^WEFT_ENTRY\\(OPENCL_${version},")
   list(TRANSFORM names REPLACE ".*, (.*)\\)" "\\1")
   if(NOT previous)

@@ -13,8 +13,8 @@ using namespace weft;
 
 namespace {
 
-constexpr const char *pipes = "pipes", *intermediateLanguages = "intermediate languages",
-                     *fission = "cl_ext_device_fission", *graphics = "sharing with OpenGL or EGL";
+constexpr const char *pipes = "pipes", *fission = "cl_ext_device_fission",
+                     *graphics = "sharing with OpenGL or EGL";
 
 Error lacking(const char *feature, cl_int code) {
   return {code, "Weft does not support {}", feature};
@@ -45,16 +45,6 @@ cl_mem clCreatePipe(cl_context handle, cl_mem_flags, cl_uint, cl_uint, const cl_
 
 cl_int clGetPipeInfo(cl_mem handle, cl_pipe_info, size_t, void *, size_t *) {
   return refuse(handle, pipes, CL_INVALID_MEM_OBJECT);
-}
-
-// Intermediate languages
-
-cl_program clCreateProgramWithIL(cl_context handle, const void *, size_t, cl_int *codeOut) {
-  return refuseToCreate(handle, codeOut, intermediateLanguages);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint, size_t, const void *) {
-  return refuse(handle, intermediateLanguages);
 }
 
 // The extension that came before OpenCL 1.2's sub-devices

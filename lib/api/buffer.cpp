@@ -1,18 +1,45 @@
 #include "runtime/buffer.h"
 #include "api/memory.h"
+#include "weft/newer_opencl.h"
 
 using namespace weft;
 
 namespace {
 
-cl_mem createBuffer(Context &context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
+cl_mem createBuffer(Context &context, const cl_mem_properties *list, cl_mem_flags flags,
                     size_t size, void *hostPointer) {
+  bool hasAddress = false;
+  auto properties = readProperties(list, CL_INVALID_PROPERTY, [&](auto name, auto value) {
+    if (name != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT)
+      throw Error(CL_INVALID_PROPERTY, "unknown memory property {:#x}", name);
+    if (value > CL_TRUE)
+      throw Error(CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is {}, not a cl_bool",
+                  value);
+    hasAddress = value;
+  });
   checkFlags(flags, kernelAccess | hostAccess | hostMemory);
   if (const cl_ulong limit = allocationLimit(context); size == 0 || size > limit)
     throw Error(CL_INVALID_BUFFER_SIZE, "the size is {}, but must be from 1 to {}", size, limit);
   checkHostPointer(flags, hostPointer);
   if (flags == 0) flags = CL_MEM_READ_WRITE;
-  return make<Buffer>(context, flags, size, hostPointer, std::move(properties))->retain();
+  const Ref<Buffer> buffer = make<Buffer>(context, flags, size, hostPointer, std::move(properties));
+  if (hasAddress) buffer->exposeAddresses();
+  return buffer->retain();
+}
+
+std::vector<cl_mem_device_address_ext> addressesOf(const Buffer &buffer) {
+  if (buffer.image() || !buffer.hasDeviceAddress())
+    throw Error(CL_INVALID_OPERATION,
+                "the memory object is not a buffer with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+  std::vector<cl_mem_device_address_ext> addresses;
+  for (const Device *device : buffer.context().devices())
+    addresses.push_back(buffer.addressOn(*device));
+  return addresses;
+}
+
+bool usesSvmPointer(const Buffer &buffer) {
+  const SharedHold &block = buffer.storage().sharedBlock();
+  return block && !block->isUnified();
 }
 
 } // namespace
@@ -20,7 +47,7 @@ cl_mem createBuffer(Context &context, std::vector<cl_mem_properties> properties,
 cl_mem clCreateBuffer(cl_context handle, cl_mem_flags flags, size_t size, void *hostPointer,
                       cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
-    return createBuffer(context, {}, flags, size, hostPointer);
+    return createBuffer(context, nullptr, flags, size, hostPointer);
   });
 }
 
@@ -28,7 +55,7 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
                                     cl_mem_flags flags, size_t size, void *hostPointer,
                                     cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
-    return createBuffer(context, readMemoryProperties(list), flags, size, hostPointer);
+    return createBuffer(context, list, flags, size, hostPointer);
   });
 }
 
@@ -83,7 +110,8 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t size, void *va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
       return reply(buffer.parent() ? buffer.parent()->handle() : nullptr);
     case CL_MEM_OFFSET: return reply(buffer.image() ? 0 : buffer.origin());
-    case CL_MEM_USES_SVM_POINTER: return reply(cl_bool{buffer.storage().sharedBlock() != nullptr});
+    case CL_MEM_USES_SVM_POINTER: return reply(cl_bool{usesSvmPointer(buffer)});
+    case CL_MEM_DEVICE_ADDRESS_EXT: return reply(addressesOf(buffer));
     case CL_MEM_PROPERTIES: return reply(buffer.properties());
     default: throw unknownQuery(name);
     }

@@ -1,11 +1,11 @@
 #include "api/entry.h"
 #include "api/image.h"
 #include "api/language_queries.h"
+#include "api/shared_memory.h"
 #include "api/versions.h"
 #include "runtime/platform.h"
 #include "runtime/plugins.h"
 #include "runtime/queue.h"
-#include "weft/features.h"
 #include "weft/queries.h"
 #include "weft/sub_groups.h"
 #include "weft/uuid.h"
@@ -15,23 +15,6 @@
 using namespace weft;
 
 namespace {
-
-NameVersions features(const Target &target, bool extensions) {
-  NameVersions list;
-  for (const auto table : std::array<std::span<const Feature>, 2>{languageFeatures, apiExtensions})
-    for (const Feature &feature : table)
-      if (feature.isExtension() == extensions && feature.isOn(target.kind))
-        list.push_back(nameVersion(feature.name, feature.version));
-  return list;
-}
-
-NameVersions languageVersions() {
-  NameVersions list;
-  for (const cl_version version : {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0),
-                                   CL_MAKE_VERSION(1, 2, 0), CL_MAKE_VERSION(3, 0, 0)})
-    list.push_back(nameVersion("OpenCL C", version));
-  return list;
-}
 
 const Device &rootOf(const Device &device) {
   const Device *root = &device;
@@ -67,9 +50,7 @@ bool replyForAbsentFeature(cl_device_info name, const InfoReply &reply) {
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: reply(cl_bitfield{0}); break;
 
-  case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS: reply(""); break;
-  case CL_DEVICE_ILS_WITH_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: reply.reserve(0); break;
   default: return false;
   }
@@ -86,12 +67,12 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_VENDOR_ID: return reply(is.vendorId);
   case CL_DEVICE_PLATFORM: return reply(Platform::instance().handle());
   case CL_DEVICE_PROFILE: return reply(profileText);
-  case CL_DEVICE_VERSION: return reply(versionText);
-  case CL_DEVICE_NUMERIC_VERSION: return reply(openclVersion);
+  case CL_DEVICE_VERSION: return reply(versionText());
+  case CL_DEVICE_NUMERIC_VERSION: return reply(openclVersion());
   case CL_DRIVER_VERSION: return reply(WEFT_VERSION);
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return reply("v0000-01-01-00"); // None.
   case CL_DEVICE_UUID_KHR: return reply(is.uuid);
-  case CL_DRIVER_UUID_KHR: return reply(uuidFor(versionText));
+  case CL_DRIVER_UUID_KHR: return reply(uuidFor(versionText()));
   // Only Windows has locally unique identifiers.
   case CL_DEVICE_LUID_VALID_KHR: return reply(cl_bool{CL_FALSE});
   case CL_DEVICE_LUID_KHR: return reply(std::array<cl_uchar, CL_LUID_SIZE_KHR>{});
@@ -107,16 +88,11 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
     return reply(
         is.affinityDomains ? is.affinityDomains | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE : 0);
 
-  // Later versions of OpenCL C are not supersets of 1.2, so only the list may name them.
-  case CL_DEVICE_OPENCL_C_VERSION: return reply("OpenCL C 1.2 Weft");
-  case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: return reply(cl_version{CL_MAKE_VERSION(1, 2, 0)});
-  case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply(languageVersions());
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply(cl_bool{CL_TRUE});
   case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply(cl_uint(maxSubGroups(is.target.kind)));
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply(subGroupSizes(is.target.kind));
-  case CL_DEVICE_OPENCL_C_FEATURES: return reply(features(is.target, false));
-  case CL_DEVICE_EXTENSIONS: return reply(spaceSeparated(features(is.target, true)));
-  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply(features(is.target, true));
+  case CL_DEVICE_EXTENSIONS: return reply(spaceSeparated(extensionsOf(is.target.kind)));
+  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply(extensionsOf(is.target.kind));
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE: return reply(cl_bool{compilerIsInstalled()});
   case CL_DEVICE_AVAILABLE:
@@ -186,7 +162,7 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply(cl_uint{0}); // The type's own.
   default:
     if (!replyForLanguage(is.target.kind, name, reply) && !replyForImages(name, reply) &&
-        !replyForAbsentFeature(name, reply))
+        !replyForUnifiedMemory(device, name, reply) && !replyForAbsentFeature(name, reply))
       throw unknownQuery(name);
   }
 }

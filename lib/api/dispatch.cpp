@@ -1,20 +1,25 @@
-#include "runtime/object.h"
+#include "api/dispatch.h"
 
-#include <CL/cl_icd.h>
+#include "runtime/object.h"
 
 #include <array>
 #include <bit>
+#include <cstddef>
 
 namespace weft {
 namespace {
 
 cl_int CL_API_CALL windowsOnly() { return CL_INVALID_OPERATION; }
 
-cl_icd_dispatch makeDispatchTable() {
+DispatchTable makeDispatchTable() {
   // The slots for Direct3D have no types or entry points here, but a loader expects no null.
-  std::array<void (*)(), sizeof(cl_icd_dispatch) / sizeof(void *)> slots{};
-  slots.fill(reinterpret_cast<void (*)()>(&windowsOnly));
-  auto table = std::bit_cast<cl_icd_dispatch>(slots);
+  using Slot = void (*)();
+  std::array<Slot, sizeof(DispatchTable) / sizeof(Slot)> slots{};
+  slots.fill(reinterpret_cast<Slot>(&windowsOnly));
+  // With newer headers, OpenCL 3.1's slot is in the base.
+  slots[offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(Slot) + 1] =
+      reinterpret_cast<Slot>(&::clGetKernelSuggestedLocalWorkSize);
+  auto table = std::bit_cast<DispatchTable>(slots);
 #define WEFT_ENTRY(version, name) table.name = &::name;
 #include "api/entry_points.def"
 #undef WEFT_ENTRY
@@ -23,6 +28,6 @@ cl_icd_dispatch makeDispatchTable() {
 
 } // namespace
 
-const cl_icd_dispatch dispatchTable = makeDispatchTable();
+const DispatchTable dispatchTable = makeDispatchTable();
 
 } // namespace weft

@@ -197,8 +197,10 @@ cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties *l
                                    const cl_image_desc *description, void *hostPointer,
                                    cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
-    return createImage(context, readMemoryProperties(list), flags, format, description,
-                       hostPointer);
+    auto properties = readProperties(list, CL_INVALID_PROPERTY, [](auto name, auto) {
+      throw Error(CL_INVALID_PROPERTY, "unknown memory property {:#x}", name);
+    });
+    return createImage(context, std::move(properties), flags, format, description, hostPointer);
   });
 }
 

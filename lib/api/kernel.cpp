@@ -1,5 +1,6 @@
 #include "api/kernel.h"
 #include "api/image.h"
+#include "api/versions.h"
 
 #include <CL/cl_ext.h>
 #include <fmt/format.h>
@@ -79,7 +80,8 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t size, const void *
       return kernel.setValue(index, value);
     case ArgumentKind::Local:
       if (value) throw refuse(CL_INVALID_ARG_VALUE, "is local memory, so arg_value must be null");
-      if (size == 0) throw refuse(CL_INVALID_ARG_SIZE, "is local memory, but arg_size is 0");
+      if (size == 0 && openclVersion() < CL_MAKE_VERSION(3, 1, 0))
+        throw refuse(CL_INVALID_ARG_SIZE, "is local memory, but arg_size is 0");
       return kernel.setLocal(index, size);
     case ArgumentKind::Image:
       checkSize(sizeof(cl_mem), "cl_mem");

@@ -1,14 +1,16 @@
 #include "api/language_queries.h"
 
+#include "api/versions.h"
+#include "runtime/plugins.h"
 #include "weft/features.h"
+#include "weft/newer_opencl.h"
 
 namespace weft {
 namespace {
 
-// Of cl_ext_float_atomics, which Debian's Khronos headers lack.
-constexpr cl_device_info singleAtomicsQuery = 0x4231, doubleAtomicsQuery = 0x4232,
-                         halfAtomicsQuery = 0x4233;
-constexpr cl_bitfield floatLoadStore = 1, floatAdd = 2, floatMinMax = 4;
+constexpr cl_bitfield floatLoadStore = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
+                      floatAdd = CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT,
+                      floatMinMax = CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT;
 constexpr unsigned localAtomicsShift = 16;
 
 cl_bitfield ifHas(TargetKind target, std::string_view name, cl_bitfield bits) {
@@ -34,10 +36,63 @@ cl_bitfield floatAtomicCapabilities(TargetKind target, unsigned bits) {
   return in("global") | in("local") << localAtomicsShift;
 }
 
+NameVersions languageVersions() {
+  NameVersions list;
+  for (const cl_version version :
+       {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),
+        CL_MAKE_VERSION(3, 0, 0), CL_MAKE_VERSION(3, 1, 0)})
+    if (version <= openclVersion()) list.push_back(nameVersion("OpenCL C", version));
+  return list;
+}
+
+NameVersions optionalFeatures(TargetKind target) {
+  NameVersions list;
+  for (const Feature &feature : languageFeatures)
+    if (!feature.isExtension() && feature.isOn(target))
+      list.push_back(nameVersion(feature.name, feature.version));
+  return list;
+}
+
+NameVersions spirvVersions() {
+  NameVersions list;
+  for (cl_uint minor = 0; readsSpirv() && minor <= spirv::lastMinorVersion; ++minor)
+    list.push_back(nameVersion("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return list;
+}
+
+std::string spirvVersionsText() {
+  std::string text;
+  for (const cl_name_version &entry : spirvVersions())
+    text += fmt::format("{}SPIR-V_1.{}", text.empty() ? "" : " ", CL_VERSION_MINOR(entry.version));
+  return text;
+}
+
+bool replyForSpirv(cl_device_info name, const InfoReply &reply) {
+  switch (name) {
+  case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: reply(spirv::instructionSets); break;
+  case CL_DEVICE_SPIRV_EXTENSIONS_KHR: reply(spirv::extensions); break;
+  case CL_DEVICE_SPIRV_CAPABILITIES_KHR: {
+    std::array<cl_uint, spirv::capabilities.size()> numbers{};
+    std::ranges::transform(spirv::capabilities, numbers.begin(), &spirv::Capability::number);
+    reply(numbers);
+    break;
+  }
+  default: return false;
+  }
+  return true;
+}
+
 } // namespace
 
 bool replyForLanguage(TargetKind target, cl_device_info name, const InfoReply &reply) {
   switch (name) {
+  // Later versions of OpenCL C are not supersets of 1.2, so only the list may name them.
+  case CL_DEVICE_OPENCL_C_VERSION: reply("OpenCL C 1.2 Weft"); break;
+  case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: reply(cl_version{CL_MAKE_VERSION(1, 2, 0)}); break;
+  case CL_DEVICE_OPENCL_C_ALL_VERSIONS: reply(languageVersions()); break;
+  case CL_DEVICE_OPENCL_C_FEATURES: reply(optionalFeatures(target)); break;
+  case CL_DEVICE_IL_VERSION: reply(spirvVersionsText()); break;
+  case CL_DEVICE_ILS_WITH_VERSION: reply(spirvVersions()); break;
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: reply(cl_bool{CL_TRUE}); break;
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
     reply(cl_bool(ifHas(target, "__opencl_c_generic_address_space", CL_TRUE)));
@@ -51,10 +106,14 @@ bool replyForLanguage(TargetKind target, cl_device_info name, const InfoReply &r
     reply(atomicCapabilities(target) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
           CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
     break;
-  case halfAtomicsQuery: reply(floatAtomicCapabilities(target, 16)); break;
-  case singleAtomicsQuery: reply(floatAtomicCapabilities(target, 32)); break;
-  case doubleAtomicsQuery: reply(floatAtomicCapabilities(target, 64)); break;
-  default: return false;
+  case CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: reply(floatAtomicCapabilities(target, 16)); break;
+  case CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:
+    reply(floatAtomicCapabilities(target, 32));
+    break;
+  case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
+    reply(floatAtomicCapabilities(target, 64));
+    break;
+  default: return readsSpirv() && replyForSpirv(name, reply);
   }
   return true;
 }

@@ -1,7 +1,8 @@
 #include "runtime/launch.h"
 #include "api/enqueue.h"
+#include "weft/newer_opencl.h"
+#include "weft/sub_groups.h"
 
-#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 using namespace weft;
@@ -28,6 +29,10 @@ void checkGlobalSize(const driver::Launch &launch) {
   }
 }
 
+size_t subGroupWidth(const Kernel::Code &code) {
+  return subGroupWidth(*code.info, code.device->properties().target.kind);
+}
+
 void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &global) {
   const KernelInfo &info = *code.info;
   if (info.requiredGroupSize && local != info.requiredGroupSize)
@@ -43,15 +48,21 @@ void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &g
     throw Error(CL_INVALID_WORK_GROUP_SIZE,
                 "the local size {} has {} work-items, but kernel '{}' takes from 1 to {}",
                 text(local), items, info.name, code.kernel->maxGroupItems());
+  if (const auto count = info.requiredSubGroupCount;
+      count && (items - 1) / subGroupWidth(code) + 1 != count)
+    throw Error(CL_INVALID_WORK_GROUP_SIZE,
+                "the local size is {}, but kernel '{}' requires {} sub-groups of {}", text(local),
+                info.name, *count, subGroupWidth(code));
   for (size_t axis = 0; axis < 3; ++axis)
     if (!info.allowsEdgeGroups && global[axis] % local[axis])
-      throw Error(CL_INVALID_WORK_GROUP_SIZE,
-                  "the local size {} does not divide the global size {}, which only programs "
-                  "built with -cl-std=CL3.0 and without -cl-uniform-work-group-size allow",
-                  text(local), text(global));
+      throw Error(
+          CL_INVALID_WORK_GROUP_SIZE,
+          "the local size {} does not divide the global size {}, which only programs "
+          "built from SPIR-V or with -cl-std=CL3.0, and without -cl-uniform-work-group-size, allow",
+          text(local), text(global));
 }
 
-driver::Launch rangeOf(const KernelInfo &info, cl_uint dimensions, const size_t *offset,
+driver::Launch rangeOf(const Kernel::Code &code, cl_uint dimensions, const size_t *offset,
                        const size_t *global, const size_t *local) {
   if (dimensions < 1 || dimensions > 3)
     throw Error(CL_INVALID_WORK_DIMENSION, "work_dim is {}, but must be 1, 2 or 3", dimensions);
@@ -60,7 +71,10 @@ driver::Launch rangeOf(const KernelInfo &info, cl_uint dimensions, const size_t 
   driver::Launch launch{.dimensions = dimensions,
                         .globalOffset = padded(offset, dimensions, 0),
                         .globalSize = global ? padded(global, dimensions, 1) : Size3{},
-                        .localSize = local ? padded(local, dimensions, 1) : info.requiredGroupSize};
+                        .localSize =
+                            local ? padded(local, dimensions, 1) : code.info->requiredGroupSize};
+  if (const auto count = code.info->requiredSubGroupCount; count && !launch.localSize)
+    launch.localSize = {*count * subGroupWidth(code), 1, 1};
   checkGlobalSize(launch);
   return launch;
 }
@@ -70,7 +84,7 @@ std::unique_ptr<Command> rangeCommand(const Queue &queue, cl_kernel handle, cl_u
                                       const size_t *local) {
   const Kernel &kernel = queue.context().own(Kernel::from(handle));
   auto code = kernel.codeFor(queue.device());
-  const driver::Launch launch = rangeOf(*code->info, dimensions, offset, global, local);
+  const driver::Launch launch = rangeOf(*code, dimensions, offset, global, local);
   const bool isEmpty = std::ranges::count(launch.globalSize, 0);
   if (launch.localSize && !isEmpty) checkLocalSize(*code, *launch.localSize, launch.globalSize);
   return launchCommand(kernel, std::move(code), launch);
@@ -97,13 +111,13 @@ cl_int clEnqueueTask(cl_command_queue handle, cl_kernel kernel, cl_uint waitCoun
   });
 }
 
-cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue handle, cl_kernel kernelHandle,
-                                            cl_uint dimensions, const size_t *offset,
-                                            const size_t *global, size_t *localOut) {
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue handle, cl_kernel kernelHandle,
+                                         cl_uint dimensions, const size_t *offset,
+                                         const size_t *global, size_t *localOut) {
   return guarded(handle, [&](Queue &queue) {
     const Kernel &kernel = queue.context().own(Kernel::from(kernelHandle));
     const auto code = kernel.codeFor(queue.device());
-    const driver::Launch launch = rangeOf(*code->info, dimensions, offset, global, nullptr);
+    const driver::Launch launch = rangeOf(*code, dimensions, offset, global, nullptr);
     if (std::ranges::count(launch.globalSize, 0))
       throw Error(CL_INVALID_GLOBAL_WORK_SIZE, "the range is empty");
     required(localOut, "suggested_local_work_size");
@@ -112,4 +126,10 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue handle, cl_kernel k
         launch.localSize ? *launch.localSize : code->kernel->suggestLocalSize(launch);
     std::copy_n(local.begin(), dimensions, localOut);
   });
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel,
+                                            cl_uint dimensions, const size_t *offset,
+                                            const size_t *global, size_t *localOut) {
+  return clGetKernelSuggestedLocalWorkSize(queue, kernel, dimensions, offset, global, localOut);
 }

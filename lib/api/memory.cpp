@@ -35,12 +35,6 @@ void checkHostPointer(cl_mem_flags flags, const void *hostPointer) {
                 wanted ? "null despite" : "given without");
 }
 
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties *list) {
-  return readProperties(list, CL_INVALID_PROPERTY, [](auto name, auto) {
-    throw Error(CL_INVALID_PROPERTY, "unknown memory property {:#x}", name);
-  });
-}
-
 cl_ulong allocationLimit(const Context &context) {
   cl_ulong limit = 0;
   for (const Device *device : context.devices())

@@ -17,7 +17,6 @@ void checkFlags(cl_mem_flags flags, cl_mem_flags allowed);
 /// An object inside another may narrow its parent's access, and inherits what it does not name.
 cl_mem_flags inheritFlags(cl_mem_flags flags, cl_mem_flags parent);
 void checkHostPointer(cl_mem_flags flags, const void *hostPointer);
-std::vector<cl_mem_properties> readMemoryProperties(const cl_mem_properties *list);
 /// The largest object that one of the context's devices can hold.
 cl_ulong allocationLimit(const Context &context);
 

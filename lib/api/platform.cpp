@@ -1,10 +1,8 @@
 #include "runtime/platform.h"
 #include "api/entry.h"
 #include "api/versions.h"
-#include "weft/features.h"
+#include "weft/newer_opencl.h"
 #include "weft/queries.h"
-
-#include <CL/cl_ext.h>
 
 using namespace weft;
 
@@ -13,16 +11,6 @@ namespace {
 /// The specification leaves a null platform to the implementation.
 cl_platform_id orWeft(cl_platform_id handle) {
   return handle ? handle : Platform::instance().handle();
-}
-
-/// Those that every device has.
-NameVersions extensions() {
-  NameVersions list;
-  for (const auto table : std::array<std::span<const Feature>, 2>{apiExtensions, languageFeatures})
-    for (const Feature &feature : table)
-      if (feature.isExtension() && !feature.onlyOn)
-        list.push_back(nameVersion(feature.name, feature.version));
-  return list;
 }
 
 /// Answers a call that lists handles.
@@ -56,12 +44,12 @@ cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t si
     const InfoReply reply(size, value, sizeOut);
     switch (name) {
     case CL_PLATFORM_PROFILE: return reply(profileText);
-    case CL_PLATFORM_VERSION: return reply(versionText);
-    case CL_PLATFORM_NUMERIC_VERSION: return reply(openclVersion);
+    case CL_PLATFORM_VERSION: return reply(versionText());
+    case CL_PLATFORM_NUMERIC_VERSION: return reply(openclVersion());
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply("Weft");
-    case CL_PLATFORM_EXTENSIONS: return reply(spaceSeparated(extensions()));
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply(extensions());
+    case CL_PLATFORM_EXTENSIONS: return reply(spaceSeparated(extensionsOf({})));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply(extensionsOf({}));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply(cl_ulong{1});
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply("WEFT");
     case platformNotesQuery: return reply(platform.notes());
@@ -86,8 +74,21 @@ void *clGetExtensionFunctionAddress(const char *name) {
   }
   const std::pair<std::string_view, void *> functions[] = {
       WEFT_FUNCTION(clCreateCommandQueueWithPropertiesKHR),
+      WEFT_FUNCTION(clCreateProgramWithILKHR),
+      WEFT_FUNCTION(clDeviceMemAllocINTEL),
+      WEFT_FUNCTION(clEnqueueMemAdviseINTEL),
+      WEFT_FUNCTION(clEnqueueMemFillINTEL),
+      WEFT_FUNCTION(clEnqueueMemcpyINTEL),
+      WEFT_FUNCTION(clEnqueueMigrateMemINTEL),
       WEFT_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+      WEFT_FUNCTION(clGetMemAllocInfoINTEL),
+      WEFT_FUNCTION(clHostMemAllocINTEL),
       WEFT_FUNCTION(clIcdGetPlatformIDsKHR),
+      WEFT_FUNCTION(clMemBlockingFreeINTEL),
+      WEFT_FUNCTION(clMemFreeINTEL),
+      WEFT_FUNCTION(clSetKernelArgDevicePointerEXT),
+      WEFT_FUNCTION(clSetKernelArgMemPointerINTEL),
+      WEFT_FUNCTION(clSharedMemAllocINTEL),
   };
 #undef WEFT_FUNCTION
   for (const auto &[known, address] : functions)

@@ -17,6 +17,13 @@ Program::Devices devicesOf(const Owner &owner, cl_uint count, const cl_device_id
                          [&](cl_device_id handle) -> Device & { return owner.device(handle); });
 }
 
+void requireSpirv() {
+  if (readsSpirv()) return;
+  throw Error(CL_INVALID_OPERATION,
+              "Weft reads no SPIR-V without lib/weft/{}, which is not installed",
+              spirv::helperProgram);
+}
+
 std::string orEmpty(const char *options) { return options ? options : ""; }
 
 /// What is left to do once a build has ended, whether or not it has succeeded. The callback comes
@@ -86,6 +93,37 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
   });
 }
 
+cl_program clCreateProgramWithIL(cl_context handle, const void *il, size_t length,
+                                 cl_int *codeOut) {
+  return creating(handle, codeOut, [&](Context &context) {
+    requireSpirv();
+    const std::string_view bytes(static_cast<const char *>(required(il, "il")), length);
+    return make<Program>(context, compiler().readSpirv(bytes))->retain();
+  });
+}
+
+cl_program clCreateProgramWithILKHR(cl_context context, const void *il, size_t length,
+                                    cl_int *codeOut) {
+  return clCreateProgramWithIL(context, il, length, codeOut);
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size,
+                                          const void *value) {
+  return guarded(handle, [&](Program &program) {
+    requireSpirv();
+    if (!program.spirv()) throw Error(CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    const auto &sizes = program.spirv()->constantSizes;
+    if (!sizes.contains(id))
+      throw Error(CL_INVALID_SPEC_ID, "the module has no specialisation constant {}", id);
+    if (size != sizes.at(id))
+      throw Error(CL_INVALID_VALUE, "specialisation constant {} has {} bytes, but spec_size is {}",
+                  id, sizes.at(id), size);
+    uint64_t bits = 0;
+    std::memcpy(&bits, required(value, "spec_value"), size);
+    program.specialise(id, bits);
+  });
+}
+
 cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_device_id *devices,
                                      const size_t *lengths, const unsigned char **binaries,
                                      cl_int *statuses, cl_int *codeOut) {
@@ -139,8 +177,12 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
   Conclusion conclude(notify, data);
   return guarded(handle, [&](Program &program) {
     const Program::Devices devices = devicesOf(program, deviceCount, deviceList);
-    listOf(headerCount, headerPrograms, "input_headers");
-    listOf(headerCount, headerNames, "header_include_names");
+    if (program.spirv()) {
+      headerCount = 0; // The specification has them ignored.
+    } else {
+      listOf(headerCount, headerPrograms, "input_headers");
+      listOf(headerCount, headerNames, "header_include_names");
+    }
     checkCallback(notify, data);
     std::vector<SourceFile> headers;
     for (cl_uint i = 0; i < headerCount; ++i) {
@@ -187,7 +229,8 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, vo
     case CL_PROGRAM_NUM_DEVICES: return reply(cl_uint(program.devices().size()));
     case CL_PROGRAM_DEVICES: return reply(handlesOf(program.devices()));
     case CL_PROGRAM_SOURCE: return reply(program.source().value_or(""));
-    case CL_PROGRAM_IL: return reply(std::span<const std::byte>{});
+    case CL_PROGRAM_IL:
+      return reply(program.spirv() ? std::span(program.spirv()->bytes) : std::span<const char>());
     case CL_PROGRAM_BINARY_SIZES: return reply(binarySizes(program));
     case CL_PROGRAM_BINARIES: return replyWithBinaries(program, reply);
     case CL_PROGRAM_NUM_KERNELS: return reply(program.executableModule()->kernels().size());

@@ -1,7 +1,5 @@
-#include "api/memory.h"
+#include "api/shared_memory.h"
 #include "runtime/host_command.h"
-#include "runtime/kernel.h"
-#include "runtime/shared_commands.h"
 
 #include <bit>
 
@@ -28,15 +26,31 @@ void checkAllocation(const Context &context, cl_svm_mem_flags flags, size_t size
   }
 }
 
-/// A device that works in host memory can use any other's shared memory, but not the reverse.
-const Device &allocatorOf(const Context &context) {
+/// As `rangeAt`, in memory that the queue's device can reach.
+SharedRange deviceRangeAt(const Queue &queue, const void *pointer, size_t size,
+                          std::string_view name = "svm_ptr") {
+  SharedRange range = rangeAt(queue, pointer, size, name);
+  const Device &device = queue.device();
+  if (!range.block && !(device.properties().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
+    throw Error(CL_INVALID_VALUE, "{} is not from clSVMAlloc or its kin, as device {} needs", name,
+                device.selector());
+  if (!range.isReachedBy(device))
+    throw Error(CL_INVALID_VALUE, "{} is in the memory of device {}, which {} cannot reach", name,
+                range.owner()->selector(), device.selector());
+  return range;
+}
+
+} // namespace
+
+// A device that works in host memory can use any other's shared memory, but not the reverse.
+const Device &weft::allocatorOf(const Context &context) {
   for (const Device *device : context.devices())
     if (!device->properties().sharesHostMemory) return *device;
   return *context.devices().front();
 }
 
-/// In one of the context's blocks, or else in any memory of the process.
-SharedRange rangeAt(const Queue &queue, const void *pointer, size_t size, std::string_view name) {
+SharedRange weft::rangeAt(const Queue &queue, const void *pointer, size_t size,
+                          std::string_view name) {
   SharedRange range{queue.context().sharedMemory().find(required(pointer, name)),
                     addressOf(pointer), size};
   if (range.block && !range.block->holds(range.start, size))
@@ -47,25 +61,31 @@ SharedRange rangeAt(const Queue &queue, const void *pointer, size_t size, std::s
   return range;
 }
 
-/// The same, in memory that the queue's device can reach.
-SharedRange deviceRangeAt(const Queue &queue, const void *pointer, size_t size) {
-  SharedRange range = rangeAt(queue, pointer, size, "svm_ptr");
-  if (range.block || (queue.device().properties().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
-    return range;
-  throw Error(CL_INVALID_VALUE, "svm_ptr is not from clSVMAlloc, as device {} needs",
-              queue.device().selector());
+std::unique_ptr<Command> weft::copyBetweenPointers(const Queue &queue, void *destination,
+                                                   const void *source, size_t size) {
+  SharedRange to = rangeAt(queue, destination, size, "dst_ptr");
+  SharedRange from = rangeAt(queue, source, size, "src_ptr");
+  if (from.start < to.start + size && to.start < from.start + size)
+    throw Error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+  return sharedCopyCommand(std::move(from), std::move(to));
 }
 
-} // namespace
+std::unique_ptr<Command> weft::fillAtPointer(const Queue &queue, void *pointer,
+                                             std::string_view name, const void *pattern,
+                                             size_t patternSize, size_t size) {
+  SharedRange range = deviceRangeAt(queue, pointer, size, name);
+  const auto bytes = patternOf(pattern, patternSize, range.start, size);
+  return sharedFillCommand(std::move(range), bytes);
+}
 
 void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return creating(handle, nullptr, [&](Context &context) {
     checkAllocation(context, flags, size);
     if (alignment && !std::has_single_bit(alignment))
       throw Error(CL_INVALID_VALUE, "the alignment {} is not a power of two", alignment);
-    return context.sharedMemory().allocate(allocatorOf(context), size,
+    return context.sharedMemory().allocate(allocatorOf(context), driver::Placement::Shared, size,
                                            std::max<size_t>(alignment, maxAlignment),
-                                           flags & CL_MEM_READ_ONLY);
+                                           {.isReadOnly = (flags & CL_MEM_READ_ONLY) != 0});
   });
 }
 
@@ -95,11 +115,7 @@ cl_int clEnqueueSVMMemcpy(cl_command_queue handle, cl_bool blocking, void *desti
                           const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    SharedRange to = rangeAt(queue, destination, size, "dst_ptr");
-    SharedRange from = rangeAt(queue, source, size, "src_ptr");
-    if (from.start < to.start + size && to.start < from.start + size)
-      throw Error(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
-    submit(CL_COMMAND_SVM_MEMCPY, sharedCopyCommand(std::move(from), std::move(to)),
+    submit(CL_COMMAND_SVM_MEMCPY, copyBetweenPointers(queue, destination, source, size),
            blockingIf(blocking));
   });
 }
@@ -109,9 +125,8 @@ cl_int clEnqueueSVMMemFill(cl_command_queue handle, void *pointer, const void *p
                            const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    SharedRange range = deviceRangeAt(queue, pointer, size);
-    const auto bytes = patternOf(pattern, patternSize, range.start, size);
-    submit(CL_COMMAND_SVM_MEMFILL, sharedFillCommand(std::move(range), bytes));
+    submit(CL_COMMAND_SVM_MEMFILL,
+           fillAtPointer(queue, pointer, "svm_ptr", pattern, patternSize, size));
   });
 }
 
@@ -122,6 +137,7 @@ cl_int clEnqueueSVMMap(cl_command_queue handle, cl_bool blocking, cl_map_flags f
     const Submission submit(queue, waitCount, waitList, eventOut);
     const SharedRange range = deviceRangeAt(queue, pointer, size);
     if (size == 0) throw Error(CL_INVALID_VALUE, "the size is 0");
+    if (range.owner()) throw Error(CL_INVALID_VALUE, "svm_ptr is in a device's own memory");
     checkMapFlags(flags);
     if (range.block) queue.context().sharedMemory().addMapping(pointer, size);
     submit(CL_COMMAND_SVM_MAP, prefetchCommand({range}, true), blockingIf(blocking));
@@ -152,42 +168,5 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue handle, cl_uint count, const void
     }
     submit(CL_COMMAND_SVM_MIGRATE_MEM,
            prefetchCommand(std::move(ranges), flags & CL_MIGRATE_MEM_OBJECT_HOST));
-  });
-}
-
-cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void *pointer) {
-  return guarded(handle, [&](Kernel &kernel) {
-    const ArgumentInfo &argument = kernel.declaration(index);
-    if (argument.kind != ArgumentKind::Buffer)
-      throw Error(CL_INVALID_ARG_VALUE, "{} is not a pointer to global or constant memory",
-                  kernel.describeArgument(index));
-    if (addressOf(pointer) % argument.pointeeAlignment)
-      throw Error(CL_INVALID_ARG_VALUE, "{} must be aligned to {} bytes, but is {}",
-                  kernel.describeArgument(index), argument.pointeeAlignment, pointer);
-    kernel.setPointer(index, pointer);
-  });
-}
-
-// Every kernel can reach all of the memory that its device can, so there is nothing to remember.
-cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t size,
-                           const void *value) {
-  return guarded(handle, [&](Kernel &kernel) {
-    if (size > 0) required(value, "param_value");
-    switch (name) {
-    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-      if (size % sizeof(void *))
-        throw Error(CL_INVALID_VALUE, "{} bytes are not a list of pointers", size);
-      return;
-    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
-      if (size != sizeof(cl_bool))
-        throw Error(CL_INVALID_VALUE, "{} bytes are not a cl_bool", size);
-      if (*static_cast<const cl_bool *>(value) &&
-          std::ranges::none_of(kernel.context().devices(), [](const Device *device) {
-            return device->properties().svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
-          }))
-        throw Error(CL_INVALID_OPERATION, "no device of the context can use the host's own memory");
-      return;
-    default: throw Error(CL_INVALID_VALUE, "unknown execution property {:#x}", name);
-    }
   });
 }

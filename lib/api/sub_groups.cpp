@@ -53,12 +53,13 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
       const size_t count = countIn(input, inputSize);
       Size3 local{};
       if (count != 0 && count <= maxItems / width) local = {count * width, 1, 1};
+      if (info.requiredSubGroupCount.value_or(count) != count) local = {};
       if (info.requiredGroupSize && local != info.requiredGroupSize) local = {};
       return reply(std::span(local).first(
           value ? dimensionsIn(std::min(size, sizeof local), "param_value_size") : local.size()));
     }
     case CL_KERNEL_MAX_NUM_SUB_GROUPS: return reply(subGroupsFor(maxItems));
-    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply(size_t{0});
+    case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply(info.requiredSubGroupCount.value_or(0));
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return reply(info.requiredSubGroupSize.value_or(0));
     default: throw unknownQuery(name);

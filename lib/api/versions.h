@@ -4,17 +4,22 @@
 
 #include <CL/cl.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 /// Names and versions, as the platform and its devices report them.
 namespace weft {
 
-inline constexpr cl_version openclVersion = CL_MAKE_VERSION(3, 0, 0);
-inline constexpr const char *versionText = "OpenCL 3.0 Weft " WEFT_VERSION;
+/// 3.1 if this installation reads SPIR-V, and otherwise 3.0.
+cl_version openclVersion();
+std::string versionText();
 inline constexpr const char *profileText = "FULL_PROFILE";
 
 using NameVersions = std::vector<cl_name_version>;
+
+/// Those of a device, or with no `target`, those that every device has.
+NameVersions extensionsOf(std::optional<TargetKind> target);
 
 inline cl_name_version nameVersion(std::string_view name, cl_version version) {
   cl_name_version entry{.version = version, .name = {}};

@@ -4,6 +4,8 @@ find_library(WEFT_LTDL ltdl REQUIRED)
 add_library(weft-runtime STATIC
   background.cpp
   buffer.cpp
+  context.cpp
+  device_addresses.cpp
   event.cpp
   image.cpp
   kernel.cpp

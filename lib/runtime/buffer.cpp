@@ -52,6 +52,15 @@ Buffer::Buffer(Buffer &parent, cl_mem_flags flags, const ImageLayout &image,
   image_ = image;
 }
 
+Buffer::~Buffer() {
+  if (!addresses_.empty()) context_->deviceAddresses().remove(*this);
+}
+
+driver::Address Buffer::addressOn(const Device &device) const {
+  const std::vector<Device *> &devices = context_->devices();
+  return root().addresses_.at(std::ranges::find(devices, &device) - devices.begin()) + origin_;
+}
+
 void Buffer::copyIn(const void *hostPointer, size_t size) {
   const Device &device = *context_->devices().front();
   device.copyNow({{reinterpret_cast<driver::Address>(hostPointer), driver::Placement::Host},

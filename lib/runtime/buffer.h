@@ -29,6 +29,8 @@ public:
   Buffer(Buffer &parent, cl_mem_flags flags, const ImageLayout &image,
          std::vector<cl_mem_properties> properties);
 
+  ~Buffer();
+
   /// Null unless it is an image.
   const ImageLayout *image() const { return image_ ? &*image_ : nullptr; }
   cl_mem_object_type type() const { return image_ ? image_->type->name : CL_MEM_OBJECT_BUFFER; }
@@ -42,6 +44,13 @@ public:
   Storage &storage() const { return *storage_; }
   /// The application's memory under CL_MEM_USE_HOST_PTR, else null.
   std::byte *hostPointer() const { return hostPointer_; }
+
+  /// CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: lets the application use its address on each device.
+  void exposeAddresses() { addresses_ = context_->deviceAddresses().add(*this); }
+  /// Whether those of it or of its parent are exposed.
+  bool hasDeviceAddress() const { return !root().addresses_.empty(); }
+  /// Only if they are.
+  driver::Address addressOn(const Device &device) const;
 
   bool overlaps(const Buffer &other) const;
   /// Expires with the buffer, for a kernel, which must not keep its arguments alive.
@@ -64,6 +73,7 @@ public:
   }
 
 private:
+  const Buffer &root() const { return parent_ ? parent_->root() : *this; }
   void copyIn(const void *hostPointer, size_t size);
 
   // In this order, a sub-buffer's callbacks come before those of its parent and its context.
@@ -76,6 +86,7 @@ private:
   std::byte *hostPointer_;
   std::vector<cl_mem_properties> properties_;
   std::optional<ImageLayout> image_;
+  std::vector<driver::Address> addresses_; ///< In the order of the context's devices.
   std::shared_ptr<const void> lifetime_ = std::make_shared<char>();
 
   mutable std::mutex mutex_;

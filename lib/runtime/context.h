@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "runtime/device_addresses.h"
 #include "runtime/log.h"
 #include "runtime/scheduler.h"
 #include "runtime/shared_memory.h"
@@ -26,6 +27,12 @@ public:
   Scheduler &scheduler() { return scheduler_; }
   SharedMemory &sharedMemory() { return sharedMemory_; }
   const SharedMemory &sharedMemory() const { return sharedMemory_; }
+  DeviceAddresses &deviceAddresses() { return deviceAddresses_; }
+
+  void addQueue(Queue &queue);
+  void removeQueue(Queue &queue);
+  /// Waits for the commands that its queues have now.
+  void finishQueues();
 
   /// One of its devices, or CL_INVALID_DEVICE.
   Device &device(cl_device_id handle) const {
@@ -52,6 +59,9 @@ private:
   void *notifyData_;
   Scheduler scheduler_;
   SharedMemory sharedMemory_;
+  DeviceAddresses deviceAddresses_;
+  std::mutex queuesMutex_;
+  std::vector<Queue *> queues_;
 };
 
 } // namespace weft

@@ -52,8 +52,9 @@ Kernel::Kernel(Program &program, std::string_view name)
 }
 
 Kernel::Kernel(const Kernel &other)
-    : Object(), program_(other.program_), attachment_(other.attachment_), codes_(other.codes_),
-      arguments_(other.arguments_), values_(other.values_) {}
+    : Object(), indirectAddresses(other.indirectAddresses), program_(other.program_),
+      attachment_(other.attachment_), codes_(other.codes_), arguments_(other.arguments_),
+      values_(other.values_) {}
 
 std::shared_ptr<const Kernel::Code> Kernel::codeFor(const Device &device) const {
   for (const Code &code : *codes_)
@@ -91,10 +92,12 @@ void Kernel::setBuffer(cl_uint index, Buffer *buffer) {
   if (buffer) arguments_[index].lifetime = buffer->lifetime();
 }
 
-void Kernel::setPointer(cl_uint index, const void *pointer) {
+void Kernel::setPointer(cl_uint index, const void *pointer, PointerKind kind) {
   arguments_[index] = {.isSet = true,
                        .pointer = pointer,
-                       .wasInBlock = context().sharedMemory().find(pointer) != nullptr};
+                       .pointerKind = kind,
+                       .wasInBlock = kind == PointerKind::Svm &&
+                                     context().sharedMemory().find(pointer) != nullptr};
 }
 
 void Kernel::setLocal(cl_uint index, size_t bytes) {

@@ -5,6 +5,9 @@
 
 namespace weft {
 
+/// The call that has set a pointer argument. Only SVM demands that the pointer lead somewhere.
+enum class PointerKind { Svm, Unified, DeviceAddress };
+
 /// A kernel object: one kernel of a program, and the arguments that have been set. As in the
 /// specification, one thread at a time may set them.
 class Kernel : public Object<_cl_kernel> {
@@ -26,8 +29,9 @@ public:
     size_t localBytes = 0;
     Buffer *buffer = nullptr; ///< Valid until `lifetime` expires.
     std::weak_ptr<const void> lifetime;
-    const void *pointer = nullptr; ///< To shared virtual memory, in place of a buffer.
-    bool wasInBlock = false;       ///< When it was set, it led to memory from clSVMAlloc.
+    const void *pointer = nullptr; ///< In place of a buffer.
+    PointerKind pointerKind = PointerKind::Svm;
+    bool wasInBlock = false; ///< When it was set, it led to memory from clSVMAlloc.
   };
 
   Kernel(Program &program, std::string_view name);
@@ -47,7 +51,7 @@ public:
 
   void setValue(cl_uint index, const void *value);
   void setBuffer(cl_uint index, Buffer *buffer);
-  void setPointer(cl_uint index, const void *pointer);
+  void setPointer(cl_uint index, const void *pointer, PointerKind kind);
   void setLocal(cl_uint index, size_t bytes);
 
   /// The local variables of `info` and the local arguments set so far, without padding.
@@ -55,6 +59,9 @@ public:
   const std::vector<Argument> &arguments() const { return arguments_; }
   /// The argument block, in which the values are filled in and the pointers are null.
   const std::vector<std::byte> &values() const { return values_; }
+
+  /// CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: into the buffers that it uses besides its arguments.
+  std::vector<driver::Address> indirectAddresses;
 
 private:
   Ref<Program> program_;

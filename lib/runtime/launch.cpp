@@ -22,10 +22,10 @@ public:
     for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
     checkLocalMemory(kernel);
     if (code_->variables) launch.variables = code_->variables->address();
-    if (hasSharedPointers_ || code_->info->uses.storedPointers)
-      sharedBlocks_ = bindSharedArguments(kernel, *code_, launch);
+    if (hasSharedPointers_ || code_->info->uses.storedPointers || !kernel.indirectAddresses.empty())
+      pointed_ = bindSharedArguments(kernel, *code_, launch);
     static const bool isChecked = settings::check.isOn(), isTraced = timeline::isOn();
-    if (isChecked) listReachableMemory(kernel, *code_, launch, sharedBlocks_);
+    if (isChecked) listReachableMemory(kernel, *code_, launch, pointed_);
     if (isTraced) range_ = timeline::describeRange(launch);
   }
 
@@ -42,6 +42,9 @@ public:
       if (device.properties().sharesHostMemory && binding.address % binding.slot->pointeeAlignment)
         realign(device, buffer, binding.address);
     }
+    for (const Ref<Buffer> &buffer : pointed_.buffers)
+      buffer->acquire(&device, 0, buffer->size(),
+                      buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
     for (const Binding &binding : bindings_) store(*binding.slot, addressForKernel(binding));
     if (code_->info->uses.printf) {
       printf_ = device.driver().allocate(sizeof(PrintfHeader) + Device::printfBufferBytes,
@@ -146,6 +149,10 @@ private:
   /// The application's own memory may be less aligned than the kernel's type, as `malloc` is for
   /// `float8`. The kernel then works on a copy.
   void realign(const Device &device, const Buffer &buffer, driver::Address address) {
+    if (buffer.hasDeviceAddress())
+      throw Error(CL_INVALID_KERNEL_ARGS,
+                  "a buffer has the fixed address {:#x}, which is not aligned for the kernel",
+                  address);
     std::unique_ptr<driver::Memory> &copy = alignedCopies_[&buffer];
     if (copy) return;
     copy = device.driver().allocate(buffer.size(), driver::Placement::Host);
@@ -161,7 +168,7 @@ private:
   std::vector<std::byte> block_;
   std::vector<Binding> bindings_;
   bool hasSharedPointers_ = false;
-  std::vector<SharedHold> sharedBlocks_;
+  PointedMemory pointed_;
   std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;
   std::unique_ptr<driver::Memory> printf_;

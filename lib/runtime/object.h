@@ -8,16 +8,15 @@
 #include <utility>
 #include <vector>
 
-struct _cl_icd_dispatch; // NOLINT(bugprone-reserved-identifier): Khronos's name
-
 namespace weft {
 
 /// The entry points, for the ICD loader. `lib/api` defines it.
-extern const _cl_icd_dispatch dispatchTable;
+struct DispatchTable;
+extern const DispatchTable dispatchTable;
 
 /// What every handle points to.
 struct HandleHeader {
-  const _cl_icd_dispatch *dispatch = &dispatchTable;
+  const DispatchTable *dispatch = &dispatchTable;
   void *loaderData = nullptr; ///< Version 2 of cl_khr_icd gives this slot to the loader.
   volatile uint64_t tag = 0;  ///< Volatile, so that a destructor's store to it is kept.
 };

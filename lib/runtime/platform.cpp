@@ -67,6 +67,10 @@ void Platform::findDevices() {
   for (const std::string &selector : selectors.empty() ? drivers : selectors)
     select(selector, drivers);
 
+  if (!readsSpirv())
+    notes_ += fmt::format("no SPIR-V, and so OpenCL 3.0: lib/weft/{} is not installed; building it "
+                          "needs SPIRV-LLVM-Translator 22\n",
+                          spirv::helperProgram);
   for (const Device *device : selected_)
     inform(fmt::format("{} is {}, with {} compute units", device->selector(),
                        device->properties().name, device->properties().computeUnits));

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <ltdl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -31,6 +32,10 @@ fs::path findPartsFolder() {
 // Found at load time, since the path may be relative to a working directory that changes later.
 // Never destroyed, since the application's exit handlers may still call OpenCL.
 const fs::path &partsFolder = *new fs::path(findPartsFolder());
+
+// Looked for once, since the version that Weft reports must not change.
+const bool hasSpirvHelper =
+    access((partsFolder / spirv::helperProgram).c_str(), X_OK) == 0 && compilerIsInstalled();
 
 ForkGate forkGate;
 [[maybe_unused]] const int forkHooks =
@@ -88,6 +93,7 @@ const Compiler &compiler() {
         partsFolder / compilerLibrary, compilerFactorySymbol, CL_COMPILER_NOT_AVAILABLE));
     CompilerSettings chosen{.cacheFolder = settings::cacheFolder(), .forkGate = &forkGate};
     chosen.cacheBytes = parseBytes(settings::cacheSize.value()).value_or(chosen.cacheBytes);
+    if (hasSpirvHelper) chosen.spirvHelper = partsFolder / spirv::helperProgram;
     chooseDiagnostics(chosen);
     return create(chosen);
   }();
@@ -98,6 +104,8 @@ bool compilerIsInstalled() {
   std::error_code ignored;
   return fs::exists(partsFolder / compilerLibrary, ignored);
 }
+
+bool readsSpirv() { return hasSpirvHelper; }
 
 std::optional<uint64_t> parseBytes(std::string_view text) {
   constexpr std::pair<std::string_view, int> units[] = {{"", 0}, {"k", 10}, {"m", 20}, {"g", 30}};

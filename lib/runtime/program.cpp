@@ -58,6 +58,10 @@ Program::Program(Context &context, std::string source) : Program(context, contex
   source_ = std::move(source);
 }
 
+Program::Program(Context &context, spirv::Program spirv) : Program(context, context.devices(), {}) {
+  spirv_ = std::move(spirv);
+}
+
 Program::Program(Context &context, Devices devices, Binaries binaries)
     : context_(context), devices_(std::move(devices)), binaries_(std::move(binaries)) {
   for (const Device *device : devices_) builds_[device] = {};
@@ -68,6 +72,16 @@ Device &Program::device(cl_device_id handle) const {
   Device &device = Device::from(handle);
   if (std::ranges::count(devices_, &device)) return device;
   throw Error(CL_INVALID_DEVICE, "device {} is not one of the program's", device.selector());
+}
+
+void Program::specialise(cl_uint id, uint64_t bits) {
+  const std::lock_guard lock(mutex_);
+  constants_[id] = bits;
+}
+
+spirv::Constants Program::constants() const {
+  const std::lock_guard lock(mutex_);
+  return constants_;
 }
 
 Program::Build Program::buildOf(const Device &device) const {
@@ -87,11 +101,12 @@ std::shared_ptr<const Module> Program::executableModule() const {
 }
 
 std::optional<Error> Program::build(const Devices &devices, const std::string &options) {
-  if (!source_ && binaries_.empty())
+  if (!source_ && !spirv_ && binaries_.empty())
     throw Error(CL_INVALID_OPERATION, "a program from clLinkProgram cannot be built again");
   return runCompiler(devices, options, [&](const Device &device) {
     const Target &target = device.properties().target;
     const std::string all = withAddedOptions(options);
+    if (spirv_) return compiler().build(*spirv_, constants(), all, target);
     return source_ ? compiler().build(SourceFile{sourceName, *source_}, all, target)
                    : compiler().build(*binaries_.at(&device), all, target);
   });
@@ -110,8 +125,10 @@ void Program::buildIfExecutable() {
 
 std::optional<Error> Program::compile(const Devices &devices, const std::string &options,
                                       std::span<const SourceFile> headers) {
-  if (!source_) throw Error(CL_INVALID_OPERATION, "the program has no source to compile");
+  if (!source_ && !spirv_)
+    throw Error(CL_INVALID_OPERATION, "the program has no source or SPIR-V to compile");
   return runCompiler(devices, options, [&](const Device &device) {
+    if (spirv_) return compiler().compile(*spirv_, constants(), withAddedOptions(options));
     return compiler().compile({sourceName, *source_}, headers, withAddedOptions(options),
                               device.properties().target);
   });

@@ -24,12 +24,16 @@ public:
   using Binaries = std::map<const Device *, std::shared_ptr<const Module>>;
 
   Program(Context &context, std::string source);
+  Program(Context &context, spirv::Program spirv);
   /// With no binaries, it is a program to be linked.
   Program(Context &context, Devices devices, Binaries binaries);
 
   Context &context() const { return *context_; }
   const Devices &devices() const { return devices_; }
   const std::optional<std::string> &source() const { return source_; }
+  const std::optional<spirv::Program> &spirv() const { return spirv_; }
+  /// Sets a specialisation constant of its SPIR-V, for the builds to come.
+  void specialise(cl_uint id, uint64_t bits);
   /// One of its devices, or CL_INVALID_DEVICE.
   Device &device(cl_device_id handle) const;
   /// A sub-device that has none of its own has that of its nearest ancestor.
@@ -52,18 +56,21 @@ public:
   std::shared_ptr<const void> attachment() const { return attachment_; }
 
 private:
+  spirv::Constants constants() const;
   std::optional<Error> runCompiler(const Devices &devices, const std::string &options,
                                    const std::function<BuildResult(const Device &)> &step);
 
   Ref<Context> context_;
   Devices devices_;
   std::optional<std::string> source_;
+  std::optional<spirv::Program> spirv_;
   Binaries binaries_;
   std::shared_ptr<const void> attachment_ = std::make_shared<char>();
 
   std::once_flag builtUnasked_;
   mutable std::mutex mutex_;
   std::map<const Device *, Build> builds_;
+  spirv::Constants constants_;
 };
 
 } // namespace weft

@@ -9,10 +9,19 @@ Queue::Queue(Context &context, Device &device, cl_command_queue_properties flags
              std::vector<cl_queue_properties> properties)
     : context_(context), device_(device), flags_(flags), properties_(std::move(properties)) {
   lanes_[0].stream = device.driver().openStream();
-  Background::instance().add(*this);
+  context.addQueue(*this);
+  try {
+    Background::instance().add(*this);
+  } catch (...) {
+    context.removeQueue(*this);
+    throw;
+  }
 }
 
-Queue::~Queue() { Background::instance().remove(*this); }
+Queue::~Queue() {
+  Background::instance().remove(*this);
+  context_->removeQueue(*this);
+}
 
 void Queue::setFlags(cl_command_queue_properties flags) {
   if ((flags ^ flags_) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)

@@ -5,6 +5,12 @@
 namespace weft {
 namespace {
 
+using driver::Placement;
+
+void *pointerTo(const SharedRange &range) { return reinterpret_cast<void *>(range.start); }
+
+driver::Copy::Side sideOf(const SharedRange &range) { return {range.start, range.placement()}; }
+
 class SharedCopyCommand final : public Command {
 public:
   SharedCopyCommand(SharedRange from, SharedRange to)
@@ -14,25 +20,44 @@ public:
   size_t bytes() const override { return from_.size; }
 
   bool usesStream(const Device &device) const override {
-    if (!from_.block && !to_.block) return device.properties().sharesHostMemory;
-    const SharedRange &other = from_.block ? to_ : from_;
-    return other.block || device.driver().queuesCopiesWith(other.start, other.size);
+    if (staysOnHost()) return device.properties().sharesHostMemory;
+    return std::ranges::all_of(std::array{&from_, &to_}, [&](const SharedRange *range) {
+      if (range->placement() == Placement::Host)
+        return device.driver().queuesCopiesWith(range->start, range->size);
+      return range->isReachedBy(device);
+    });
   }
 
   void issue(Device &device, driver::Stream &stream) override {
-    const driver::Copy copy{sideOf(from_), sideOf(to_), {from_.size, 1, 1}};
+    const Size3 extent{from_.size, 1, 1};
+    const Device *source = from_.owner(), *destination = to_.owner();
     if (usesStream(device))
-      stream.copy(copy);
-    else if (from_.block || to_.block)
-      device.copyNow(copy);
+      stream.copy({sideOf(from_), sideOf(to_), extent});
+    else if (staysOnHost())
+      std::memcpy(pointerTo(to_), pointerTo(from_), from_.size);
+    else if (source && destination && source != destination)
+      copyThroughHost(*source, *destination);
     else
-      std::memcpy(reinterpret_cast<void *>(to_.start), reinterpret_cast<void *>(from_.start),
-                  from_.size);
+      (source        ? *source
+       : destination ? *destination
+                     : device)
+          .copyNow({sideOf(from_), sideOf(to_), extent});
   }
 
 private:
-  static driver::Copy::Side sideOf(const SharedRange &range) {
-    return {range.start, range.block ? driver::Placement::Shared : driver::Placement::Host};
+  bool staysOnHost() const {
+    return from_.placement() == Placement::Host && to_.placement() == Placement::Host;
+  }
+
+  void copyThroughHost(const Device &source, const Device &destination) const {
+    const size_t pieceBytes = std::min(from_.size, size_t{16} << 20);
+    const auto piece = source.driver().allocate(pieceBytes, Placement::Host);
+    const driver::Copy::Side host{piece->address(), Placement::Host};
+    for (size_t done = 0; done < from_.size; done += pieceBytes) {
+      const Size3 extent{std::min(pieceBytes, from_.size - done), 1, 1};
+      source.copyNow({{from_.start + done}, host, extent});
+      destination.copyNow({host, {to_.start + done}, extent});
+    }
   }
 
   SharedRange from_, to_;
@@ -46,8 +71,17 @@ public:
   std::string_view name() const override { return "a fill of shared memory"; }
   size_t bytes() const override { return range_.size; }
 
-  void issue(Device &, driver::Stream &stream) override {
-    stream.fill(range_.start, range_.size, pattern_);
+  bool usesStream(const Device &device) const override {
+    return range_.placement() != Placement::Host || device.properties().sharesHostMemory;
+  }
+
+  void issue(Device &device, driver::Stream &stream) override {
+    if (usesStream(device)) return stream.fill(range_.start, range_.size, pattern_);
+    // Each copy doubles what has been filled.
+    auto *start = static_cast<std::byte *>(pointerTo(range_));
+    std::ranges::copy(pattern_, start);
+    for (size_t done = pattern_.size(); done < range_.size; done *= 2)
+      std::memcpy(start + done, start, std::min(done, range_.size - done));
   }
 
 private:
@@ -84,7 +118,9 @@ std::unique_ptr<Command> sharedFillCommand(SharedRange range, std::span<const st
 }
 
 std::unique_ptr<Command> prefetchCommand(std::vector<SharedRange> ranges, bool toHost) {
-  std::erase_if(ranges, [](const SharedRange &range) { return !range.block || range.size == 0; });
+  std::erase_if(ranges, [](const SharedRange &range) {
+    return range.placement() != Placement::Shared || range.size == 0;
+  });
   if (ranges.empty()) return nullptr;
   return std::make_unique<PrefetchCommand>(std::move(ranges), toHost);
 }

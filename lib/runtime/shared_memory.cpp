@@ -2,13 +2,15 @@
 
 namespace weft {
 
-void *SharedMemory::allocate(const Device &owner, size_t size, size_t alignment, bool isReadOnly) {
+void *SharedMemory::allocate(const Device &owner, driver::Placement placement, size_t size,
+                             size_t alignment, const SharedUse &use) {
   // At least `maxAlignment` bytes are left behind the block, as `Variant::smallBuffers` needs. They
   // also keep the end of one block from being the start of another.
-  auto memory = owner.driver().allocate(size + alignment, driver::Placement::Shared);
+  auto memory = owner.driver().allocate(size + alignment, placement);
+  if (owner.properties().sharesHostMemory) placement = driver::Placement::Host;
   const driver::Address start = memory->address() + -memory->address() % alignment;
-  auto block =
-      std::make_shared<const SharedBlock>(SharedBlock{std::move(memory), start, size, isReadOnly});
+  auto block = std::make_shared<const SharedBlock>(
+      SharedBlock{std::move(memory), start, size, placement, use});
   const std::lock_guard lock(mutex_);
   blocks_.emplace(start, std::move(block));
   return reinterpret_cast<void *>(start);
@@ -17,7 +19,8 @@ void *SharedMemory::allocate(const Device &owner, size_t size, size_t alignment,
 void SharedMemory::checkFreeable(const void *pointer) const {
   const std::lock_guard lock(mutex_);
   if (pointer && !blocks_.contains(addressOf(pointer)))
-    throw Error(CL_INVALID_VALUE, "{} is not a live result of clSVMAlloc in this context", pointer);
+    throw Error(CL_INVALID_VALUE,
+                "{} is not a live result of clSVMAlloc or its kin in this context", pointer);
 }
 
 void SharedMemory::free(const void *pointer) {

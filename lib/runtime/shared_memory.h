@@ -2,16 +2,32 @@
 
 #include "runtime/device.h"
 
+#include <CL/cl_ext.h>
+
 #include <map>
 
 namespace weft {
 
-/// What one call of clSVMAlloc has made.
+/// What the application has said of an allocation.
+struct SharedUse {
+  /// The kind of unified shared memory. It is unknown for shared virtual memory.
+  cl_unified_shared_memory_type_intel type = CL_MEM_TYPE_UNKNOWN_INTEL;
+  const Device *device = nullptr;
+  cl_mem_alloc_flags_intel flags = 0;
+  bool isReadOnly = false; ///< To kernels.
+};
+
+/// What one call of clSVMAlloc has made, or of its kin for unified shared memory.
 struct SharedBlock {
   std::unique_ptr<driver::Memory> memory;
   driver::Address start;
   size_t size;
-  bool isReadOnly; ///< To kernels.
+  /// `Host` if it is plain host memory, however it was asked for. If it is `Device`, only
+  /// `use.device` can reach it.
+  driver::Placement placement;
+  SharedUse use;
+
+  bool isUnified() const { return use.type != CL_MEM_TYPE_UNKNOWN_INTEL; }
 
   bool holds(driver::Address address, size_t bytes) const {
     return address - start <= size && bytes <= size - (address - start);
@@ -25,12 +41,13 @@ inline driver::Address addressOf(const void *pointer) {
   return reinterpret_cast<driver::Address>(pointer);
 }
 
-/// A context's shared virtual memory. The host and all of its devices can reach each block at all
-/// times, so the runtime moves nothing, and maps and migrations are only hints to a driver.
+/// A context's shared virtual memory and unified shared memory. Whoever can reach a block can do so
+/// at all times, so the runtime moves nothing, and maps and migrations are only hints to a driver.
 class SharedMemory {
 public:
   /// In memory of `owner`'s driver. `alignment` is a power of two, and at least `maxAlignment`.
-  void *allocate(const Device &owner, size_t size, size_t alignment, bool isReadOnly);
+  void *allocate(const Device &owner, driver::Placement placement, size_t size, size_t alignment,
+                 const SharedUse &use);
   /// Throws CL_INVALID_VALUE unless `pointer` is null or starts a block.
   void checkFreeable(const void *pointer) const;
   void free(const void *pointer);

@@ -13,7 +13,10 @@ Storage::Storage(const Context &context, size_t size, void *hostMemory, bool for
     : context_(context), size_(size), sharedBlock_(context.sharedMemory().find(hostMemory)),
       forTransfers_(forTransfers),
       hostOnly_(std::ranges::all_of(context.devices(), sharesHostMemory) ||
-                (sharedBlock_ && addressOf(hostMemory) % maxAlignment == 0)) {
+                (sharedBlock_ && sharedBlock_->use.type != CL_MEM_TYPE_DEVICE_INTEL &&
+                 addressOf(hostMemory) % maxAlignment == 0)) {
+  if (sharedBlock_ && sharedBlock_->placement == driver::Placement::Device)
+    throw Error(CL_INVALID_HOST_PTR, "host_ptr is in a device's own memory");
   if (sharedBlock_ && !sharedBlock_->holds(addressOf(hostMemory), size))
     throw Error(CL_INVALID_BUFFER_SIZE,
                 "{} bytes from host_ptr run past the end of its SVM allocation", size);
@@ -27,6 +30,12 @@ Storage::Storage(const Context &context, size_t size, void *hostMemory, bool for
 std::byte *Storage::hostCopy() {
   const std::lock_guard lock(mutex_);
   return reinterpret_cast<std::byte *>(places_[placeOf(nullptr)].address);
+}
+
+driver::Address Storage::addressOn(const Device &device) {
+  const std::lock_guard lock(mutex_);
+  const size_t place = hostOnly_ ? host : placeOf(&device);
+  return places_[place].address;
 }
 
 /// Allocates the place if it is new.

@@ -34,9 +34,11 @@ public:
 
   /// The host copy, current or not.
   std::byte *hostCopy();
+  /// Where `device` has its copy, current or not. That never changes.
+  driver::Address addressOn(const Device &device);
   /// Whether the host copy is the only one, so that nothing ever moves.
   bool isHostOnly() const { return hostOnly_; }
-  /// Null unless the application's memory is from clSVMAlloc.
+  /// Null unless the application's memory is from clSVMAlloc or its kin.
   const SharedHold &sharedBlock() const { return sharedBlock_; }
 
 private:

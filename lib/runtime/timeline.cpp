@@ -4,6 +4,7 @@
 #include "weft/threads.h"
 #include "weft/timeline_file.h"
 
+#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 #include <bit>
@@ -35,6 +36,9 @@ constexpr std::pair<cl_command_type, std::string_view> transfers[] = {
     {CL_COMMAND_SVM_MAP, "map SVM"},
     {CL_COMMAND_SVM_UNMAP, "unmap SVM"},
     {CL_COMMAND_SVM_MIGRATE_MEM, "migrate SVM"},
+    {CL_COMMAND_MEMCPY_INTEL, "copy USM"},
+    {CL_COMMAND_MEMFILL_INTEL, "fill USM"},
+    {CL_COMMAND_MIGRATEMEM_INTEL, "migrate USM"},
 };
 
 /// A JSON string. The names in a program need not be UTF-8.

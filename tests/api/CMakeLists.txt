@@ -9,6 +9,7 @@ weft_add_test(weft-api-tests SOURCES
   range_test.cpp
   shared_memory_test.cpp
   transfer_test.cpp
+  unified_memory_test.cpp
 )
 target_compile_definitions(weft-api-tests PRIVATE
   CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)

@@ -17,6 +17,12 @@ cl_int failureOf(Function function, const Arguments &...arguments) {
   return status;
 }
 
+/// Otherwise it is 3.0, for want of the SPIR-V helper.
+inline bool isOpenCl31() {
+  return info<cl_version>(clGetPlatformInfo, platform(), CL_PLATFORM_NUMERIC_VERSION) ==
+         CL_MAKE_VERSION(3, 1, 0);
+}
+
 /// Polls for long enough that only a hang makes it false.
 template <class Condition> bool eventually(Condition condition) {
   using namespace std::chrono_literals;

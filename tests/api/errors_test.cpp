@@ -1,8 +1,7 @@
 // The specification's lists of errors, call by call. Images and programs have theirs elsewhere.
 
+#include "../../lib/api/dispatch.h"
 #include "api/api_test.h"
-
-#include <CL/cl_icd.h>
 
 namespace weft::test {
 namespace {
@@ -49,8 +48,8 @@ struct EntryPoint {
   cl_int (*call)(AnyCall) = nullptr;
 };
 
-const cl_icd_dispatch &dispatch() {
-  return **reinterpret_cast<const cl_icd_dispatch *const *>(platform());
+const DispatchTable &dispatch() {
+  return **reinterpret_cast<const DispatchTable *const *>(platform());
 }
 
 template <auto Slot, class Result, class... Parameters>
@@ -67,7 +66,7 @@ EntryPoint describe(std::string_view name, Result (*)(Parameters...)) {
 std::vector<EntryPoint> entryPoints() {
   return {
 #define WEFT_ENTRY(version, name)                                                                  \
-  describe<&cl_icd_dispatch::name>(#name, decltype(cl_icd_dispatch::name){}),
+  describe<&DispatchTable::name>(#name, decltype(DispatchTable::name){}),
 #include "../../lib/api/entry_points.def"
 #undef WEFT_ENTRY
   };

@@ -103,7 +103,7 @@ TEST_P(Kernels, RefuseBadArgumentsByName) {
   EXPECT_EQ(clSetKernelArg(kernel, 0, 4, &wide), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), queue.address()), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(clSetKernelArg(kernel, 1, 8, &wide), CL_INVALID_ARG_VALUE);
-  EXPECT_EQ(clSetKernelArg(kernel, 1, 0, nullptr), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clSetKernelArg(kernel, 1, 0, nullptr), isOpenCl31() ? CL_SUCCESS : CL_INVALID_ARG_SIZE);
   EXPECT_EQ(clSetKernelArg(kernel, 2, 4, nullptr), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(clSetKernelArg(kernel, 2, 8, &wide), CL_INVALID_ARG_SIZE);
   EXPECT_EQ(lastMessage(), "clSetKernelArg: argument 2 ('n') of kernel 'k' takes 4 bytes (int), "
@@ -207,6 +207,21 @@ TEST_P(Kernels, PrintByTheTimeThatTheyComplete) {
   run(kernel, {{1}, {}, {7}});
   run(kernel, {{1}, {}, {8}});
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "id 7 1.0,2.0\nid 8 1.0,2.0\n");
+}
+
+TEST_P(Kernels, TakeALocalArgumentOfNoBytesFromOpenCl31) {
+  if (!isOpenCl31()) GTEST_SKIP() << "the platform is OpenCL 3.0";
+  const Buffer out = allocate(4);
+  run(buildKernel(R"(kernel void k(local int *none, local int *some, global int *out) {
+                       some[get_local_id(0)] = 6;
+                       barrier(CLK_LOCAL_MEM_FENCE);
+                       *out = some[0] + some[1];
+                     })"),
+      {{2}, {2}}, Local{0}, Local{8}, out);
+  EXPECT_EQ(read<int>(out)[0], 12);
+  run(buildKernel("kernel void k(local int *none, global int *out) { *out = 1; }"), {{1}}, Local{0},
+      out);
+  EXPECT_EQ(read<int>(out)[0], 1);
 }
 
 } // namespace

@@ -9,11 +9,15 @@
 namespace weft::test {
 namespace {
 
-TEST(Platform, ReportsOpenCl30) {
+TEST(Platform, ReportsOpenCl31IfItTakesSpirv) {
+  const auto languages = info<std::string>(clGetDeviceInfo, devices()[0], CL_DEVICE_IL_VERSION);
   EXPECT_TRUE(info<std::string>(clGetPlatformInfo, platform(), CL_PLATFORM_VERSION)
-                  .starts_with("OpenCL 3.0 "));
-  EXPECT_EQ(info<cl_version>(clGetPlatformInfo, platform(), CL_PLATFORM_NUMERIC_VERSION),
-            CL_MAKE_VERSION(3, 0, 0));
+                  .starts_with(languages.empty() ? "OpenCL 3.0 " : "OpenCL 3.1 "));
+  EXPECT_EQ(isOpenCl31(), !languages.empty());
+  EXPECT_EQ(
+      info<std::string>(clGetPlatformInfo, platform(), CL_PLATFORM_EXTENSIONS).find("spirv") !=
+          std::string::npos,
+      isOpenCl31());
   EXPECT_EQ(info<std::string>(clGetPlatformInfo, platform(), CL_PLATFORM_PROFILE), "FULL_PROFILE");
 }
 
@@ -114,10 +118,38 @@ TEST_P(Devices, DefineAMacroForEachExtensionAndFeature) {
   EXPECT_NO_THROW(buildProgram(source + incrementSource, "-cl-std=CL3.0"));
 }
 
+TEST_P(Devices, CompileOpenClC31) {
+  const auto versions =
+      info<std::vector<cl_name_version>>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_ALL_VERSIONS);
+  EXPECT_EQ(versions.back().version, CL_MAKE_VERSION(3, isOpenCl31(), 0));
+  const Buffer out = allocate(12);
+  run(buildKernel(R"(kernel void k(global int *out) {
+                       int *generic_pointer = out;
+                       generic_pointer[0] = __OPENCL_C_VERSION__;
+                       out[1] = CL_VERSION_3_1;
+                       out[2] = bit_reverse(1 << 30) + dot((char4)1, (char4)2) + sub_group_rotate(0, 0);
+                     })",
+                  "-cl-std=CL3.1 -Werror"),
+      {{1}}, out);
+  EXPECT_EQ(read<int>(out), (std::vector{310, 310, 2 + 8}));
+}
+
+TEST_P(Devices, SuggestALocalSizeThroughTheSlotOfOpenCl31) {
+  const auto *slots = *reinterpret_cast<void *const *const *>(platform());
+  const auto suggest = reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(
+      slots[offsetof(cl_icd_dispatch, clSetContextDestructorCallback) / sizeof(void *) + 1]);
+  const Kernel kernel =
+      buildKernel("__attribute__((reqd_work_group_size(5, 1, 1))) kernel void k() {}");
+  size_t global = 20, local = 0;
+  check(suggest(queue, kernel, 1, nullptr, &global, &local));
+  EXPECT_EQ(local, 5U);
+}
+
 TEST_P(Devices, RefuseAbsentFeaturesAsOpenCl30Says) {
   EXPECT_EQ(failureOf(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_TRUE(contains(lastMessage(), "clCreatePipe: Weft does not support pipes"));
-  EXPECT_EQ(failureOf(clCreateProgramWithIL, context, "il", 2), CL_INVALID_OPERATION);
+  EXPECT_EQ(failureOf(clCreateProgramWithIL, context, "il", 2),
+            isOpenCl31() ? CL_INVALID_VALUE : CL_INVALID_OPERATION);
   EXPECT_EQ(clGetPipeInfo(allocate(4), CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr),
             CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);

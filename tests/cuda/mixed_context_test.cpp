@@ -1,5 +1,6 @@
 // One context with every device, in which each in turn is the partner of all.
 
+#include "api/pointer_extensions.h"
 #include "helpers.h"
 
 #include <random>
@@ -77,6 +78,39 @@ TEST_P(AllDevicesTogether, TakeTurnsAtSharedVirtualMemory) {
   }
   check(clEnqueueSVMMap(queues[0], CL_TRUE, CL_MAP_READ, values, 400, 1, last.address(), nullptr));
   EXPECT_EQ(std::vector(values, values + items), std::vector<int>(items, 7 + queues.size()));
+}
+
+TEST_P(AllDevicesTogether, CopyBetweenTheirOwnUnifiedMemory) {
+  const size_t items = 100;
+  for (const Queue &copier : queues) {
+    std::vector<int> values = counting<int>(items);
+    const auto copy = [&](void *to, const void *from) {
+      check(WEFT_CALL(clEnqueueMemcpyINTEL)(copier, CL_TRUE, to, from, 400, 0, nullptr, nullptr));
+    };
+    void *last = values.data();
+    for (size_t i = 0; i < queues.size(); ++i) {
+      void *next = allocateUnified(context, all[i / 2], CL_MEM_TYPE_DEVICE_INTEL, 400);
+      copy(next, std::exchange(last, next));
+      check(WEFT_CALL(clSetKernelArgMemPointerINTEL)(increment, 0, next));
+      check(clEnqueueNDRangeKernel(queues[i], increment, 1, nullptr, &items, nullptr, 0, nullptr,
+                                   nullptr));
+      check(clFinish(queues[i]));
+    }
+    copy(values.data(), last);
+    EXPECT_EQ(values, counting<int>(items, queues.size()));
+  }
+}
+
+TEST_P(AllDevicesTogether, PassABufferAlongByItsDeviceAddresses) {
+  const size_t items = 100;
+  const Buffer buffer = addressedBuffer(context, counting<int>(items));
+  for (size_t i = 0; i < queues.size(); ++i) {
+    check(WEFT_CALL(clSetKernelArgDevicePointerEXT)(increment, 0, addressesOf(buffer).at(i / 2)));
+    check(clEnqueueNDRangeKernel(queues[i], increment, 1, nullptr, &items, nullptr, 0, nullptr,
+                                 nullptr));
+    check(clFinish(queues[i]));
+  }
+  EXPECT_EQ(read(buffer), counting<int>(items, queues.size()));
 }
 
 TEST_P(AllDevicesTogether, AgreeWithAModelOverRandomCommands) {

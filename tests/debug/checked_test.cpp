@@ -1,5 +1,6 @@
 // Checked mode: each kind of fault at its line, and correct kernels that look like faults.
 
+#include "api/pointer_extensions.h"
 #include "support/device_test.h"
 #include "weft/settings.h"
 
@@ -313,6 +314,29 @@ TEST_F(Checked, KnowsBlocksOfSharedMemoryAndLetsTheHostsOwnThrough) {
   }
   clSVMFree(context, block);
   clSVMFree(context, fixed);
+}
+
+TEST_F(Checked, KnowsUnifiedMemoryAndDeviceAddresses) {
+  const Buffer buffer = addressedBuffer(context, std::vector<int>(10));
+  void *unified = allocateUnified(context, device, CL_MEM_TYPE_DEVICE_INTEL, 40);
+  const Kernel direct = buildKernel(poke),
+               stored =
+                   buildKernel("kernel void poke(ulong p, int at) { ((global int *)p)[at] = -1; }");
+  for (const bool isUnified : {true, false})
+    for (const int at : {-4, 5, -5, 6}) {
+      const cl_ulong middle =
+          16 + (isUnified ? reinterpret_cast<cl_ulong>(unified) : addressesOf(buffer)[0]);
+      check(isUnified ? WEFT_CALL(clSetKernelArgMemPointerINTEL)(direct, 0,
+                                                                 reinterpret_cast<void *>(middle))
+                      : WEFT_CALL(clSetKernelArgDevicePointerEXT)(direct, 0, middle));
+      setArgument(direct, 1, at);
+      setArguments(stored, middle, at);
+      for (const cl_kernel kernel : {cl_kernel(direct), cl_kernel(stored)}) {
+        const bool isInside = at == -4 || at == 5;
+        EXPECT_EQ(launch(kernel, {{1}}), isInside ? CL_COMPLETE : CL_INVALID_OPERATION) << printed;
+        EXPECT_TRUE(isInside || reports(at < 0 ? "offset -4 of" : "offset 40 of")) << printed;
+      }
+    }
 }
 
 TEST_F(Checked, NamesWorkItemsInEdgeGroupsAndArgumentsBehindImages) {

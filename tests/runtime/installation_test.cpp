@@ -49,7 +49,7 @@ TEST(Libraries, ExportOnlyTheirInterfaces) {
 
 TEST(Libraries, ExportWhatTheSystemsLoaderDoesUnderTheSameVersions) {
   std::set<std::string> expected = exportsOf(loader);
-  std::erase_if(expected, [](const std::string &name) { return name.ends_with("OPENCL_3.1"); });
+  expected.insert("clGetKernelSuggestedLocalWorkSize@@OPENCL_3.1"); // Debian's loader is older.
   ASSERT_TRUE(expected.contains("clCloneKernel@@OPENCL_2.1"));
   EXPECT_EQ(exportsOf(buildTree / "lib/weft/libOpenCL.so.1"), expected);
 }
@@ -66,6 +66,10 @@ TEST(Installation, WorksBothWaysAndAfterAMove) {
   fs::rename(prefix, moved);
   EXPECT_TRUE(contains(direct(moved, WEFT_PROBE), "result=42"));
   EXPECT_TRUE(contains(throughLoader(moved / "lib/libweft.so", WEFT_PROBE), "result=42"));
+  if (isOpenCl31()) {
+    EXPECT_TRUE(contains(outputOf(word(moved / "lib/weft/weft-spirv") + " </dev/null"),
+                         "only for Weft's compiler"));
+  }
 }
 
 TEST(Installation, IsFoundByCMakeAndPkgConfigAfterAMove) {
@@ -115,7 +119,7 @@ TEST(Clinfo, RunsCleanlyBothWays) {
   for (const std::string &output :
        {direct(buildTree, "/usr/bin/clinfo"),
         throughLoader(buildTree / "lib/libweft.so", "/usr/bin/clinfo")}) {
-    EXPECT_TRUE(contains(output, "OpenCL 3.0 Weft"));
+    EXPECT_TRUE(contains(output, isOpenCl31() ? "OpenCL 3.1 Weft" : "OpenCL 3.0 Weft"));
     EXPECT_TRUE(contains(output, "Preferred work group size multiple (kernel)"));
     EXPECT_TRUE(contains(output, "clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL)  Success"));
     EXPECT_FALSE(contains(output, ": error")) << output;

@@ -9,7 +9,8 @@ using namespace weft;
 using namespace weft::test;
 
 int main() try {
-  std::cout << info<std::string>(clGetPlatformInfo, platform(), platformNotesQuery);
+  const auto notes = info<std::string>(clGetPlatformInfo, platform(), platformNotesQuery);
+  std::cout << notes.substr(0, notes.find("no SPIR-V")); // That one depends on the build.
   for (cl_device_id device : devices()) {
     const Session session(device);
     const Buffer buffer = session.makeBuffer(std::vector(4096, 6.0F));
