@@ -1,5 +1,7 @@
 #include "support/session.h"
 
+#include "support/filter.h"
+
 #include <fmt/core.h>
 
 #include <array>
@@ -56,7 +58,13 @@ Program Session::makeProgram(const std::string &source) const {
 }
 
 Program Session::buildProgram(const std::string &source, const std::string &options) const {
-  Program program = makeProgram(source);
+  Program program;
+  if (const char *compiler = std::getenv("WEFT_TEST_TO_SPIRV")) {
+    const std::string module = filter(fmt::format("{} {}", compiler, options), source);
+    program = Program(create(clCreateProgramWithIL, context, module.data(), module.size()));
+  } else {
+    program = makeProgram(source);
+  }
   if (const cl_int status = clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr))
     throw std::runtime_error(fmt::format("build error {}:\n{}", status, buildLog(program)));
   return program;

@@ -78,7 +78,8 @@ public:
 
   /// A program that has not been built.
   Program makeProgram(const std::string &source) const;
-  /// Throws the build log on failure.
+  /// Throws the build log on failure. If WEFT_TEST_TO_SPIRV names a command, the program is built
+  /// from the SPIR-V that this makes of the source.
   Program buildProgram(const std::string &source, const std::string &options = "") const;
   std::string buildLog(cl_program program) const;
   /// The only kernel of `source`.
