@@ -74,9 +74,11 @@ def main() -> int:
         print("The tests have not run on Weft")
         return 1
 
+    # With the SPIR-V helper, Weft is OpenCL 3.1, where a local argument may have no bytes.
+    of_version = {"api@clsetkernelarg": "fail"} if (libraries / "weft-spirv").exists() else {}
     surprises = 0
     for name, test in sorted(tests.items()):
-        expected = EXPECTED.get(name, "pass")
+        expected = (EXPECTED | of_version).get(name, "pass")
         if test["result"] != expected:
             surprises += 1
             print(f"{name}: {test['result']}, not {expected}\n{test['command']}")
