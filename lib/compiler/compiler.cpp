@@ -201,7 +201,7 @@ public:
   }
 
   std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
-    const ForkGate::Pass pass = holdBackFork();
+    const ForkGate::Pass pass = passForkGate();
     return loadObject(objectFile);
   }
 

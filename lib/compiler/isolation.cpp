@@ -68,7 +68,7 @@ int startJob(pthread_t &thread, Job &job) {
 }
 
 void runOnThread(Job &job) {
-  const ForkGate::Pass pass = holdBackFork();
+  const ForkGate::Pass pass = passForkGate();
   if (hasLostALock)
     throw Error(CL_OUT_OF_HOST_MEMORY,
                 "the compiler ran out of memory while it was starting, and cannot start again");
@@ -118,7 +118,7 @@ void prepareIsolation(ForkGate *gate) {
   if (gate) forkGate = gate;
 }
 
-ForkGate::Pass holdBackFork() { return ForkGate::Pass(forkGate); }
+ForkGate::Pass passForkGate() { return ForkGate::Pass(forkGate); }
 
 void runIsolated(function_ref<void()> work) {
   Job job{work};

@@ -14,7 +14,7 @@ namespace weft {
 void prepareIsolation(ForkGate *gate);
 
 /// Holds back `fork` while LLVM is used outside `runIsolated`.
-ForkGate::Pass holdBackFork();
+ForkGate::Pass passForkGate();
 
 /// Runs `work` as a job: on a thread of its own, with a large stack, the default floating-point
 /// state and none of the application's signals. Passes on what it throws. An error that LLVM thinks
