@@ -155,6 +155,7 @@ TEST(Host, MayReleaseAProgramInTheCallbackOfItsBuild) {
 }
 
 TEST(Host, MayForkWhileOtherThreadsStartWeftAndBuild) {
+  if (isSanitized) GTEST_SKIP() << "a child may inherit the sanitizer's own locks";
   inNewProcess([] {
     const std::jthread builder([](const std::stop_token &stop) {
       for (int amount = 100; !stop.stop_requested(); ++amount)
