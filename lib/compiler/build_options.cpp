@@ -55,7 +55,7 @@ const Flag *findFlag(StringRef word, Use use) {
 
 /// The length of the character constant that the text begins with, such as `'a'` or `'\n'`, or 0.
 size_t characterConstantLength(StringRef text) {
-  if (!text.starts_with("'")) return 0;
+  if (!text.starts_with("'") || text.size() < 3) return 0;
   const size_t end = text.starts_with("'\\") ? text.find_if_not(isHexDigit, 3) : 2;
   return text.substr(end).starts_with("'") && text[1] != '\'' ? end + 1 : 0;
 }
