@@ -75,6 +75,7 @@ void fuzzCache(StringRef input) {
   const std::string name = '/' + path.filename().string();
   for (const std::string &contents :
        {input.str(), withChecksum(bytesOf(uint64_t{name.size()}) + name + input.str())}) {
+    std::filesystem::remove(path); // Truncating it would wait for the disk.
     std::ofstream(path, std::ios::binary) << contents;
     const auto fields = cache.find({"key"});
     if (!fields) continue;
