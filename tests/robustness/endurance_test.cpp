@@ -15,22 +15,24 @@ struct Footprint {
     std::ifstream maps("/proc/self/maps");
     return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
   }
-  static size_t files() {
-    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  static size_t entriesIn(const char *folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
   }
 
-  /// The slack is for a runner or two that start late, with a stack and a heap each.
+  /// On a busy machine more runners start, up to their limit, with a stack and a heap each.
   void expectNoGrowth() const {
     if (isSanitized) return; // LeakSanitizer has the last word.
     const Footprint now;
     EXPECT_LT(now.heap, heap + (128 << 10));
     EXPECT_LT(now.resident, resident + (8 << 20));
-    EXPECT_LT(now.mapped, mapped + 20);
+    EXPECT_LE(now.threads, threads + 16 + std::thread::hardware_concurrency());
+    EXPECT_LT(now.mapped + 4 * threads, mapped + 4 * now.threads + 20);
     EXPECT_EQ(now.open, open);
   }
 
   size_t heap = mallinfo2().uordblks, resident = processBytes("VmRSS");
-  size_t mapped = mappings(), open = files();
+  size_t mapped = mappings(), open = entriesIn("/proc/self/fd");
+  size_t threads = entriesIn("/proc/self/task");
 };
 
 /// Every tenth program is new to the cache. With WEFT_CACHE_SIZE=0, all are compiled.
