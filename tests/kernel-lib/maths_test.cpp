@@ -359,6 +359,28 @@ TEST_P(Maths, ExactFunctionsAreCorrectlyRounded) {
                   {"fma(a, b, c)", 0, mpfr_fma}});
 }
 
+TEST_P(Maths, ClangsOwnBuiltinsNeedNoCLibrary) {
+  for (const Type &type : floatAndDouble) {
+    const auto call = [&](const char *name, const char *arguments) {
+      return Output{type,
+                    fmt::format("__builtin_{}{}({})", name, type.bits == 32 ? "f" : "", arguments)};
+    };
+    // Quarters, of which every result is exact.
+    const auto inputs = generate({type, type, integerType(32)}, [](Number u, Number v) {
+      return Column{std::floor(u * 32) / 4 - 4.25, std::floor(v * 16) / 4 + 0.25,
+                    std::floor(v * 5)};
+    });
+    expectExactly(
+        *this,
+        {{call("fmod", "a, b"), [](Number a, Number b, Number) { return std::fmod(a, b); }},
+         {call("fma", "a, b, b"), [](Number a, Number b, Number) { return a * b + b; }},
+         {call("powi", "2, c"), [](Number, Number, Number c) { return std::exp2(c); }},
+         {call("lround", "a"), [](Number a, Number, Number) { return std::lround(a); }},
+         {call("lrint", "a"), [](Number a, Number, Number) { return std::lrint(a); }}},
+        inputs, 1);
+  }
+}
+
 TEST_P(Maths, FmaRoundsOnceWhenItsTermsCancelOrItsResultIsSubnormal) {
   const Function fma{"fma(a, b, c)", 0, mpfr_fma};
   for (const Type &type : floatTypes) {

@@ -2,7 +2,10 @@
 
 #include "overload.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -42,7 +45,57 @@ bool keepsType(const Function &function, size_t count) {
          function.getArg(0)->getType() == type;
 }
 
+/// Calls the built-in `name`, whose result has the type of its first argument.
+Value *callBuiltin(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> arguments) {
+  Type *type = arguments.front()->getType();
+  const unsigned bits = type->getScalarSizeInBits();
+  // Only the first parameter of a mangled name is read, and no program's name has a dot.
+  const std::string symbol = ("_Z" + Twine(name.size()) + name + "Dv" + Twine(widthOf(type)) + "_" +
+                              (bits == 16   ? "Dh."
+                               : bits == 32 ? "f."
+                                            : "d."))
+                                 .str();
+  const auto types = map_to_vector(arguments, [](Value *value) { return value->getType(); });
+  FunctionCallee builtin = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      symbol, FunctionType::get(type, types, false));
+  auto &callee = *cast<Function>(builtin.getCallee());
+  callee.setCallingConv(CallingConv::SPIR_FUNC);
+  return emitCall(builder, callee, arguments);
+}
+
+/// What takes the instruction's place, or null if it can stay.
+Value *withoutCLibrary(Instruction &instruction, bool hasFma) {
+  IRBuilder<> builder(&instruction);
+  if (instruction.getOpcode() == Instruction::FRem)
+    return callBuiltin(builder, "fmod", {instruction.getOperand(0), instruction.getOperand(1)});
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  if (!call) return nullptr;
+  const SmallVector<Value *> arguments(call->args());
+  const auto toInteger = [&](Intrinsic::ID rounding) {
+    Value *whole = builder.CreateUnaryIntrinsic(rounding, arguments[0]);
+    return builder.CreateFreeze(builder.CreateFPToSI(whole, call->getType()));
+  };
+  switch (call->getIntrinsicID()) {
+  case Intrinsic::fma: return hasFma ? nullptr : callBuiltin(builder, "fma", arguments);
+  case Intrinsic::powi: return callBuiltin(builder, "pown", arguments);
+  case Intrinsic::lround:
+  case Intrinsic::llround: return toInteger(Intrinsic::round);
+  case Intrinsic::lrint:
+  case Intrinsic::llrint: return toInteger(Intrinsic::roundeven);
+  default: return nullptr;
+  }
+}
+
 } // namespace
+
+void avoidCLibrary(Module &module, bool hasFma) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (Value *replacement = withoutCLibrary(instruction, hasFma)) {
+        instruction.replaceAllUsesWith(replacement);
+        instruction.eraseFromParent();
+      }
+}
 
 void expandSmallPowers(Function &function, const Signature &signature) {
   if ((signature.name != "pow" && signature.name != "pown") || !keepsType(function, 2)) return;

@@ -56,6 +56,7 @@ void linkBuiltins(Module &module, const BuiltinOptions &options) {
   lowerPrintf(module);
   defineAddressSpaceFunctions(module);
   dropEvents(module);
+  avoidCLibrary(module, options.hasFma);
 
   SmallVector<Function *> declarations;
   for (Function &function : module)
