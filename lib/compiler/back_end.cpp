@@ -3,10 +3,6 @@
 #include "cpu_pipeline.h"
 #include "ptx_pipeline.h"
 
-#include <llvm/Support/TargetSelect.h>
-
-#include <mutex>
-
 namespace weft {
 namespace {
 
@@ -45,24 +41,6 @@ private:
 };
 
 } // namespace
-
-void registerCodeGenerators() {
-  static std::once_flag registered;
-  std::call_once(registered, [] {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeAArch64TargetInfo();
-    LLVMInitializeAArch64Target();
-    LLVMInitializeAArch64TargetMC();
-    LLVMInitializeAArch64AsmPrinter();
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    LLVMInitializeNVPTXAsmPrinter();
-  });
-}
 
 std::shared_ptr<const BackEnd> makeBackEnd(const Target &target) {
   if (target.kind == TargetKind::Ptx) return std::make_shared<PtxBackEnd>(target);

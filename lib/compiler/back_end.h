@@ -23,9 +23,6 @@ public:
                           std::string_view lastStage) const = 0;
 };
 
-/// Fills LLVM's registry of targets, all at once, since it has no lock.
-void registerCodeGenerators();
-
 /// Throws if the target's architecture is unknown.
 std::shared_ptr<const BackEnd> makeBackEnd(const Target &target);
 

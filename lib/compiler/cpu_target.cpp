@@ -1,12 +1,8 @@
 #include "cpu_target.h"
 
-#include "back_end.h"
+#include "pipeline.h"
 #include "weft/error.h"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
-#include <llvm/MC/TargetRegistry.h>
 #include <llvm/TargetParser/Host.h>
 
 using namespace llvm;
@@ -61,35 +57,20 @@ bool CpuTarget::convertsHalves() const {
 }
 
 std::unique_ptr<TargetMachine> CpuTarget::createMachine(bool optimise) const {
-  registerCodeGenerators();
   const Triple parsed(triple);
-  std::string problem;
-  const llvm::Target *backEnd = TargetRegistry::lookupTarget(parsed, problem);
-  if (!backEnd) throw Error(CL_COMPILER_NOT_AVAILABLE, "no code generator for {}", triple);
-  TargetOptions options;
-  options.AllowFPOpFusion = FPOpFusion::Strict; // the source's FP_CONTRACT decides, in the IR
-  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
-      parsed, parsed.isX86() ? "x86-64" : "generic", features, options, Reloc::PIC_,
-      CodeModel::Small, optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::Less));
+  return createCodeGenerator(parsed, parsed.isX86() ? "x86-64" : "generic", features,
+                             optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::Less);
 }
 
 void CpuTarget::retarget(llvm::Module &module, const TargetMachine &machine) const {
-  module.setTargetTriple(machine.getTargetTriple());
-  module.setDataLayout(machine.createDataLayout());
+  retargetModule(module, machine);
   for (Function &function : module) {
-    if (function.isIntrinsic()) continue;
-    // A call whose convention differs from its callee's counts as unreachable.
-    function.setCallingConv(CallingConv::C);
-    for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction)) call->setCallingConv(CallingConv::C);
     if (function.isDeclaration()) continue;
     function.removeFnAttr("target-cpu");
     function.removeFnAttr("target-features");
     function.removeFnAttr("min-legal-vector-width");
     function.addFnAttr("tune-cpu", tuning);
     function.addFnAttr("prefer-vector-width", "512");
-    // Loops must not become calls into a C library that the loader does not offer.
-    function.addFnAttr("no-builtins");
   }
 }
 

@@ -33,6 +33,15 @@ std::optional<std::string> runStages(Pipeline &pipeline, const auto &irStages,
   return std::nullopt;
 }
 
+/// A machine serves one thread at a time.
+std::unique_ptr<llvm::TargetMachine> createCodeGenerator(const llvm::Triple &triple,
+                                                         llvm::StringRef processor,
+                                                         llvm::StringRef features,
+                                                         llvm::CodeGenOptLevel level);
+
+/// Makes a `spir64` module one for `machine`, but for its address spaces.
+void retargetModule(llvm::Module &module, const llvm::TargetMachine &machine);
+
 /// Runs LLVM's code generator on the finished module of `kernel`.
 std::string emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
                      const KernelInfo &kernel);

@@ -64,7 +64,7 @@ public:
 
   void prepare() {
     ptx::placeLocalVariables(kernel(), info_);
-    PtxTarget::retarget(module_, *machine_);
+    retargetModule(module_, *machine_);
     ptx::mapAddressSpaces(module_);
     runOnEach(GuardDivisionPass());
     runOnEach(ResolveContractionPass(/*hasFma=*/true, /*hasHalfFma=*/true));

@@ -1,13 +1,8 @@
 #include "ptx_target.h"
 
-#include "back_end.h"
+#include "pipeline.h"
 #include "weft/error.h"
 #include "weft/ptx_abi.h"
-
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
-#include <llvm/MC/TargetRegistry.h>
 
 using namespace llvm;
 
@@ -33,29 +28,9 @@ PtxTarget PtxTarget::from(const Target &target) {
 }
 
 std::unique_ptr<TargetMachine> PtxTarget::createMachine(bool optimise) const {
-  registerCodeGenerators();
-  const Triple triple("nvptx64-nvidia-cuda");
-  std::string problem;
-  const llvm::Target *backEnd = TargetRegistry::lookupTarget(triple, problem);
-  if (!backEnd) throw Error(CL_COMPILER_NOT_AVAILABLE, "no code generator for PTX");
-  TargetOptions options;
-  options.AllowFPOpFusion = FPOpFusion::Strict; // the source's FP_CONTRACT decides, in the IR
-  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
-      triple, name(), "+ptx" + std::to_string(version), options, {}, {},
-      optimise ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::Less));
-}
-
-void PtxTarget::retarget(llvm::Module &module, const TargetMachine &machine) {
-  module.setTargetTriple(machine.getTargetTriple());
-  module.setDataLayout(machine.createDataLayout());
-  for (Function &function : module) {
-    // A call whose convention differs from its callee's counts as unreachable.
-    function.setCallingConv(CallingConv::C);
-    for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction)) call->setCallingConv(CallingConv::C);
-    // There is no C library for loops to become calls into.
-    if (!function.isDeclaration()) function.addFnAttr("no-builtins");
-  }
+  return createCodeGenerator(Triple("nvptx64-nvidia-cuda"), name(),
+                             "+ptx" + std::to_string(version),
+                             optimise ? CodeGenOptLevel::Aggressive : CodeGenOptLevel::Less);
 }
 
 } // namespace weft

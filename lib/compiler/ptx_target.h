@@ -18,9 +18,6 @@ struct PtxTarget {
 
   /// A machine serves one thread at a time.
   std::unique_ptr<llvm::TargetMachine> createMachine(bool optimise) const;
-
-  /// Makes a `spir64` module one for `machine`, but for its address spaces.
-  static void retarget(llvm::Module &module, const llvm::TargetMachine &machine);
 };
 
 } // namespace weft

@@ -36,7 +36,7 @@ public:
     }
 
     Type *globalPointer = builder_.getPtrTy(AddressSpace::Global);
-    Value *buffer = callHelper("__weft_printf_buffer", globalPointer, {});
+    Value *buffer = callHelper(symbolOf(Primitive::PrintfBuffer), globalPointer, {});
     Value *start =
         callHelper("__weft_printf_begin", builder_.getInt32Ty(), {buffer, format_, size});
     Value *fits = builder_.CreateIsNotNull(start);

@@ -1,6 +1,7 @@
 #include "common/primitives.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -53,6 +54,14 @@ std::optional<Primitive> calledPrimitive(const Value &value) {
   return asPrimitive(*call->getCalledFunction());
 }
 
+SmallVector<std::pair<CallInst *, Primitive>> primitivesIn(Function &function) {
+  SmallVector<std::pair<CallInst *, Primitive>> calls;
+  for (Instruction &instruction : instructions(function))
+    if (const auto primitive = calledPrimitive(instruction))
+      calls.emplace_back(cast<CallInst>(&instruction), *primitive);
+  return calls;
+}
+
 StringRef symbolOf(Primitive primitive) {
   return find_if(symbols, [&](const auto &entry) { return entry.first == primitive; })->second;
 }
@@ -72,6 +81,28 @@ Function &declareQuery(Module &module, Primitive primitive) {
                           .getCallee());
   makePure(function);
   return function;
+}
+
+CallInst *callQuery(IRBuilderBase &builder, Primitive primitive, unsigned dimension) {
+  const SmallVector<Value *, 1> arguments(takesDimension(primitive), builder.getInt32(dimension));
+  return builder.CreateCall(&declareQuery(*builder.GetInsertBlock()->getModule(), primitive),
+                            arguments);
+}
+
+Value *answerForDimension(CallInst &call, function_ref<Value *(unsigned)> answer) {
+  using enum Primitive;
+  IRBuilder<> builder(&call);
+  // Beyond the third dimension, sizes are 1 and ids are 0.
+  Value *result = builder.getInt64(
+      is_contained({GlobalSize, LocalSize, EnqueuedLocalSize, GroupCount}, *calledPrimitive(call)));
+  Value *asked = call.getArgOperand(0);
+  if (isa<ConstantInt>(asked))
+    return queriedDimension(call) < 3 ? answer(queriedDimension(call)) : result;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    Value *isAsked = builder.CreateICmpEQ(asked, builder.getInt32(dimension));
+    result = builder.CreateSelect(isAsked, answer(dimension), result);
+  }
+  return result;
 }
 
 void makePure(Function &query) {

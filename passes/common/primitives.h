@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <optional>
 
@@ -56,10 +56,22 @@ std::optional<Primitive> asPrimitive(const llvm::Function &function);
 /// The primitive that `value` calls, if any.
 std::optional<Primitive> calledPrimitive(const llvm::Value &value);
 
+/// Each call of a primitive in `function`, in order.
+llvm::SmallVector<std::pair<llvm::CallInst *, Primitive>> primitivesIn(llvm::Function &function);
+
 bool takesDimension(Primitive primitive);
 
 /// Declares one of the primitives that return a `size_t`.
 llvm::Function &declareQuery(llvm::Module &module, Primitive primitive);
+
+/// Calls one of those. `dimension` is left out if it takes none.
+llvm::CallInst *callQuery(llvm::IRBuilderBase &builder, Primitive primitive,
+                          unsigned dimension = 0);
+
+/// The result of a call that takes a dimension, from those that `answer` gives for 0, 1 and 2. The
+/// dimension may be known only at run time, and may be out of range.
+llvm::Value *answerForDimension(llvm::CallInst &call,
+                                llvm::function_ref<llvm::Value *(unsigned)> answer);
 
 /// Lets the optimiser move, merge and drop calls to `query`.
 void makePure(llvm::Function &query);

@@ -1,23 +1,18 @@
 #include "cpu/launch_facts.h"
 
+#include "common/restrict.h"
 #include "cpu/scratch.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <functional>
 #include <map>
 
 using namespace llvm;
 
 namespace weft {
 namespace {
-
-void stripNoAlias(Module &module) {
-  for (Function &function : module) {
-    if (function.isIntrinsic()) continue;
-    for (Argument &argument : function.args()) argument.removeAttr(Attribute::NoAlias);
-  }
-}
 
 /// A buffer that wraps the host's memory may be less aligned than its element type.
 void stripAlignment(Module &module) {
@@ -66,8 +61,7 @@ Value *queryLoneItem(IRBuilderBase &builder, const Variant &variant, Primitive p
 } // namespace
 
 void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &variant) {
-  const bool communicates = info.uses.barriers || info.uses.synchronisation;
-  if (communicates) stripNoAlias(*kernel.getParent());
+  const bool communicates = dropRestrictIfShared(*kernel.getParent(), info.uses);
   stripAlignment(*kernel.getParent());
   for (const auto &[argument, described] : zip_equal(kernel.args(), info.arguments)) {
     if (argument.hasByValAttr())
@@ -80,19 +74,10 @@ void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &v
 }
 
 PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisManager &) {
-  SmallVector<std::pair<CallInst *, Primitive>> calls;
-  for (Instruction &instruction : instructions(kernel))
-    if (const auto primitive = calledPrimitive(instruction))
-      calls.emplace_back(cast<CallInst>(&instruction), *primitive);
-
-  std::map<std::pair<Primitive, uint64_t>, Value *> answers;
-  const auto answer = [&](Primitive primitive, uint64_t dimension) -> Value * {
+  std::map<std::pair<Primitive, unsigned>, Value *> answers;
+  const auto answer = [&](Primitive primitive, unsigned dimension) {
     IRBuilder<> entry(&kernel.getEntryBlock(),
                       kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    if (dimension >= 3)
-      return entry.getInt64(is_contained({Primitive::GlobalSize, Primitive::LocalSize,
-                                          Primitive::EnqueuedLocalSize, Primitive::GroupCount},
-                                         primitive));
     Value *&known = answers[{primitive, dimension}];
     if (!known)
       known =
@@ -100,7 +85,7 @@ PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisMan
     return known;
   };
 
-  for (const auto &[call, primitive] : calls) {
+  for (const auto &[call, primitive] : primitivesIn(kernel)) {
     if (primitive == Primitive::Barrier) {
       call->setCannotDuplicate(); // each copy would start a region of its own
       continue;
@@ -111,14 +96,7 @@ PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisMan
       call->setAttributes({});
       continue;
     }
-    Value *dimension = call->getArgOperand(0);
-    const auto *constant = dyn_cast<ConstantInt>(dimension);
-    Value *result = answer(primitive, constant ? constant->getZExtValue() : 3);
-    IRBuilder<> builder(call);
-    for (unsigned known = 0; known < 3 && !constant; ++known)
-      result = builder.CreateSelect(builder.CreateICmpEQ(dimension, builder.getInt32(known)),
-                                    answer(primitive, known), result);
-    call->replaceAllUsesWith(result);
+    call->replaceAllUsesWith(answerForDimension(*call, std::bind_front(answer, primitive)));
     call->eraseFromParent();
   }
   return PreservedAnalyses::allInSet<CFGAnalyses>();

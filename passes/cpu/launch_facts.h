@@ -9,9 +9,8 @@ namespace weft {
 
 /// Makes what the optimiser may assume of a kernel's arguments true for a CPU launch.
 ///
-/// Runs before inlining, which would turn `restrict` into metadata. With barriers that must go,
-/// or a store would be forwarded across one although another work-item wrote in between.
-/// Structs passed by value become pointers into the argument block, which nothing may change.
+/// Runs before inlining, as `dropRestrictIfShared` must. Structs passed by value become pointers
+/// into the argument block, which nothing may change.
 void prepareArguments(llvm::Function &kernel, const KernelInfo &info, const Variant &variant);
 
 /// Tells the optimiser what `Variant` knows of the range.

@@ -48,12 +48,9 @@ void exchangeHalves(IRBuilderBase &builder, Value *pointer, Value *expected, Val
 }
 
 Value *isInSpace(IRBuilderBase &builder, Value *pointer, unsigned space) {
-  const auto bound = [&](Primitive primitive) {
-    return builder.CreateCall(&declareQuery(*builder.GetInsertBlock()->getModule(), primitive));
-  };
   const bool inLocal = space == AddressSpace::Local;
-  Value *start = bound(inLocal ? Primitive::LocalStart : Primitive::PrivateStart);
-  Value *end = bound(inLocal ? Primitive::PrivateStart : Primitive::PrivateEnd);
+  Value *start = callQuery(builder, inLocal ? Primitive::LocalStart : Primitive::PrivateStart);
+  Value *end = callQuery(builder, inLocal ? Primitive::PrivateStart : Primitive::PrivateEnd);
   Value *offset = builder.CreateSub(builder.CreatePtrToInt(pointer, start->getType()), start);
   return builder.CreateICmpULT(offset, builder.CreateSub(end, start));
 }

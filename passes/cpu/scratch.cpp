@@ -63,9 +63,7 @@ std::optional<Scope> scopeOf(const Value &value) {
 Value *query(IRBuilderBase &builder, const Variant &variant, Primitive primitive,
              unsigned dimension) {
   if (const auto value = knownValue(variant, primitive, dimension)) return builder.getInt64(*value);
-  const SmallVector<Value *, 1> arguments(takesDimension(primitive), builder.getInt32(dimension));
-  CallInst *call = builder.CreateCall(
-      &declareQuery(*builder.GetInsertBlock()->getModule(), primitive), arguments);
+  CallInst *call = callQuery(builder, primitive, dimension);
   if (const auto range = knownRange(variant, primitive, dimension))
     call->addRangeRetAttr({APInt(64, range->first), APInt(64, range->second)});
   return call;

@@ -12,14 +12,6 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-SmallVector<std::pair<CallInst *, Primitive>> primitivesIn(Function &function) {
-  SmallVector<std::pair<CallInst *, Primitive>> calls;
-  for (Instruction &instruction : instructions(function))
-    if (const auto primitive = calledPrimitive(instruction))
-      calls.emplace_back(cast<CallInst>(&instruction), *primitive);
-  return calls;
-}
-
 void replace(CallInst &call, Value *value) {
   call.replaceAllUsesWith(value);
   call.eraseFromParent();
@@ -74,8 +66,7 @@ void giveLoopsExits(Function &kernel) {
     if (loop->hasNoExitBlocks()) headers.push_back(loop->getHeader());
   for (BasicBlock *header : headers) {
     IRBuilder<> builder(header->getTerminator());
-    Value *never = builder.CreateIsNull(
-        builder.CreateCall(&declareQuery(*kernel.getParent(), Primitive::StepSize)));
+    Value *never = builder.CreateIsNull(callQuery(builder, Primitive::StepSize));
     ReplaceInstWithInst(SplitBlockAndInsertIfThen(never, header->getTerminator(), true),
                         ReturnInst::Create(kernel.getContext()));
   }

@@ -1,5 +1,7 @@
 #include "ptx/arguments.h"
 
+#include "common/restrict.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -28,10 +30,7 @@ SmallVector<unsigned> settleAliasing(Function &kernel, const KernelInfo &info,
       restricted.push_back(argument.getArgNo());
     }
 
-  if (info.uses.barriers || info.uses.synchronisation)
-    for (Function &function : *kernel.getParent())
-      for (Argument &argument : function.args())
-        if (!function.isIntrinsic()) argument.removeAttr(Attribute::NoAlias);
+  dropRestrictIfShared(*kernel.getParent(), info.uses);
   return restricted;
 }
 

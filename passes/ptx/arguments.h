@@ -10,9 +10,7 @@ namespace weft::ptx {
 /// Leaves `noalias` where it holds for all the threads together, and returns the arguments that
 /// are `restrict`, or as good as: distinct buffers, and structs.
 ///
-/// To LLVM, `noalias` also means that a barrier cannot change the memory, so it is removed from the
-/// whole module of a kernel whose work-items communicate. Runs before inlining, which would turn
-/// it into metadata.
+/// Runs before inlining, as `dropRestrictIfShared` must.
 llvm::SmallVector<unsigned> settleAliasing(llvm::Function &kernel, const KernelInfo &info,
                                            const Variant &variant);
 

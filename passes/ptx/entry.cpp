@@ -40,26 +40,12 @@ public:
     if (primitive == Primitive::PrintfBuffer)
       return load(call_.getType(), offsetof(LaunchValues, printfBuffer));
 
-    Value *asked = call_.getArgOperand(0);
-    if (const auto *constant = dyn_cast<ConstantInt>(asked))
-      return answer(primitive, constant->getZExtValue());
-    Value *result = answer(primitive, 3);
-    for (unsigned dimension = 0; dimension < 3; ++dimension) {
-      Value *isAsked = builder_.CreateICmpEQ(asked, builder_.getInt32(dimension));
-      result = builder_.CreateSelect(isAsked, answer(primitive, dimension), result);
-    }
-    return result;
+    return answerForDimension(call_, [&](unsigned dimension) {
+      return builder_.CreateZExt(narrowAnswer(primitive, dimension), call_.getType(), "", true);
+    });
   }
 
 private:
-  Value *answer(Primitive primitive, unsigned dimension) {
-    using enum Primitive;
-    if (dimension >= 3)
-      return builder_.getInt64(
-          is_contained({GlobalSize, LocalSize, EnqueuedLocalSize, GroupCount}, primitive));
-    return builder_.CreateZExt(narrowAnswer(primitive, dimension), call_.getType(), "", true);
-  }
-
   Value *narrowAnswer(Primitive primitive, unsigned d) {
     switch (primitive) {
     case Primitive::LocalId: return read(threadIndex[d]);
@@ -119,15 +105,12 @@ private:
 
 void lowerPrimitives(Function &entry, const Variant &variant) {
   Argument &launch = *entry.getArg(entry.arg_size() - 1);
-  for (Instruction &instruction : make_early_inc_range(instructions(entry))) {
-    const auto primitive = calledPrimitive(instruction);
-    if (!primitive) continue;
-    auto &call = cast<CallInst>(instruction);
-    if (IRBuilder<> builder(&call); primitive == Primitive::Barrier)
+  for (const auto &[call, primitive] : primitivesIn(entry)) {
+    if (IRBuilder<> builder(call); primitive == Primitive::Barrier)
       builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
     else
-      call.replaceAllUsesWith(Query(call, launch, variant).answer(*primitive));
-    call.eraseFromParent();
+      call->replaceAllUsesWith(Query(*call, launch, variant).answer(primitive));
+    call->eraseFromParent();
   }
 }
 

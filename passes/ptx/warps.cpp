@@ -161,11 +161,8 @@ Value *answer(CallInst &call, Primitive primitive) {
                               call.getType());
   Value *linear = builder.getInt64(0);
   for (const unsigned d : {2, 1, 0}) {
-    const auto ask = [&](Primitive query) {
-      return builder.CreateCall(&declareQuery(*call.getModule(), query), builder.getInt32(d));
-    };
-    linear = builder.CreateNUWMul(linear, ask(Primitive::LocalSize));
-    linear = builder.CreateNUWAdd(linear, ask(Primitive::LocalId));
+    linear = builder.CreateNUWMul(linear, callQuery(builder, Primitive::LocalSize, d));
+    linear = builder.CreateNUWAdd(linear, callQuery(builder, Primitive::LocalId, d));
   }
   return builder.CreateUDiv(linear, builder.getInt64(warpSize));
 }

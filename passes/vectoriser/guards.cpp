@@ -40,8 +40,8 @@ bool protectsMostWork(const ShapeAnalysis &shapes, unsigned guard) {
     if (!node.block) continue;
     joined |= schedule.parentOf(*node.block) == nodes[guard].block &&
               schedule.alwaysFollowsParent(*node.block);
-    (joined ? after : inside) +=
-        count_if(*node.block, isWide) * std::pow(8, schedule.loops().getLoopDepth(node.block));
+    (joined ? after : inside) += count_if(*node.block, isWide) *
+                                 std::pow(loopTrips, schedule.loops().getLoopDepth(node.block));
   }
   return inside >= after;
 }

@@ -108,9 +108,8 @@ private:
   }
 
   void maskRowEnd() {
-    Value *remainder = builder_.CreateTrunc(
-        builder_.CreateCall(&declareQuery(*wide_.getParent(), Primitive::RowRemainder)),
-        builder_.getInt32Ty());
+    Value *remainder =
+        builder_.CreateTrunc(callQuery(builder_, Primitive::RowRemainder), builder_.getInt32Ty());
     for (unsigned part = 0; part < builder_.step.parts(); ++part)
       builder_.mask.push_back(
           builder_.CreateICmpSLT(builder_.ramp(builder_.getInt32Ty(), builder_.columnOf(part), 1),

@@ -124,6 +124,10 @@ Constant *WideBuilder::ramp(Type *type, uint64_t first, uint64_t stride) const {
   return ConstantVector::get(elements);
 }
 
+Value *WideBuilder::join(ArrayRef<Value *> parts) {
+  return parts.size() == 1 ? parts.front() : concatenateVectors(*this, parts);
+}
+
 Value *WideBuilder::component(Value *whole, unsigned index) {
   if (whole->getType()->isVectorTy()) return CreateExtractElement(whole, index);
   return whole->getType()->isStructTy() ? CreateExtractValue(whole, index) : whole;
@@ -184,7 +188,7 @@ AllocaInst *WideBuilder::temporary(Type *type, unsigned number) {
 
 Components WideBuilder::choose(Value *condition, function_ref<Components()> likely,
                                function_ref<Components()> unlikely) {
-  BasicBlock *join = createBlock("join"), *slow = createBlock("slow"), *fast = createBlock("fast");
+  BasicBlock *after = createBlock("join"), *slow = createBlock("slow"), *fast = createBlock("fast");
   CreateCondBr(condition, fast, slow, MDBuilder(getContext()).createBranchWeights(15, 1));
 
   Components merged;
@@ -192,12 +196,12 @@ Components WideBuilder::choose(Value *condition, function_ref<Components()> like
     SetInsertPoint(block);
     for (const auto &[index, value] : enumerate(emit())) {
       if (index == merged.size())
-        merged.push_back(IRBuilder<>(join).CreatePHI(value->getType(), 2));
+        merged.push_back(IRBuilder<>(after).CreatePHI(value->getType(), 2));
       cast<PHINode>(merged[index])->addIncoming(value, GetInsertBlock());
     }
-    CreateBr(join);
+    CreateBr(after);
   }
-  SetInsertPoint(join);
+  SetInsertPoint(after);
   return merged;
 }
 

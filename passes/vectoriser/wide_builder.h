@@ -58,6 +58,8 @@ public:
   llvm::Value *repeatWhole(llvm::Value *vector);
   /// The constant `first + lane * stride`.
   llvm::Constant *ramp(llvm::Type *type, uint64_t first, uint64_t stride) const;
+  /// One long vector with the lanes of all the `parts`.
+  llvm::Value *join(llvm::ArrayRef<llvm::Value *> parts);
   llvm::Value *component(llvm::Value *whole, unsigned index);
   llvm::Value *assemble(llvm::Type *type, llvm::ArrayRef<llvm::Value *> components);
 

@@ -92,15 +92,11 @@ Components activeOperands(WideBuilder &builder, AtomicRMWInst &update, Value *id
   return operands;
 }
 
-Value *joined(WideBuilder &builder, const Components &parts) {
-  return parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts);
-}
-
 void mergeReals(WideBuilder &builder, AtomicRMWInst &update) {
   const bool isSum = update.getOperation() == AtomicRMWInst::FAdd;
   Value *identity =
       isSum ? ConstantFP::getNegativeZero(update.getType()) : ConstantFP::getQNaN(update.getType());
-  Value *operands = joined(builder, activeOperands(builder, update, identity));
+  Value *operands = builder.join(activeOperands(builder, update, identity));
   Value *pointer = builder.scalar(update.getPointerOperand(), 0);
   if (isSum) return addInTurn(builder, update, pointer, operands);
   Instruction *merged = update.clone();
@@ -132,7 +128,7 @@ void widenAtomic(WideBuilder &builder, AtomicRMWInst &update) {
       activeOperands(builder, update, getRecurrenceIdentity(*kind, update.getType(), {}));
   Instruction *merged = update.clone();
   merged->setOperand(0, builder.scalar(update.getPointerOperand(), 0));
-  merged->setOperand(1, createSimpleReduction(builder, joined(builder, operands), *kind));
+  merged->setOperand(1, createSimpleReduction(builder, builder.join(operands), *kind));
   Value *before = builder.Insert(merged);
 
   for (unsigned part = 0; part < parts && !update.use_empty(); ++part) {

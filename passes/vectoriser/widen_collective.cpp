@@ -26,15 +26,11 @@ public:
   }
 
 private:
-  Value *join(ArrayRef<Value *> parts) {
-    return parts.size() == 1 ? parts.front() : concatenateVectors(builder_, parts);
-  }
-
   Value *lanesOf(Value *value) {
     Components parts;
     for (unsigned part = 0; part < builder_.step.vectors; ++part)
       parts.push_back(builder_.vector(value, part));
-    return join(parts);
+    return builder_.join(parts);
   }
 
   Value *splat(Value *scalar) { return builder_.CreateVectorSplat(width_, scalar); }
@@ -44,7 +40,7 @@ private:
     Value *values = lanesOf(collective_.value());
     return builder_.mask.empty()
                ? values
-               : builder_.CreateSelect(join(builder_.mask), values, splat(others));
+               : builder_.CreateSelect(builder_.join(builder_.mask), values, splat(others));
   }
 
   Value *neutral() { return splat(neutralValue(collective_.operation(), call_.getType())); }
@@ -153,7 +149,7 @@ private:
     if (collective_.isInclusive() || call_.getType()->isIntegerTy()) return values;
 
     Value *active =
-        builder_.mask.empty() ? builder_.getIntN(width_, 1) : bitsOf(join(builder_.mask));
+        builder_.mask.empty() ? builder_.getIntN(width_, 1) : bitsOf(builder_.join(builder_.mask));
     Value *first = builder_.CreateBitCast(builder_.CreateAnd(active, builder_.CreateNeg(active)),
                                           FixedVectorType::get(builder_.getInt1Ty(), width_));
     return builder_.CreateSelect(first, splat(scanStart(collective_.operation(), call_.getType())),

@@ -33,12 +33,12 @@ protected:
     return addresses_.strided(part, isReversed() ? lanes_ - 1 : 0);
   }
 
-  /// Repeats each lane's bit for its `spacing` elements, of which there are `length` in all.
-  Value *elementMask(Value *mask, unsigned spacing, unsigned length) const {
+  /// Repeats each lane's bit for its `spacing` elements.
+  Value *elementMask(Value *mask, unsigned spacing) const {
     mask = inMemoryOrder(mask);
     if (spacing == 1) return mask;
     SmallVector<int, 64> sources;
-    for (unsigned i = 0; i < length; ++i)
+    for (unsigned i = 0; i < lanes_ * spacing; ++i)
       sources.push_back(i % spacing < count_ ? i / spacing : lanes_);
     return builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), sources);
   }
@@ -138,9 +138,8 @@ private:
     Value *packed = nullptr;
     if (mask) {
       Type *type = FixedVectorType::get(element_, whole);
-      packed =
-          builder_.CreateMaskedLoad(type, address, alignment_, elementMask(mask, spacing, whole),
-                                    Constant::getNullValue(type));
+      packed = builder_.CreateMaskedLoad(type, address, alignment_, elementMask(mask, spacing),
+                                         Constant::getNullValue(type));
     } else if (needed == whole) {
       packed =
           builder_.CreateAlignedLoad(FixedVectorType::get(element_, whole), address, alignment_);
@@ -306,9 +305,8 @@ private:
 
   void storeMasked() {
     for (unsigned part = 0; part < parts_; ++part)
-      builder_.CreateMaskedStore(
-          packed(part), lowestAddress(part), alignment_,
-          elementMask(builder_.maskOf(part, forAllRows_), count_, lanes_ * count_));
+      builder_.CreateMaskedStore(packed(part), lowestAddress(part), alignment_,
+                                 elementMask(builder_.maskOf(part, forAllRows_), count_));
   }
 
   void scatter(unsigned part) {

@@ -60,6 +60,9 @@ llvm::Value *emitCall(llvm::IRBuilder<> &builder, llvm::Function &callee,
 /// and returns false.
 bool defineBuiltin(llvm::Function &function, const Signature &signature, Library &library);
 
+/// Makes every `event_t` null and stores none. They say nothing, and no processor has their type.
+void dropEvents(llvm::Module &module);
+
 // The families of built-ins that are made in IR. Each defines the overload and returns true, or
 // returns false if the overload is not one of its own.
 
@@ -84,8 +87,6 @@ bool defineCollective(const Overload &overload);
 /// The vector and address-space overloads of the library's scalar functions.
 bool defineElementwise(const Overload &overload);
 
-/// Makes every `event_t` null and stores none. They say nothing, and no processor has their type.
-void dropEvents(llvm::Module &module);
 /// The overloads for halves of the functions that take floats.
 bool defineThroughFloat(const Overload &overload);
 
