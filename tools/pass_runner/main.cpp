@@ -46,6 +46,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
+
 using namespace llvm;
 using namespace weft;
 
@@ -97,144 +99,146 @@ void printMetadata(const KernelInfo &kernel) {
 }
 
 /// Takes one function through the passes. After `regions`, each pass runs on every region.
-class Runner {
-public:
-  Runner(Function &function, const KernelInfo &info, PassBuilder &builder)
-      : kernel_(function), info_(info), builder_(builder), current_{&function} {
-    builder.registerModuleAnalyses(modules_);
-    builder.registerCGSCCAnalyses(components_);
-    builder.registerFunctionAnalyses(analyses_);
-    builder.registerLoopAnalyses(loops_);
-    builder.crossRegisterProxies(loops_, analyses_, components_, modules_);
+struct Runner {
+  Runner(Function &kernel, const KernelInfo &info, PassBuilder &builder)
+      : kernel(kernel), info(info), builder(builder), current{&kernel} {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(analyses);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, analyses, components, modules);
   }
 
-  void run(StringRef pass) {
-    analyses_.clear();
-    if (pass == "arguments") {
-      prepareArguments(kernel_, info_, items_.variant);
-    } else if (pass == "sub-groups") {
-      lineUpSubGroups(kernel_, subGroupWidth(info_, TargetKind::Cpu), items_);
-    } else if (pass == "generic-pointers") {
-      lowerGenericPointers(kernel_);
-    } else if (pass == "dimension-order") {
-      items_.order = chooseDimensionOrder(kernel_, items_.variant, analyses_);
-    } else if (pass == "loop-order") {
-      pauseGridStrideLoops(kernel_, analyses_);
-    } else if (pass == "pieces") {
-      items_.isHuge = true;
-      cutIntoPieces(kernel_, analyses_);
-    } else if (pass == "short-arrays") {
-      sweepShortArrays(kernel_, analyses_);
-    } else if (pass == "private-memory") {
-      placePrivateMemory(kernel_, items_);
-    } else if (pass == "regions") {
-      graph_ = cutAtBarriers(kernel_, items_, analyses_);
-      current_.clear();
-      for (const weft::Region &region : graph_.regions) current_.push_back(region.main.function);
-    } else if (pass == "choose-steps") {
-      for (weft::Region &region : graph_.regions) vectoriseRegion(region, items_, analyses_);
-      current_.clear();
-    } else if (pass == "group-loops") {
-      current_ = {&buildGroupLoops(kernel_, graph_, info_, chosenVariant())};
-    } else if (pass == "ptx-arguments") {
-      for (const unsigned index : ptx::settleAliasing(kernel_, info_, items_.variant))
-        ptx::markIfOnlyRead(*kernel_.getArg(index));
-    } else if (pass == "ptx-generic-pointers") {
-      ptx::lowerGenericPointers(kernel_, info_);
-    } else if (pass == "ptx-shared-memory") {
-      ptx::placeLocalVariables(kernel_, info_);
-    } else if (pass == "ptx-entry") {
-      current_ = {&ptx::buildEntry(kernel_, info_, items_.variant)};
-    } else {
-      for (Function *&function : current_) function = &runOn(*function, pass);
-    }
-  }
-
-private:
-  Function &runOn(Function &function, StringRef pass) {
-    if (pass == "vectorise") return widen(function);
-    if (pass == "print-shapes")
-      printShapes(function);
-    else if (pass == "normalise")
-      normalise(function, analyses_);
-    else if (pass == "unroll-row-walks")
-      unrollRowWalks(function, analyse(function), analyses_);
-    else if (pass == "merge-neighbours")
-      mergeNeighbours(function, analyse(function), analyses_);
-    else if (pass == "guard-division")
-      GuardDivisionPass().run(function, analyses_);
-    else if (pass == "launch-facts")
-      FoldLaunchFactsPass(items_.variant).run(function, analyses_);
-    else if (pass == "lower-images")
-      LowerImagesPass({.smallImages = ordinary}).run(function, analyses_);
-    else if (pass == "relax-memory")
-      RelaxMemoryPass().run(function, analyses_);
-    else if (pass == "lower-halves")
-      LowerHalvesPass(StringRef(features).contains("+f16c")).run(function, analyses_);
-    else if (pass == "split-long-blocks")
-      SplitLongBlocksPass().run(function, analyses_);
-    else if (pass == "batch-chains")
-      BatchChainsPass().run(function, analyses_);
-    else if (pass == "widen-masks")
-      WidenMasksPass().run(function, analyses_);
-    else if (pass == "ptx-atomics")
-      ptx::ScopeAtomicsPass().run(function, analyses_);
-    else if (pass == "ptx-block-copies")
-      ptx::ExpandBlockCopiesPass().run(function, analyses_);
-    else if (pass == "ptx-warps")
-      ptx::LowerSubGroupsPass().run(function, analyses_);
-    else if (pass == "ptx-indices")
-      ptx::FreezeWrappingIndicesPass().run(function, analyses_);
-    else if (pass == "ptx-division")
-      ptx::RelaxDivisionPass().run(function, analyses_);
-    else if (pass == "ptx-unrolling")
-      createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()).run(function, analyses_);
-    else {
-      FunctionPassManager manager;
-      ExitOnError("weft-opt: ")(builder_.parsePassPipeline(manager, pass));
-      manager.run(function, analyses_);
-    }
-    return function;
-  }
+  void run(StringRef pass);
 
   ShapeAnalysis analyse(Function &function) {
-    if (!normalise(function, analyses_)) reportFatalUsageError("the function has no normal form");
-    const Step step{items_.order, lanes, vectors, rows, partial};
-    ShapeAnalysis shapes(function, step, items_.variant);
-    if (guards) return {function, step, items_.variant, findGuards(shapes)};
+    if (!normalise(function, analyses)) reportFatalUsageError("the function has no normal form");
+    const Step step{items.order, lanes, vectors, rows, partial};
+    ShapeAnalysis shapes(function, step, items.variant);
+    if (guards) return {function, step, items.variant, findGuards(shapes)};
     return shapes;
   }
 
-  void printShapes(Function &function) {
-    const ShapeAnalysis shapes = analyse(function);
-    outs() << "shapes of " << function.getName() << "\n";
-    for (const Instruction &value : instructions(function))
-      if (value.hasName()) outs() << "  " << value.getName() << ": " << shapes[&value] << "\n";
-  }
-
-  Function &widen(Function &function) {
-    const ShapeAnalysis shapes = analyse(function);
-    if (const char *obstacle = findObstacle(shapes)) {
-      outs() << function.getName() << " stays scalar: " << obstacle << "\n";
-      return function;
-    }
-    Function &wide = vectorise(function, shapes, analyses_.getResult<TargetIRAnalysis>(function));
-    analyses_.clear();
-    function.deleteBody();
-    return wide;
-  }
-
-  Function &kernel_;
-  const KernelInfo &info_;
-  PassBuilder &builder_;
-  LoopAnalysisManager loops_;
-  FunctionAnalysisManager analyses_;
-  CGSCCAnalysisManager components_;
-  ModuleAnalysisManager modules_;
-  ItemNumbering items_{chosenVariant()};
-  RegionGraph graph_;
-  SmallVector<Function *> current_;
+  Function &kernel;
+  const KernelInfo &info;
+  PassBuilder &builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager analyses;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  ItemNumbering items{chosenVariant()};
+  RegionGraph graph;
+  SmallVector<Function *> current;
 };
+
+void printShapes(Runner &r, Function &function) {
+  const ShapeAnalysis shapes = r.analyse(function);
+  outs() << "shapes of " << function.getName() << "\n";
+  for (const Instruction &value : instructions(function))
+    if (value.hasName()) outs() << "  " << value.getName() << ": " << shapes[&value] << "\n";
+}
+
+void widen(Runner &r) {
+  for (Function *&function : r.current) {
+    const ShapeAnalysis shapes = r.analyse(*function);
+    if (const char *obstacle = findObstacle(shapes)) {
+      outs() << function->getName() << " stays scalar: " << obstacle << "\n";
+      continue;
+    }
+    Function &wide =
+        vectorise(*function, shapes, r.analyses.getResult<TargetIRAnalysis>(*function));
+    r.analyses.clear();
+    std::exchange(function, &wide)->deleteBody();
+  }
+}
+
+using Action = std::function<void(Runner &)>;
+
+Action onEach(void (*action)(Runner &, Function &)) {
+  return [action](Runner &r) {
+    for (Function *function : r.current) action(r, *function);
+  };
+}
+
+template <class Pass> Action onEach() {
+  return onEach([](Runner &r, Function &function) { Pass().run(function, r.analyses); });
+}
+
+/// For the passes that `main` runs on the whole module, before all others.
+void doneAlready(Runner &) {}
+
+// clang-format off
+const std::map<StringRef, Action> weftPasses{
+  {"check-program", doneAlready},
+  {"place-variables", doneAlready},
+  {"print-metadata", [](Runner &r) { printMetadata(r.info); }},
+  {"guard-division", onEach<GuardDivisionPass>()},
+  {"normalise", onEach([](Runner &r, Function &f) { normalise(f, r.analyses); })},
+  {"lower-images", onEach([](Runner &r, Function &f) {
+    LowerImagesPass({.smallImages = ordinary}).run(f, r.analyses); })},
+
+  {"arguments", [](Runner &r) { prepareArguments(r.kernel, r.info, r.items.variant); }},
+  {"generic-pointers", [](Runner &r) { lowerGenericPointers(r.kernel); }},
+  {"launch-facts", onEach([](Runner &r, Function &f) {
+    FoldLaunchFactsPass(r.items.variant).run(f, r.analyses); })},
+  {"sub-groups", [](Runner &r) {
+    lineUpSubGroups(r.kernel, subGroupWidth(r.info, TargetKind::Cpu), r.items); }},
+  {"short-arrays", [](Runner &r) { sweepShortArrays(r.kernel, r.analyses); }},
+  {"pieces", [](Runner &r) {
+    r.items.isHuge = true;
+    cutIntoPieces(r.kernel, r.analyses); }},
+  {"dimension-order", [](Runner &r) {
+    r.items.order = chooseDimensionOrder(r.kernel, r.items.variant, r.analyses); }},
+  {"loop-order", [](Runner &r) { pauseGridStrideLoops(r.kernel, r.analyses); }},
+  {"private-memory", [](Runner &r) { placePrivateMemory(r.kernel, r.items); }},
+  {"regions", [](Runner &r) {
+    r.graph = cutAtBarriers(r.kernel, r.items, r.analyses);
+    r.current.clear();
+    for (const weft::Region &region : r.graph.regions) r.current.push_back(region.main.function); }},
+  {"choose-steps", [](Runner &r) {
+    for (weft::Region &region : r.graph.regions) vectoriseRegion(region, r.items, r.analyses);
+    r.current.clear(); }},
+  {"group-loops", [](Runner &r) {
+    r.current = {&buildGroupLoops(r.kernel, r.graph, r.info, chosenVariant())}; }},
+  {"relax-memory", onEach<RelaxMemoryPass>()},
+  {"lower-halves", onEach([](Runner &r, Function &f) {
+    LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},
+  {"split-long-blocks", onEach<SplitLongBlocksPass>()},
+
+  {"print-shapes", onEach(printShapes)},
+  {"unroll-row-walks", onEach([](Runner &r, Function &f) {
+    unrollRowWalks(f, r.analyse(f), r.analyses); })},
+  {"merge-neighbours", onEach([](Runner &r, Function &f) {
+    mergeNeighbours(f, r.analyse(f), r.analyses); })},
+  {"vectorise", widen},
+  {"widen-masks", onEach<WidenMasksPass>()},
+  {"batch-chains", onEach<BatchChainsPass>()},
+
+  {"ptx-shared-memory", [](Runner &r) { ptx::placeLocalVariables(r.kernel, r.info); }},
+  {"ptx-address-spaces", doneAlready},
+  {"ptx-arguments", [](Runner &r) {
+    for (const unsigned index : ptx::settleAliasing(r.kernel, r.info, r.items.variant))
+      ptx::markIfOnlyRead(*r.kernel.getArg(index)); }},
+  {"ptx-generic-pointers", [](Runner &r) { ptx::lowerGenericPointers(r.kernel, r.info); }},
+  {"ptx-warps", onEach<ptx::LowerSubGroupsPass>()},
+  {"ptx-entry", [](Runner &r) {
+    r.current = {&ptx::buildEntry(r.kernel, r.info, r.items.variant)}; }},
+  {"ptx-atomics", onEach<ptx::ScopeAtomicsPass>()},
+  {"ptx-unrolling", onEach([](Runner &r, Function &f) {
+    createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()).run(f, r.analyses); })},
+  {"ptx-division", onEach<ptx::RelaxDivisionPass>()},
+  {"ptx-block-copies", onEach<ptx::ExpandBlockCopiesPass>()},
+  {"ptx-indices", onEach<ptx::FreezeWrappingIndicesPass>()},
+};
+// clang-format on
+
+void Runner::run(StringRef pass) {
+  analyses.clear();
+  if (const auto own = weftPasses.find(pass); own != weftPasses.end()) return own->second(*this);
+  FunctionPassManager manager;
+  ExitOnError("weft-opt: ")(builder.parsePassPipeline(manager, pass));
+  for (Function *function : current) manager.run(*function, analyses);
+}
 
 std::unique_ptr<TargetMachine> createMachine() {
   InitializeAllTargets();
@@ -251,6 +255,9 @@ std::unique_ptr<TargetMachine> createMachine() {
 int main(int argc, char **argv) {
   const InitLLVM llvm(argc, argv);
   cl::HideUnrelatedOptions(category);
+  const std::string list =
+      "\nWeft's passes:\n  " + join(make_first_range(weftPasses), "\n  ") + "\n";
+  const cl::extrahelp help(list);
   cl::ParseCommandLineOptions(argc, argv,
                               "Runs passes on each kernel of an IR file. For example:\n\n"
                               "  weft-opt --run=vectorise,adce --lanes=8 kernel.ll\n");
@@ -274,12 +281,7 @@ int main(int argc, char **argv) {
   for (const KernelInfo &kernel : kernels) {
     const KernelInfo bound = bindImages(*module, kernel, chosenVariant()).value_or(kernel);
     Runner runner(*module->getFunction(kernel.name), bound, builder);
-    for (const std::string &pass : passes) {
-      if (pass == "print-metadata")
-        printMetadata(kernel);
-      else if (pass != "check-program" && pass != "place-variables" && pass != "ptx-address-spaces")
-        runner.run(pass);
-    }
+    for (const std::string &pass : passes) runner.run(pass);
   }
   outs() << *module;
   return verifyModule(*module, &errs());
