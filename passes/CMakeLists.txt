@@ -13,22 +13,27 @@ add_library(weft-passes STATIC
   common/increments.cpp
   common/kernel_metadata.cpp
   common/lower_printf.cpp
+  common/normal_form.cpp
   common/primitives.cpp
+  common/schedule.cpp
   common/source_places.cpp
   common/sub_groups.cpp
   common/variables.cpp
   cpu/added_barriers.cpp
+  cpu/arguments.cpp
   cpu/array_uses.cpp
   cpu/choose_steps.cpp
   cpu/crossing_values.cpp
+  cpu/exports.cpp
+  cpu/generic_pointers.cpp
   cpu/group_loops.cpp
   cpu/huge_kernels.cpp
   cpu/launch_facts.cpp
   cpu/loop_order.cpp
-  cpu/lower_for_cpu.cpp
   cpu/lower_halves.cpp
   cpu/private_memory.cpp
   cpu/regions.cpp
+  cpu/relax_memory.cpp
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
@@ -61,9 +66,7 @@ add_library(weft-passes STATIC
   vectoriser/lane_by_lane.cpp
   vectoriser/linear_address.cpp
   vectoriser/neighbours.cpp
-  vectoriser/normal_form.cpp
   vectoriser/packing.cpp
-  vectoriser/schedule.cpp
   vectoriser/shape.cpp
   vectoriser/shape_analysis.cpp
   vectoriser/streams.cpp
@@ -74,9 +77,10 @@ add_library(weft-passes STATIC
   vectoriser/widen_collective.cpp
   vectoriser/widen_division.cpp
   vectoriser/widen_instruction.cpp
+  vectoriser/widen_load.cpp
   vectoriser/widen_masks.cpp
-  vectoriser/widen_memory.cpp
   vectoriser/widen_packed.cpp
+  vectoriser/widen_store.cpp
 )
 target_include_directories(weft-passes PUBLIC .)
 target_link_libraries(weft-passes PUBLIC weft-headers weft-llvm-headers)

@@ -1,10 +1,10 @@
 #include "cpu/choose_steps.h"
 
+#include "common/normal_form.h"
 #include "common/sub_groups.h"
 #include "vectoriser/cost_model.h"
 #include "vectoriser/guards.h"
 #include "vectoriser/neighbours.h"
-#include "vectoriser/normal_form.h"
 #include "vectoriser/packing.h"
 #include "vectoriser/streams.h"
 #include "vectoriser/vectorise.h"

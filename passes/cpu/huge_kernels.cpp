@@ -1,8 +1,8 @@
 #include "cpu/huge_kernels.h"
 
+#include "common/normal_form.h"
 #include "common/primitives.h"
 #include "cpu/added_barriers.h"
-#include "vectoriser/normal_form.h"
 #include "vectoriser/shape_analysis.h"
 
 #include <llvm/Transforms/Utils/CodeExtractor.h>
@@ -73,6 +73,20 @@ bool isPiece(const Function &function) { return function.hasFnAttribute(pieceMar
 void hurryIfStraight(Function &function) {
   if (function.getFnAttribute(pieceMark).getValueAsString() == "straight")
     function.addFnAttr(Attribute::OptimizeNone);
+}
+
+PreservedAnalyses SplitLongBlocksPass::run(Function &function, FunctionAnalysisManager &) {
+  constexpr size_t longest = 1500, piece = 500;
+  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
+    const auto body = to_vector(
+        make_pointer_range(make_range(block->getFirstNonPHIOrDbgOrAlloca(), block->end())));
+    if (body.size() <= longest) continue;
+    // From the end, so that each instruction moves once. The code generator joins blocks too,
+    // unless their address is taken.
+    for (size_t end = body.size(); end > piece; end -= piece)
+      BlockAddress::get(block->splitBasicBlock(body[end - piece]));
+  }
+  return PreservedAnalyses::none();
 }
 
 } // namespace weft

@@ -31,4 +31,10 @@ bool isPiece(const llvm::Function &function);
 /// Runs last.
 void hurryIfStraight(llvm::Function &function);
 
+/// Splits very long blocks in any kernel, since scheduling and register allocation take time that
+/// grows with the square of their length. Runs last: any simplification would join them again.
+struct SplitLongBlocksPass : llvm::PassInfoMixin<SplitLongBlocksPass> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
+};
+
 } // namespace weft

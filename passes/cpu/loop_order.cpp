@@ -1,8 +1,8 @@
 #include "cpu/loop_order.h"
 
+#include "common/normal_form.h"
 #include "common/primitives.h"
 #include "cpu/added_barriers.h"
-#include "vectoriser/normal_form.h"
 #include "vectoriser/shape_analysis.h"
 
 #include <llvm/Analysis/PostDominators.h>

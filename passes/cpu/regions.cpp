@@ -1,9 +1,9 @@
 #include "cpu/regions.h"
 
+#include "common/normal_form.h"
 #include "cpu/crossing_values.h"
 #include "cpu/loop_order.h"
 #include "cpu/sub_groups.h"
-#include "vectoriser/normal_form.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/InstructionSimplify.h>

@@ -1,8 +1,8 @@
 #include "cpu/short_arrays.h"
 
+#include "common/normal_form.h"
 #include "cpu/array_uses.h"
 #include "vectoriser/cost_model.h"
-#include "vectoriser/normal_form.h"
 
 #include <llvm/IR/IRBuilder.h>
 

@@ -1,8 +1,8 @@
 #include "ptx/warps.h"
 
+#include "common/normal_form.h"
+#include "common/schedule.h"
 #include "common/sub_groups.h"
-#include "vectoriser/normal_form.h"
-#include "vectoriser/schedule.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>

@@ -1,8 +1,8 @@
 #include "vectoriser/packing.h"
 
+#include "common/normal_form.h"
 #include "common/primitives.h"
 #include "vectoriser/access.h"
-#include "vectoriser/normal_form.h"
 #include "vectoriser/widen_instruction.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vectoriser/schedule.h"
+#include "common/schedule.h"
 #include "vectoriser/shape.h"
 #include "vectoriser/step.h"
 

@@ -1,7 +1,7 @@
 #include "vectoriser/widen_memory.h"
 
-#include "vectoriser/lane_addresses.h"
 #include "vectoriser/lane_by_lane.h"
+#include "vectoriser/wide_access.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -9,56 +9,6 @@ using namespace llvm;
 
 namespace weft {
 namespace {
-
-/// What loads and stores have in common.
-class WideAccess {
-protected:
-  WideAccess(WideBuilder &builder, Instruction &instruction)
-      : builder_(builder), access_(classifyAccess(instruction, builder.shapes)),
-        pointer_(getLoadStorePointerOperand(&instruction)),
-        addresses_(builder, instruction, access_), type_(getLoadStoreType(&instruction)),
-        element_(type_->getScalarType()), count_(componentTypes(type_).size()),
-        lanes_(builder.step.lanes), space_(getLoadStoreAddressSpace(&instruction)),
-        elementSize_(instruction.getDataLayout().getTypeStoreSize(element_)),
-        alignment_(commonAlignment(getLoadStoreAlignment(&instruction), elementSize_)) {}
-
-  bool isConsecutive() const { return access_.pattern == Access::Dense || isReversed(); }
-  bool isReversed() const { return access_.pattern == Access::Reversed; }
-
-  Value *inMemoryOrder(Value *vector) const {
-    return vector && isReversed() ? builder_.CreateVectorReverse(vector) : vector;
-  }
-
-  Value *lowestAddress(unsigned part) const {
-    return addresses_.strided(part, isReversed() ? lanes_ - 1 : 0);
-  }
-
-  /// Repeats each lane's bit for its `spacing` elements.
-  Value *elementMask(Value *mask, unsigned spacing) const {
-    mask = inMemoryOrder(mask);
-    if (spacing == 1) return mask;
-    SmallVector<int, 64> sources;
-    for (unsigned i = 0; i < lanes_ * spacing; ++i)
-      sources.push_back(i % spacing < count_ ? i / spacing : lanes_);
-    return builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), sources);
-  }
-
-  /// Whether the lanes of a part are all active and as far apart as was guessed.
-  std::pair<Value *, Value *> testGuess(unsigned part, Value *mask) const {
-    auto [holds, first] = addresses_.testStride(part);
-    if (mask) holds = builder_.CreateLogicalAnd(builder_.allOf(mask), holds);
-    return {holds, first};
-  }
-
-  WideBuilder &builder_;
-  const Access access_;
-  Value *const pointer_;
-  const LaneAddresses addresses_;
-  Type *const type_, *const element_;
-  const unsigned count_, lanes_, space_;
-  const uint64_t elementSize_;
-  const Align alignment_;
-};
 
 class WideLoad : WideAccess {
 public:
@@ -218,118 +168,8 @@ private:
   const bool staysPacked_;
 };
 
-class WideStore : WideAccess {
-public:
-  WideStore(WideBuilder &builder, StoreInst &store)
-      : WideAccess(builder, store), store_(store), value_(store.getValueOperand()),
-        forAllRows_(access_.pattern != Access::Serial && !builder.shapes[pointer_].byRow &&
-                    !builder.shapes[value_].byRow),
-        parts_(forAllRows_ ? builder.step.vectors : builder.step.parts()) {}
-
-  void emit() {
-    if (access_.pattern == Access::Shared) return storeShared();
-    if (access_.pattern == Access::Serial) return storeLaneByLane(0, parts_);
-    if (access_.guess) {
-      for (unsigned part = 0; part < parts_; ++part) storeGuessed(part);
-      return;
-    }
-    if (builder_.mask.empty()) return storeAll();
-
-    // Without mask registers a masked store is slow, so it is worth finding that none is needed.
-    if (canMask() && builder_.target.isTypeLegal(builder_.widen(builder_.getInt1Ty())))
-      return storeMasked();
-    Mask masks;
-    for (unsigned part = 0; part < parts_; ++part)
-      masks.push_back(builder_.maskOf(part, forAllRows_));
-    branch(
-        builder_.allOf(masks), [&] { storeAll(); },
-        [&] { canMask() ? storeMasked() : storeLaneByLane(0, parts_); });
-  }
-
-private:
-  void branch(Value *condition, function_ref<void()> likely, function_ref<void()> unlikely) {
-    const auto withoutResult = [](function_ref<void()> emit) {
-      return [emit] {
-        emit();
-        return Components();
-      };
-    };
-    builder_.choose(condition, withoutResult(likely), withoutResult(unlikely));
-  }
-
-  bool canMask() const {
-    return isConsecutive() &&
-           builder_.target.isLegalMaskedStore(builder_.widen(element_), alignment_, space_);
-  }
-
-  Value *packed(unsigned part) const { return inMemoryOrder(builder_.packed(value_, part)); }
-
-  void storeLaneByLane(unsigned first, unsigned end) {
-    emitLaneByLane(builder_, store_, first, end, forAllRows_);
-  }
-
-  /// Work-items that write different values to one address race, so any of the values will do.
-  void storeShared() {
-    const bool oneStore = forAllRows_ && builder_.shapes[value_].isUniform();
-    if (!oneStore && !builder_.mask.empty()) return storeLaneByLane(0, parts_);
-    for (unsigned part = builder_.step.vectors - 1; part < parts_; part += builder_.step.vectors) {
-      const unsigned row = builder_.rowOf(part);
-      Value *value = builder_.shapes[value_].isUniformInRow() ? builder_.scalar(value_, row)
-                                                              : laneOf(part, lanes_ - 1);
-      builder_.CreateAlignedStore(value, builder_.scalar(pointer_, row), alignment_);
-    }
-  }
-
-  Value *laneOf(unsigned part, unsigned lane) const {
-    Components components;
-    for (Value *vector : builder_.vectors(value_, part))
-      components.push_back(builder_.CreateExtractElement(vector, lane));
-    return builder_.assemble(type_, components);
-  }
-
-  void storeGuessed(unsigned part) {
-    const auto [holds, first] = testGuess(part, builder_.maskOf(part, forAllRows_));
-    branch(
-        holds, [&, first = first] { builder_.CreateAlignedStore(packed(part), first, alignment_); },
-        [&] { builder_.mask.empty() ? scatter(part) : storeLaneByLane(part, part + 1); });
-  }
-
-  void storeAll() {
-    for (unsigned part = 0; part < parts_; ++part) {
-      if (isConsecutive())
-        builder_.CreateAlignedStore(packed(part), lowestAddress(part), alignment_);
-      else
-        scatter(part);
-    }
-  }
-
-  void storeMasked() {
-    for (unsigned part = 0; part < parts_; ++part)
-      builder_.CreateMaskedStore(packed(part), lowestAddress(part), alignment_,
-                                 elementMask(builder_.maskOf(part, forAllRows_), count_));
-  }
-
-  void scatter(unsigned part) {
-    Value *values = packed(part);
-    for (const auto &[lane, address] : enumerate(addresses_.each(part, nullptr, type_))) {
-      Value *value =
-          type_->isVectorTy()
-              ? builder_.CreateShuffleVector(values, createSequentialMask(lane * count_, count_, 0))
-              : builder_.CreateExtractElement(values, lane);
-      builder_.CreateAlignedStore(value, address, alignment_);
-    }
-  }
-
-  StoreInst &store_;
-  Value *const value_;
-  const bool forAllRows_;
-  const unsigned parts_;
-};
-
 } // namespace
 
 void widenLoad(WideBuilder &builder, LoadInst &load) { WideLoad(builder, load).emit(); }
-
-void widenStore(WideBuilder &builder, StoreInst &store) { WideStore(builder, store).emit(); }
 
 } // namespace weft

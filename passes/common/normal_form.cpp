@@ -1,4 +1,4 @@
-#include "vectoriser/normal_form.h"
+#include "common/normal_form.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,4 +1,4 @@
-#include "vectoriser/schedule.h"
+#include "common/schedule.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 

@@ -1,6 +1,5 @@
-#include "cpu/lower_for_cpu.h"
+#include "cpu/relax_memory.h"
 
-#include "common/generic_pointers.h"
 #include "common/primitives.h"
 
 #include <llvm/CodeGen/AtomicExpandUtils.h>
@@ -47,17 +46,7 @@ void exchangeHalves(IRBuilderBase &builder, Value *pointer, Value *expected, Val
   seen = builder.CreateBitCast(builder.CreateExtractValue(outcome, 0), builder.getHalfTy());
 }
 
-Value *isInSpace(IRBuilderBase &builder, Value *pointer, unsigned space) {
-  const bool inLocal = space == AddressSpace::Local;
-  Value *start = callQuery(builder, inLocal ? Primitive::LocalStart : Primitive::PrivateStart);
-  Value *end = callQuery(builder, inLocal ? Primitive::PrivateStart : Primitive::PrivateEnd);
-  Value *offset = builder.CreateSub(builder.CreatePtrToInt(pointer, start->getType()), start);
-  return builder.CreateICmpULT(offset, builder.CreateSub(end, start));
-}
-
 } // namespace
-
-void lowerGenericPointers(Function &kernel) { answerSpaceQueries(*kernel.getParent(), isInSpace); }
 
 PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManager &) {
   SmallVector<AtomicRMWInst *> halfUpdates;
@@ -78,20 +67,6 @@ PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManag
     }
   }
   for (AtomicRMWInst *update : halfUpdates) expandAtomicRMWToCmpXchg(update, exchangeHalves);
-  return PreservedAnalyses::none();
-}
-
-PreservedAnalyses SplitLongBlocksPass::run(Function &function, FunctionAnalysisManager &) {
-  constexpr size_t longest = 1500, piece = 500;
-  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
-    const auto body = to_vector(
-        make_pointer_range(make_range(block->getFirstNonPHIOrDbgOrAlloca(), block->end())));
-    if (body.size() <= longest) continue;
-    // From the end, so that each instruction moves once. The code generator joins blocks too,
-    // unless their address is taken.
-    for (size_t end = body.size(); end > piece; end -= piece)
-      BlockAddress::get(block->splitBasicBlock(body[end - piece]));
-  }
   return PreservedAnalyses::none();
 }
 
