@@ -183,21 +183,29 @@ void vectoriseRegion(Region &region, const ItemNumbering &items,
   }
   if (isTooDear(1)) return;
 
+  // Returns whether more than one lane is left.
+  const auto limitLanes = [&](unsigned lanes, const char *reason) {
+    if (lanes >= narrow.lanes) return true;
+    narrow.lanes = lanes;
+    if (narrow.isScalar()) {
+      stayScalar(reason);
+      return false;
+    }
+    if (region.observer) region.observer->narrowed(reason);
+    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
+    return true;
+  };
+
   unsigned parts = affordableParts(cost, unit);
   if (const auto width = widthForStreams(narrowShapes, cost)) {
-    narrow.lanes = std::min(narrow.lanes, *width);
-    if (narrow.isScalar()) return stayScalar("one work-item reads a cache line of many streams");
-    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
+    if (!limitLanes(*width, "it reads a cache line of each of many streams in one step")) return;
     parts = std::min(parts, *width / narrow.lanes);
   }
 
   const bool isHuge = items.isHuge || cost.size > hugeSize;
   // Long code has enough to overlap as it is, and more lanes would only spill.
-  if (const auto lanes = isHuge ? lanesBesideOwnVectors(scalar, unit) : std::nullopt) {
-    narrow.lanes = std::min(narrow.lanes, *lanes);
-    if (narrow.isScalar()) return stayScalar("its own vectors fill the registers");
-    narrowShapes = ShapeAnalysis(scalar, narrow, variant);
-  }
+  if (const auto lanes = isHuge ? lanesBesideOwnVectors(scalar, unit) : std::nullopt)
+    if (!limitLanes(*lanes, "its own vectors fill the registers")) return;
   const Step main = isHuge ? narrow : arrange(scalar, narrow, parts, variant, unit);
   ShapeAnalysis shapes(scalar, main, variant);
   // With several rows, a loop that only rows leave at different times diverges too.

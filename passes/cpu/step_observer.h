@@ -14,6 +14,8 @@ public:
   virtual void estimated(const Cost &cost, const VectorUnit &unit, unsigned parts) = 0;
   /// `reason` follows "because". `shapes` are those of the step that was turned down, if any.
   virtual void stayedScalar(const char *reason, const ShapeAnalysis *shapes) = 0;
+  /// The step has fewer lanes than its rows would allow. `reason` follows "because".
+  virtual void narrowed(const char *reason) = 0;
   /// `shapes` are those of the main version.
   virtual void widened(const ShapeAnalysis &shapes) = 0;
 

@@ -24,7 +24,8 @@ constexpr std::pair<StringLiteral, const char *> scalarHints[] = {
     {"vectors would be slower", "remove the gathers, scatters and divergent loops listed below"},
     {"a row of", "launch work-groups that are 8 or more work-items wide"},
     {"the program was built", "build without that option, or add -O2 to -g, for speed"},
-    {"one work-item reads", "nothing to change; it reads memory faster that way"},
+    {"it reads a cache line", "nothing to change; it reads memory faster that way"},
+    {"its own vectors", "nothing to change; it is vectorised by hand"},
     {"it is checked", "unset WEFT_CHECK for speed"},
     {"", "simplify its control flow, or move the part that matters into a kernel of its own"},
 };
@@ -75,6 +76,8 @@ public:
                               "left scalar: printf, and its whole region", scalarHints[0].second});
   }
 
+  void narrowed(const char *reason) override { reason_ = reason; }
+
   void widened(const ShapeAnalysis &shapes) override {
     step_ = shapes.step();
     rowMultiple_ = sizeMultiple(shapes.variant(), step_->order[0]);
@@ -116,6 +119,7 @@ private:
   const char *reason() const { return reason_ ? reason_ : "that was judged to be faster"; }
 
   std::string whyTheseLanes() const {
+    if (reason_) return fmt::format("there are only {} lanes, because {}", step_->lanes, reason_);
     return step_->lanes < unit_->lanes()
                ? fmt::format("the rows are too short for the {} lanes of a register",
                              unit_->lanes())
@@ -144,7 +148,7 @@ private:
                        step_->rows > 1 ? " and share loads between rows" : "", limit);
   }
 
-  const char *reason_;
+  const char *reason_; ///< for one lane, or for few
   bool inSubGroups_;
   std::optional<Step> step_;
   std::optional<Cost> cost_;

@@ -4,6 +4,7 @@
 #include "cpu/scratch.h"
 #include "vectoriser/access.h"
 #include "vectoriser/widen_atomic.h"
+#include "vectoriser/widen_division.h"
 #include "vectoriser/widen_instruction.h"
 
 #include <fmt/format.h>
@@ -193,7 +194,7 @@ private:
           "read and write only the fields that are needed");
     } else if (varies && instruction.isIntDivRem() &&
                instruction.getType()->getScalarSizeInBits() > 32) {
-      if (!isSafeToSpeculativelyExecute(&instruction))
+      if (!isSafeToSpeculativelyExecute(&instruction) && !sharesDivisor(instruction, shapes_))
         add(instruction, "left scalar: a 64-bit division, whenever an operand passes 2^31",
             "divide int or uint values if they are wide enough; size_t has 64 bits");
     } else if (runsOncePerItem(instruction) || (varies && !hasVectorForm(instruction, shapes_))) {

@@ -78,14 +78,17 @@ Value *divideLongs(WideBuilder &builder, bool isSigned, bool wantsRemainder, Val
 
 } // namespace
 
+bool sharesDivisor(const Instruction &division, const ShapeAnalysis &shapes) {
+  return shapes[division.getOperand(1)].isUniformInRow() && !division.getType()->isVectorTy();
+}
+
 Value *widenDivision(WideBuilder &builder, Instruction &division, unsigned part, Value *dividend,
                      Value *divisor) {
   const auto opcode = Instruction::BinaryOps(division.getOpcode());
   const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   const bool wantsRemainder = opcode == Instruction::SRem || opcode == Instruction::URem;
-  Value *source = division.getOperand(1);
-  Value *shared = builder.shapes[source].isUniformInRow() && !source->getType()->isVectorTy()
-                      ? builder.scalar(source, builder.rowOf(part))
+  Value *shared = sharesDivisor(division, builder.shapes)
+                      ? builder.scalar(division.getOperand(1), builder.rowOf(part))
                       : nullptr;
   Type *type = dividend->getType();
   if (type->getScalarSizeInBits() <= 32)

@@ -140,6 +140,21 @@ class Explain(InFolder):
             self.save("\ufeff" + source.replace("\n", end))
             self.assertEqual(self.call(WEFT, "explain", "k.cl", "--arch", "avx2").stdout, clean)
 
+    def test_code_that_is_vectorised_by_hand_is_not_blamed(self) -> None:
+        for vector, said in (
+            ("uint4", "only 2 lanes, because its own vectors fill the registers"),
+            ("uint8", "because its own vectors fill the registers\n(note.*\n)*hint: nothing to"),
+        ):
+            own = f"((global {vector} *)x)[i]"
+            work = "a ^= b >> 3; b += a * 5;" * 400
+            text = self.explain(f"{vector} a = {own}, b = a + 1; {work} {own} = b;")
+            self.assertRegex(text, said)
+
+    def test_a_long_division_is_scalar_only_if_its_divisors_differ(self) -> None:
+        body = "global long *z = (global long *)x; z[i] /= {};"
+        self.assertIn("a 64-bit division", self.explain(body.format("y[i]")))
+        self.assertNotIn("a 64-bit division", self.explain(body.format("n")))
+
     def test_the_setting_fills_the_build_log_and_leaves_no_trace_in_the_cache(self) -> None:
         for _ in ("built", "cached"):
             log = self.call(SUBJECT, "k.cl", WEFT_EXPLAIN="1").stdout
