@@ -10,6 +10,7 @@ add_library(weft-passes STATIC
   common/contraction.cpp
   common/generic_pointers.cpp
   common/guard_division.cpp
+  common/image_functions.cpp
   common/increments.cpp
   common/kernel_metadata.cpp
   common/lower_printf.cpp
@@ -42,7 +43,6 @@ add_library(weft-passes STATIC
   debug/explanation.cpp
   debug/findings.cpp
   images/bind_images.cpp
-  images/image_functions.cpp
   images/lower_images.cpp
   images/pixels.cpp
   images/sampling.cpp

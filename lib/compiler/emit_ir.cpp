@@ -1,5 +1,6 @@
 #include "emit_ir.h"
 
+#include "common/image_functions.h"
 #include "source_limits.h"
 #include "weft/features.h"
 
@@ -127,7 +128,7 @@ void replaceReads(GlobalVariable &sampler, uint32_t bits) {
     if (!load) continue;
     IRBuilder<> builder(load);
     FunctionCallee make = sampler.getParent()->getOrInsertFunction(
-        "__translate_sampler_initializer", load->getType(), builder.getInt32Ty());
+        samplerLiteralSymbol, load->getType(), builder.getInt32Ty());
     cast<Function>(make.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
     CallInst *call = builder.CreateCall(make, builder.getInt32(bits));
     call->setCallingConv(CallingConv::SPIR_FUNC);

@@ -1,8 +1,8 @@
 #include "common/check_program.h"
 
+#include "common/image_functions.h"
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
-#include "images/image_functions.h"
 #include "weft/sub_groups.h"
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
 #include "common/kernel_metadata.h"
 
+#include "common/image_functions.h"
 #include "common/increments.h"
 #include "common/primitives.h"
 #include "common/sub_groups.h"
-#include "images/image_functions.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSwitch.h>

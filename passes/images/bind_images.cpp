@@ -1,7 +1,7 @@
 #include "images/bind_images.h"
 
+#include "common/image_functions.h"
 #include "common/primitives.h"
-#include "images/image_functions.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,6 +1,6 @@
 #include "images/lower_images.h"
 
-#include "images/image_functions.h"
+#include "common/image_functions.h"
 #include "images/sampling.h"
 
 #include <llvm/ADT/SetVector.h>

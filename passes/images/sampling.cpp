@@ -2,7 +2,7 @@
 
 #include "images/sampling.h"
 
-#include "images/image_functions.h"
+#include "common/image_functions.h"
 #include "images/pixels.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

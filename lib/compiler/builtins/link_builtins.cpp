@@ -2,9 +2,9 @@
 
 #include "address_spaces.h"
 #include "call_sites.h"
+#include "common/image_functions.h"
 #include "common/lower_printf.h"
 #include "common/primitives.h"
-#include "images/image_functions.h"
 #include "overload.h"
 
 #include <llvm/IR/Verifier.h>

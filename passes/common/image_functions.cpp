@@ -1,4 +1,4 @@
-#include "images/image_functions.h"
+#include "common/image_functions.h"
 
 #include "weft/images.h"
 
