@@ -43,13 +43,13 @@ Schedule::NodeSet Schedule::pendingAfter(const BasicBlock &from,
   NodeSet pending = node.waiting;
   for (const BasicBlock *successor : successors) {
     if (!loopsByExit_.contains(successor)) {
-      pending.insert(targetOf(from, *successor));
+      pending.set(targetOf(from, *successor));
       continue;
     }
     const unsigned end = endOf(*node.loop);
-    const bool lastToLeave = successors.size() == 1 && pending.size() == pending.count(end);
-    if (lastToLeave) return {indexOf(*successor)};
-    pending.insert(end);
+    pending.reset(end);
+    const bool lastToLeave = successors.size() == 1 && pending.empty();
+    pending.set(lastToLeave ? indexOf(*successor) : end);
   }
   return pending;
 }
@@ -60,7 +60,8 @@ unsigned Schedule::next(const BasicBlock &from, ArrayRef<const BasicBlock *> suc
 
 void Schedule::follow(const Node &node, ArrayRef<const BasicBlock *> successors) {
   NodeSet pending = pendingAfter(*node.block, successors);
-  unsigned target = pending.extract(pending.begin()).value();
+  unsigned target = *pending.begin();
+  pending.reset(target);
   if (any_of(successors, [&](const BasicBlock *successor) {
         return loopsByExit_.contains(successor) && indexOf(*successor) != target;
       }))
@@ -69,7 +70,7 @@ void Schedule::follow(const Node &node, ArrayRef<const BasicBlock *> successors)
   // Work-items that wait outside a loop take no part in it, and are met again at its exit.
   if (const BasicBlock *block = nodes_[target].block; block && loops_.isLoopHeader(block))
     target = endOf(*nodes_[target].loop) + 1;
-  nodes_[target].waiting.merge(pending);
+  nodes_[target].waiting |= pending;
 }
 
 void Schedule::update(function_ref<bool(const BasicBlock &)> diverges) {
@@ -86,7 +87,7 @@ void Schedule::update(function_ref<bool(const BasicBlock &)> diverges) {
 
 bool Schedule::merges(const BasicBlock &from, const BasicBlock &to) const {
   if (const Loop *left = loopsByExit_.lookup(&to)) return isDivergent(*left);
-  return nodes_[indexOf(from)].waiting.contains(indexOf(to));
+  return nodes_[indexOf(from)].waiting.test(indexOf(to));
 }
 
 bool Schedule::isConvergent(const BasicBlock &block) const {

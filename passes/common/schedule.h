@@ -1,10 +1,9 @@
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/SparseBitVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
-
-#include <set>
 
 namespace weft {
 
@@ -19,7 +18,7 @@ namespace weft {
 /// that is emitted cannot disagree. The function must be in normal form.
 class Schedule {
 public:
-  using NodeSet = std::set<unsigned>;
+  using NodeSet = llvm::SparseBitVector<>;
 
   struct Node {
     /// Null for the node that ends each loop and decides whether to repeat it.

@@ -20,13 +20,12 @@ constexpr uint64_t maxPrivateBytes = 4096;
 /// Whether those that are not in `block` have nothing left to do but return.
 bool hasEverybody(const BasicBlock &block, const Schedule &schedule) {
   const Schedule::Node &node = schedule.nodes()[schedule.indexOf(block)];
-  const auto onlyReturns = [&](unsigned index) {
+  for (const unsigned index : node.waiting) {
     const BasicBlock *waiting = schedule.nodes()[index].block;
-    return waiting && isa<ReturnInst>(waiting->front());
-  };
-  return all_of(node.waiting, onlyReturns) &&
-         (!node.loop || (!schedule.isDivergent(*node.loop) &&
-                         hasEverybody(*node.loop->getLoopPreheader(), schedule)));
+    if (!waiting || !isa<ReturnInst>(waiting->front())) return false;
+  }
+  return !node.loop || (!schedule.isDivergent(*node.loop) &&
+                        hasEverybody(*node.loop->getLoopPreheader(), schedule));
 }
 
 } // namespace
