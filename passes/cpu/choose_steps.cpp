@@ -19,6 +19,8 @@ namespace {
 
 /// Code of this many vector instructions is built only once: one part and no second version.
 constexpr double hugeSize = 1000;
+/// A step that takes more than this from each of several rows in turn throws the prefetcher off.
+constexpr int64_t maxRowBytes = 128;
 
 bool usesIdIn(Function &kernel, unsigned dimension) {
   return any_of(instructions(kernel), [&](const Instruction &instruction) {
@@ -77,7 +79,10 @@ Step arrange(Function &function, Step step, unsigned parts, const Variant &varia
     for (step.rows = 1; step.rows <= std::min(parts, maxRows); step.rows *= 2) {
       step.vectors = parts / step.rows;
       if (step.width() > std::max(maxWidth, step.lanes)) continue;
-      const double work = Cost(ShapeAnalysis(function, step, variant), unit).vectorWork;
+      const Cost cost(ShapeAnalysis(function, step, variant), unit);
+      if (step.rows > 1 && step.vectors > 1 && step.width() * cost.streamedBytes > maxRowBytes)
+        continue;
+      const double work = cost.vectorWork;
       if (bestWork && work > 0.9 * *bestWork) continue;
       best = step;
       bestWork = work;

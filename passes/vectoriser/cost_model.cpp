@@ -149,6 +149,13 @@ bool chasesPointers(const Instruction &instruction, const Loop &loop) {
   return sources.contains(load);
 }
 
+int64_t bytesStreamedBy(Instruction &instruction, const ShapeAnalysis &shapes) {
+  if (!isa<LoadInst>(instruction) || getLoadStoreAddressSpace(&instruction) != AddressSpace::Global)
+    return 0;
+  const Access access = classifyAccess(instruction, shapes);
+  return access.pattern == Access::Dense ? access.stride : 0;
+}
+
 /// Whether the source says that `block` hardly ever runs.
 bool isCold(const BasicBlock &block) {
   const BasicBlock *from = block.getSinglePredecessor();
@@ -205,6 +212,7 @@ Cost::Cost(const ShapeAnalysis &shapes, const VectorUnit &unit) {
       vectorWork += frequency * waste * work / sharers;
       workByLoop[node.loop] += frequency * work;
       widestPacked = std::max(widestPacked, estimator.packedRegisters(instruction));
+      if (!node.loop) streamedBytes = std::max(streamedBytes, bytesStreamedBy(instruction, shapes));
       size += std::min(work, 2.0 * step.lanes);
       if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
           call && call->getIntrinsicID() == Intrinsic::fma)

@@ -35,6 +35,8 @@ struct Cost {
   double pressure = 0;
   /// Whether that loop loads anything, which takes further registers for a moment.
   bool loopLoads = false;
+  /// Outside loops, the most bytes that one work-item of a contiguous global load takes.
+  int64_t streamedBytes = 0;
   /// The registers of the longest packed vector.
   double widestPacked = 0;
   /// The vector instructions of one part, which is what the build time grows with.
