@@ -88,8 +88,12 @@ public:
       const BuildOptions parsed = parse(options, source, CL_INVALID_BUILD_OPTIONS);
       const auto backEnd = makeBackEnd(target);
       const std::string identity = backEnd->identity();
-      const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program", source.name,
-                               source.text, options, identity};
+      const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program",
+                               source.name,
+                               source.text,
+                               options,
+                               identity,
+                               versionMacro()};
       ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
 
       enum Field { Log, Bitcode, Linked, Survey, FirstPath };
@@ -210,8 +214,14 @@ public:
   }
 
 private:
+  /// The devices report OpenCL 3.1 if they take SPIR-V.
+  StringRef versionMacro() const {
+    return settings_.spirvHelper.empty() ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=310";
+  }
+
   BuildOptions parse(std::string_view options, const SourceFile &source, cl_int failure) const {
     BuildOptions parsed = parseCompilerOptions(options, failure);
+    parsed.clangArguments.insert(parsed.clangArguments.begin(), versionMacro().str());
     requestDebugInfo(parsed, source, settings_);
     return parsed;
   }

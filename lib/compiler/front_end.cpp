@@ -58,7 +58,6 @@ constexpr const char *fixedArguments[] = {
     "-disable-pragma-debug-crash",
     "-ferror-limit",
     "50",
-    "-D__OPENCL_VERSION__=300",
     // The sub-group extensions exist in every language version, and are no use without these.
     "-D__opencl_subgroup_builtins",
 };

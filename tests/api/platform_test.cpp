@@ -122,16 +122,17 @@ TEST_P(Devices, CompileOpenClC31) {
   const auto versions =
       info<std::vector<cl_name_version>>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_ALL_VERSIONS);
   EXPECT_EQ(versions.back().version, CL_MAKE_VERSION(3, isOpenCl31(), 0));
-  const Buffer out = allocate(12);
+  const Buffer out = allocate(16);
   run(buildKernel(R"(kernel void k(global int *out) {
                        int *generic_pointer = out;
                        generic_pointer[0] = __OPENCL_C_VERSION__;
                        out[1] = CL_VERSION_3_1;
+                       out[3] = __OPENCL_VERSION__;
                        out[2] = bit_reverse(1 << 30) + dot((char4)1, (char4)2) + sub_group_rotate(0, 0);
                      })",
                   "-cl-std=CL3.1 -Werror"),
       {{1}}, out);
-  EXPECT_EQ(read<int>(out), (std::vector{310, 310, 2 + 8}));
+  EXPECT_EQ(read<int>(out), (std::vector{310, 310, 2 + 8, isOpenCl31() ? 310 : 300}));
 }
 
 TEST_P(Devices, SuggestALocalSizeThroughTheSlotOfOpenCl31) {
