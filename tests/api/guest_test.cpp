@@ -1,6 +1,7 @@
 // Weft in someone else's process: threads, signals, floating-point state, fork and exit.
 
 #include "api/api_test.h"
+#include "support/child.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -115,19 +116,6 @@ protected:
       GTEST_SKIP() << "only the CPU device works in a forked child";
     ASSERT_TRUE(increments(*this));
     linger();
-  }
-
-  /// The wait status of a forked child that exits with the result of `body`.
-  template <class Body> static int statusOfChild(Body body) {
-    std::fflush(nullptr);
-    const pid_t child = fork();
-    if (child == 0) {
-      alarm(60);
-      std::exit(body() ? 0 : 1);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    return status;
   }
 };
 WEFT_ON_EVERY_DEVICE(Process);

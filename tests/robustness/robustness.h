@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/api_test.h"
+#include "support/child.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -61,19 +62,6 @@ private:
   int resource_;
   rlimit before_{};
 };
-
-/// The wait status of a forked child that exits with 0 if `body` returns true.
-template <class Body> int statusOfChild(Body body) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    std::exit(body() ? 0 : 1);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
 
 /// Runs `body` in a new process, in which Weft has done nothing yet. It must get to the end with no
 /// failure, and `exit` must then succeed.
