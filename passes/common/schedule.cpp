@@ -5,11 +5,18 @@
 using namespace llvm;
 
 namespace weft {
+namespace {
+
+/// Whether a block dominates many others. Each takes two numbers in a walk of the tree.
+bool isLong(const DomTreeNode &node) { return node.getDFSNumOut() - node.getDFSNumIn() > 2 * 64; }
+
+} // namespace
 
 Schedule::Schedule(Function &function) : dominators_(function), loops_(dominators_) {
   DenseMap<BasicBlock *, unsigned> rank;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
     rank.try_emplace(block, rank.size());
+  dominators_.updateDFSNumbers();
   number(function.getEntryBlock(), rank);
 }
 
@@ -22,6 +29,13 @@ void Schedule::number(BasicBlock &block, const DenseMap<BasicBlock *, unsigned> 
   for (const DomTreeNode *child : dominators_[&block]->children())
     if (!loop || loop->contains(child->getBlock())) children.push_back(child->getBlock());
   llvm::sort(children, [&](BasicBlock *a, BasicBlock *b) { return rank.at(a) < rank.at(b); });
+  // Otherwise, in a chain of `else if`, work-items would be waiting at all the arms at once.
+  if (!children.empty() && isLong(*dominators_[children.front()])) {
+    const auto shortArm = find_if(children, [&](BasicBlock *child) {
+      return child->getSinglePredecessor() == &block && !isLong(*dominators_[child]);
+    });
+    if (shortArm != children.end()) std::rotate(children.begin(), shortArm, shortArm + 1);
+  }
   for (BasicBlock *child : children) number(*child, rank);
 
   if (!loops_.isLoopHeader(&block)) return;
