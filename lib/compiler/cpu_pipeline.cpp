@@ -64,6 +64,11 @@ public:
       lineUpSubGroups(*function_, subGroupWidth(info_, TargetKind::Cpu), items_);
     // Unrolling and hoisting would multiply the tests that checked code keeps across barriers.
     if (!optimise_ || (variant_.checked && !info_.uses.subGroups)) return;
+    // Private arrays are worth the time, as unrolling may move them into registers.
+    if (hasManyBranches(*function_) && none_of(function_->getEntryBlock(), IsaPred<AllocaInst>)) {
+      optimiser_.simplifyBriefly(*function_);
+      if (hasManyBranches(*function_)) return;
+    }
     const bool keepVectors =
         prefersWholeVectors(*function_, items_.variant, isHuge(*function_), optimiser_.analyses());
     optimiser_.simplifyKernel(*function_, keepVectors);
@@ -107,7 +112,7 @@ public:
     const auto isScalar = [](const Region &region) { return region.main.step.isScalar(); };
     for (Function *function : kernelCode()) {
       if (optimise_) {
-        optimiser_.simplifyLoops(*function);
+        isHurried(*function) ? optimiser_.tidy(*function) : optimiser_.simplifyLoops(*function);
         if (!items_.isHuge && !instruments_.keepsOrder() && any_of(graph_.regions, isScalar))
           optimiser_.vectoriseWithin(*function);
         optimiser_.run(WidenMasksPass(), *function);
@@ -118,7 +123,7 @@ public:
       }
       optimiser_.run(LowerHalvesPass(target_.convertsHalves()), *function);
       optimiser_.run(SplitLongBlocksPass(), *function);
-      hurryIfStraight(*function);
+      if (isHurried(*function)) function->addFnAttr(Attribute::OptimizeNone);
     }
     instruments_.atEnd(*function_);
     optimiser_.removeUnused(module_);

@@ -120,6 +120,12 @@ void Optimiser::simplifyKernel(Function &kernel, bool keepVectors) {
       kernel);
 }
 
+void Optimiser::simplifyBriefly(Function &kernel) {
+  run(sequence(InferAddressSpacesPass(AddressSpace::Generic), ScalarizerPass(), EarlyCSEPass(),
+               SimplifyCFGPass(), ADCEPass()),
+      kernel);
+}
+
 void Optimiser::promoteArrays(Function &kernel) {
   run(sequence(ADCEPass(), promote(), InstCombinePass(), SimplifyCFGPass()), kernel);
 }

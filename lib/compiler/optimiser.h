@@ -26,6 +26,9 @@ public:
   /// vectorised.
   void simplifyKernel(llvm::Function &kernel, bool keepVectors);
 
+  /// As much of that as takes time in proportion to the number of branches. It unrolls no loop.
+  void simplifyBriefly(llvm::Function &kernel);
+
   /// Moves the arrays that no longer have a variable index into registers.
   void promoteArrays(llvm::Function &kernel);
 

@@ -9,6 +9,12 @@
 using namespace llvm;
 
 namespace weft {
+namespace {
+
+constexpr std::pair<BarrierKind, StringLiteral> marks[] = {{BarrierKind::Pause, "weft.pause"},
+                                                           {BarrierKind::Stop, "weft.stop"}};
+
+} // namespace
 
 bool mayAddBarriers(const Function &kernel, const LoopInfo &loops, uint64_t privateBytes) {
   uint64_t bytes = 0;
@@ -22,10 +28,18 @@ bool mayAddBarriers(const Function &kernel, const LoopInfo &loops, uint64_t priv
   return bytes <= privateBytes;
 }
 
-CallInst *addBarrier(BasicBlock::iterator place) {
+void addBarrier(BasicBlock::iterator place, BarrierKind kind) {
   IRBuilder<> builder(place->getParent(), place);
-  return builder.CreateCall(
+  CallInst *barrier = builder.CreateCall(
       place->getModule()->getOrInsertFunction(symbolOf(Primitive::Barrier), builder.getVoidTy()));
+  for (const auto &[marked, mark] : marks)
+    if (marked == kind) barrier->setMetadata(mark, MDNode::get(builder.getContext(), {}));
+}
+
+BarrierKind kindOf(const Instruction &barrier) {
+  for (const auto &[kind, mark] : marks)
+    if (barrier.hasMetadata(mark)) return kind;
+  return BarrierKind::Meeting;
 }
 
 } // namespace weft

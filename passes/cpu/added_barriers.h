@@ -11,6 +11,14 @@ namespace weft {
 bool mayAddBarriers(const llvm::Function &kernel, const llvm::LoopInfo &loops,
                     uint64_t privateBytes);
 
-llvm::CallInst *addBarrier(llvm::BasicBlock::iterator place);
+enum class BarrierKind {
+  Meeting, ///< As in the source: every work-item that has not returned reaches it.
+  Pause,   ///< Reached, in step, by the work-items that are still in a loop. See `loop_order.h`.
+  Stop,    ///< Reached by any work-items, at any time. They go on before the next meeting.
+};
+
+void addBarrier(llvm::BasicBlock::iterator place, BarrierKind kind = BarrierKind::Meeting);
+
+BarrierKind kindOf(const llvm::Instruction &barrier);
 
 } // namespace weft

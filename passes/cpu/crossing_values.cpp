@@ -110,16 +110,16 @@ void recomputeCheapValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
 /// both, so that a sum which grows in one region is not copied in the next.
 class Slots {
 public:
-  Slots(const Crossings &crossings, function_ref<bool(const Value *)> isUniform) {
+  Slots(const Crossings &crossings, function_ref<bool(const Value *)> isShared) {
     for (const auto &[value, crossed] : crossings) slots_[value] = {value, crossed};
     for (const auto &[value, crossed] : crossings) {
-      if (isUniform(value)) continue;
+      if (isShared(value)) continue;
       SmallSetVector<Value *, 8> inputs;
       inputs.insert(value);
       for (size_t i = 0; i < inputs.size() && i < 16; ++i)
         if (auto *phi = dyn_cast<PHINode>(inputs[i])) inputs.insert_range(phi->incoming_values());
       for (Value *input : inputs)
-        if (slots_.contains(input) && !isUniform(input)) share(find(value), find(input));
+        if (slots_.contains(input) && !isShared(input)) share(find(value), find(input));
     }
   }
 
@@ -152,10 +152,27 @@ private:
   DenseMap<Value *, Slot> slots_;
 };
 
+/// The values of which one copy serves the whole group.
+SmallPtrSet<const Value *, 32> findShared(Function &kernel, const Crossings &crossings,
+                                          ArrayRef<BarrierEdge> barriers,
+                                          function_ref<bool(const Value *)> isUniform) {
+  SmallBitVector stops(barriers.size());
+  for (const auto &[number, barrier] : enumerate(barriers))
+    stops[number] = barrier.kind == BarrierKind::Stop;
+  const LoopInfo loops = stops.any() ? LoopInfo(DominatorTree(kernel)) : LoopInfo();
+  SmallPtrSet<const Value *, 32> shared;
+  for (const auto &[value, crossed] : crossings)
+    if (isUniform(value) && !(crossed.anyCommon(stops) && loops.getLoopFor(value->getParent())))
+      shared.insert(value);
+  return shared;
+}
+
 void keepRemainingValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
                          function_ref<bool(const Value *)> isUniform, const ItemNumbering &items) {
   const Crossings crossings = findCrossings(kernel, barriers);
-  Slots slots(crossings, isUniform);
+  const auto shared = findShared(kernel, crossings, barriers, isUniform);
+  const auto isShared = [&](const Value *value) { return shared.contains(value); };
+  Slots slots(crossings, isShared);
   MDNode *mark = MDNode::get(kernel.getContext(), {});
 
   // Loads go before the recomputed values, which may use them.
@@ -168,7 +185,7 @@ void keepRemainingValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
     }
 
   for (const auto &[value, crossed] : crossings) {
-    const Scope scope = isUniform(value) ? Scope::Uniform : Scope::Item;
+    const Scope scope = isShared(value) ? Scope::Uniform : Scope::Item;
     // Truth values are kept in the width of a vector mask.
     Type *type = value->getType();
     Type *kept = type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(32) : type;

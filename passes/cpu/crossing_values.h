@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cpu/added_barriers.h"
 #include "cpu/scratch.h"
 #include "vectoriser/shape_analysis.h"
 
@@ -8,7 +9,7 @@ namespace weft {
 /// A barrier, as the edge between two blocks that have nothing else in them yet.
 struct BarrierEdge {
   llvm::BasicBlock *arrive, *resume;
-  bool isPause; ///< See `loop_order.h`.
+  BarrierKind kind;
 };
 
 /// Turns each `i = start; i += step` around a barrier, where only `start` differs between
@@ -19,7 +20,8 @@ bool splitInductions(llvm::ArrayRef<BarrierEdge> barriers, const ShapeAnalysis &
 ///
 /// A value that is cheap to make from the ids is made again after the barrier, which also keeps
 /// its stride in sight. One that the whole group shares is kept once, and any other once for each
-/// work-item.
+/// work-item. Work-items at a stop may be in different iterations, so there they share no value
+/// that a loop makes.
 void carryAcrossBarriers(llvm::Function &kernel, llvm::ArrayRef<BarrierEdge> barriers,
                          llvm::function_ref<bool(const llvm::Value *)> isUniform,
                          const ItemNumbering &items);

@@ -165,31 +165,67 @@ private:
     for (const auto &[variable, slot] : uniforms_)
       builder_.CreateStore(Constant::getNullValue(slot->getAllocatedType()), slot);
     SmallVector<BasicBlock *> targets = {createBlock("group.end")};
-    for (size_t i = 1; i < graph_.regions.size(); ++i)
-      targets.push_back(createBlock("region" + Twine(i)));
+    for (const auto &[number, region] : drop_begin(enumerate(graph_.regions)))
+      targets.push_back(region.wanted ? nullptr : createBlock("region" + Twine(number)));
+    const auto emitChoice = [&](auto &&successors) {
+      SwitchInst *choice = builder_.CreateSwitch(readUniform(graph_.next), targets.front());
+      for (const unsigned successor : successors)
+        if (successor && targets[successor])
+          choice->addCase(builder_.getInt32(successor), targets[successor]);
+    };
 
+    BasicBlock *stops = is_contained(targets, nullptr) ? createBlock("stops") : nullptr;
     for (const auto &[number, region] : enumerate(graph_.regions)) {
+      if (region.wanted) continue;
       if (number) builder_.SetInsertPoint(targets[number]);
-      const bool hasChoice = region.successors.size() > 1;
-      if (hasChoice)
+      if (region.hasChoice())
         builder_.CreateStore(builder_.getInt32(region.lastResort), uniforms_[graph_.next]);
-      regionStart_ = createBlock("items");
-      builder_.CreateBr(regionStart_);
-      BasicBlock *loops = createBlock("items");
-      IRBuilder<>(regionStart_).CreateBr(loops);
-      builder_.SetInsertPoint(loops);
-      graph_.isHuge ? emitPiece(region) : emitItemLoops(region);
-
-      if (!hasChoice) {
+      emitRegion(region);
+      if (region.touchesStops)
+        builder_.CreateBr(stops);
+      else if (region.hasChoice())
+        emitChoice(region.successors);
+      else
         builder_.CreateBr(targets[region.successors.empty() ? 0 : region.successors.front()]);
-        continue;
-      }
-      SwitchInst *choice = builder_.CreateSwitch(
-          builder_.CreateLoad(builder_.getInt32Ty(), uniforms_[graph_.next]), targets.front());
-      for (const unsigned successor : region.successors)
-        if (successor) choice->addCase(builder_.getInt32(successor), targets[successor]);
+    }
+    if (stops) {
+      emitWantedRegions(stops);
+      emitChoice(seq<unsigned>(targets.size()));
     }
     builder_.SetInsertPoint(targets.front());
+  }
+
+  Value *readUniform(GlobalVariable *word) {
+    return builder_.CreateLoad(builder_.getInt32Ty(), uniforms_[word]);
+  }
+
+  /// Goes round the regions that start at stops, until no work-item waits for any.
+  void emitWantedRegions(BasicBlock *start) {
+    builder_.SetInsertPoint(start);
+    const auto regions = make_filter_range(graph_.regions, std::mem_fn(&Region::wanted));
+    for (const Region &region : regions) {
+      BasicBlock *wanted = createBlock("wanted"), *after = createBlock("stops");
+      builder_.CreateCondBr(builder_.CreateIsNotNull(readUniform(region.wanted)), wanted, after);
+      builder_.SetInsertPoint(wanted);
+      builder_.CreateStore(builder_.getInt32(0), uniforms_[region.wanted]);
+      emitRegion(region);
+      builder_.CreateBr(after);
+      builder_.SetInsertPoint(after);
+    }
+    Value *any = builder_.getInt32(0);
+    for (const Region &region : regions) any = builder_.CreateOr(any, readUniform(region.wanted));
+    BasicBlock *done = createBlock("stops.done");
+    builder_.CreateCondBr(builder_.CreateIsNotNull(any), start, done);
+    builder_.SetInsertPoint(done);
+  }
+
+  void emitRegion(const Region &region) {
+    regionStart_ = createBlock("items");
+    builder_.CreateBr(regionStart_);
+    BasicBlock *loops = createBlock("items");
+    IRBuilder<>(regionStart_).CreateBr(loops);
+    builder_.SetInsertPoint(loops);
+    graph_.isHuge ? emitPiece(region) : emitItemLoops(region);
   }
 
   void emitPiece(const Region &region) {

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr size_t hugeSize = 25000, pieceSize = 1000;
+constexpr size_t hugeSize = 25000, manyBranches = 1000, pieceSize = 1000;
 constexpr StringLiteral pieceMark = "weft-piece";
 /// A barrier makes a copy of each private array for every work-item of the group.
 constexpr uint64_t maxPrivateBytes = 4096;
@@ -28,32 +28,85 @@ bool hasEverybody(const BasicBlock &block, const Schedule &schedule) {
                         hasEverybody(*node.loop->getLoopPreheader(), schedule));
 }
 
-} // namespace
+/// Splits each block of over `longest` instructions into blocks of `length`, and returns those.
+SmallVector<BasicBlock *> splitBlocks(Function &function, size_t longest, size_t length) {
+  SmallVector<BasicBlock *> added;
+  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
+    const auto body = to_vector(
+        make_pointer_range(make_range(block->getFirstNonPHIOrDbgOrAlloca(), block->end())));
+    if (body.size() <= longest) continue;
+    // From the end, so that each instruction moves once.
+    for (size_t end = body.size(); end > length; end -= length)
+      added.push_back(block->splitBasicBlock(body[end - length]));
+  }
+  return added;
+}
 
-bool isHuge(const Function &kernel) { return kernel.getInstructionCount() > hugeSize; }
-
-void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {
-  if (!normalise(kernel, analyses)) return;
-  const ShapeAnalysis shapes(kernel);
-  const Schedule &schedule = shapes.schedule();
-  if (!mayAddBarriers(kernel, schedule.loops(), maxPrivateBytes)) return;
-
-  DenseMap<const Loop *, size_t> sizes;
+/// The blocks that start a piece because enough code hangs from them. Short loops stay whole.
+BlockSet findStarts(const Schedule &schedule) {
+  DenseMap<const Loop *, size_t> loopSizes;
   for (const Schedule::Node &node : schedule.nodes())
     for (const Loop *loop = node.loop; loop && node.block; loop = loop->getParentLoop())
-      sizes[loop] += node.block->size();
+      loopSizes[loop] += node.block->size();
 
-  size_t length = 0;
+  BlockSet starts;
+  DenseMap<const BasicBlock *, size_t> sizes;
+  for (const Schedule::Node &node : reverse(drop_begin(schedule.nodes()))) {
+    if (!node.block) continue;
+    const size_t size = any_of(*node.block, isBarrier) ? 0 : sizes[node.block] + node.block->size();
+    const bool mayCut = !node.loop || loopSizes[node.loop] > 2 * pieceSize;
+    if (mayCut && (size >= pieceSize || schedule.loops().isLoopHeader(node.block)))
+      starts.insert(node.block);
+    else
+      sizes[schedule.parentOf(*node.block)] += size;
+  }
+  return starts;
+}
+
+/// Also starts a piece wherever two of them lead, or each would get a copy of what follows.
+void startAtJoins(BlockSet &starts, const Schedule &schedule) {
+  DenseMap<const BasicBlock *, const BasicBlock *> pieces;
+  for (const Schedule::Node &node : drop_begin(schedule.nodes())) {
+    const BasicBlock *block = node.block;
+    if (!block) continue;
+    const BasicBlock *piece = pieces.lookup(schedule.parentOf(*block));
+    if (!schedule.loops().isLoopHeader(block) && !isa<ReturnInst>(block->front()) &&
+        any_of(predecessors(block), [&](auto *from) { return pieces.lookup(from) != piece; }))
+      starts.insert(block);
+    pieces[block] = starts.contains(block) ? block : piece;
+  }
+}
+
+} // namespace
+
+bool hasManyBranches(const Function &kernel) {
+  size_t branches = 0;
+  for (const BasicBlock &block : kernel) branches += std::max(succ_size(&block), 1U) - 1;
+  return branches > manyBranches;
+}
+
+bool isHuge(const Function &kernel) {
+  return kernel.getInstructionCount() > hugeSize || hasManyBranches(kernel);
+}
+
+void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {
+  if (!normalise(kernel, analyses) ||
+      !mayAddBarriers(kernel, analyses.getResult<LoopAnalysis>(kernel), maxPrivateBytes))
+    return;
+  splitBlocks(kernel, pieceSize / 4, pieceSize / 4);
+  analyses.invalidate(kernel, PreservedAnalyses::none());
+  const ShapeAnalysis shapes(kernel);
+  const Schedule &schedule = shapes.schedule();
+  BlockSet starts = findStarts(schedule);
+  startAtJoins(starts, schedule);
+
   for (const Schedule::Node &node : schedule.nodes()) {
     if (!node.block) continue;
-    const bool mayCut =
-        (!node.loop || sizes[node.loop] > 2 * pieceSize) && hasEverybody(*node.block, schedule);
-    for (Instruction &instruction : make_range(node.block->getFirstNonPHIIt(), node.block->end())) {
-      if (isBarrier(instruction)) length = 0;
-      if (++length <= pieceSize || !mayCut) continue;
-      addBarrier(instruction.getIterator());
-      length = 0;
-    }
+    // Regions are numbered, and wanted ones are run, in the order of the blocks.
+    if (node.block != &kernel.back()) node.block->moveAfter(&kernel.back());
+    if (starts.contains(node.block))
+      addBarrier(node.block->getFirstInsertionPt(),
+                 hasEverybody(*node.block, schedule) ? BarrierKind::Meeting : BarrierKind::Stop);
   }
 }
 
@@ -63,28 +116,19 @@ void outlinePieces(ArrayRef<Piece> pieces) {
     Function &function = *CodeExtractor(piece.blocks).extractCodeRegion(cache);
     function.addFnAttr(Attribute::NoInline);
     const bool isWorthOptimising = piece.hasLoops && !isHuge(function);
-    function.addFnAttr(pieceMark, isWorthOptimising ? "loops" : "straight");
+    function.addFnAttr(pieceMark, isWorthOptimising ? "loops" : "hurried");
   }
 }
 
 bool isPiece(const Function &function) { return function.hasFnAttribute(pieceMark); }
 
-void hurryIfStraight(Function &function) {
-  if (function.getFnAttribute(pieceMark).getValueAsString() == "straight")
-    function.addFnAttr(Attribute::OptimizeNone);
+bool isHurried(const Function &function) {
+  return function.getFnAttribute(pieceMark).getValueAsString() == "hurried";
 }
 
 PreservedAnalyses SplitLongBlocksPass::run(Function &function, FunctionAnalysisManager &) {
-  constexpr size_t longest = 1500, piece = 500;
-  for (BasicBlock *block : to_vector(make_pointer_range(function))) {
-    const auto body = to_vector(
-        make_pointer_range(make_range(block->getFirstNonPHIOrDbgOrAlloca(), block->end())));
-    if (body.size() <= longest) continue;
-    // From the end, so that each instruction moves once. The code generator joins blocks too,
-    // unless their address is taken.
-    for (size_t end = body.size(); end > piece; end -= piece)
-      BlockAddress::get(block->splitBasicBlock(body[end - piece]));
-  }
+  // The code generator joins blocks too, unless their address is taken.
+  for (BasicBlock *block : splitBlocks(function, 1500, 500)) BlockAddress::get(block);
   return PreservedAnalyses::none();
 }
 

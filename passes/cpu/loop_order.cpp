@@ -15,7 +15,6 @@ using namespace llvm::PatternMatch;
 namespace weft {
 namespace {
 
-constexpr StringLiteral pauseMark = "weft.pause";
 /// What a loop carries goes through memory at each pause.
 constexpr unsigned maxCarriedValues = 4;
 
@@ -83,16 +82,14 @@ bool pauseGridStrideLoops(Function &kernel, FunctionAnalysisManager &analyses) {
     const bool partsHere = before == loop->getLoopPreheader() || shapes.diverges(*before);
     if (!partsHere || schedule.loops().getLoopFor(before) || !taken.insert(before).second) continue;
 
-    CallInst *barrier = addBarrier(header->getFirstInsertionPt());
-    if (schedule.isConvergent(*header)) continue;
+    const bool meet = schedule.isConvergent(*header);
+    addBarrier(header->getFirstInsertionPt(), meet ? BarrierKind::Meeting : BarrierKind::Pause);
+    if (meet) continue;
     while (!schedule.isConvergent(*after)) after = postDominators[after]->getIDom()->getBlock();
-    barrier->setMetadata(pauseMark, MDNode::get(kernel.getContext(), {}));
     addBarrier(before->getTerminator()->getIterator());
     addBarrier(after->getFirstInsertionPt());
   }
   return !taken.empty();
 }
-
-bool isPause(const Instruction &barrier) { return barrier.hasMetadata(pauseMark); }
 
 } // namespace weft

@@ -15,6 +15,4 @@ namespace weft {
 /// Runs before `placePrivateMemory`. Returns whether it found such a loop.
 bool pauseGridStrideLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 
-bool isPause(const llvm::Instruction &barrier);
-
 } // namespace weft

@@ -2,7 +2,6 @@
 
 #include "common/normal_form.h"
 #include "cpu/crossing_values.h"
-#include "cpu/loop_order.h"
 #include "cpu/sub_groups.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -26,7 +25,7 @@ SmallVector<BarrierEdge> isolateBarriers(Function &kernel) {
     BasicBlock *arrive = call->getParent()->splitBasicBlock(call, "arrive");
     BasicBlock *resume = arrive->splitBasicBlock(call, "resume");
     resume->splitBasicBlock(call, "after.barrier");
-    barriers.push_back({arrive, resume, isPause(*call)});
+    barriers.push_back({arrive, resume, kindOf(*call)});
     call->eraseFromParent();
   }
   std::ranges::reverse(barriers);
@@ -78,13 +77,18 @@ private:
       for (const Instruction &value : instructions(kernel_))
         if ((*shapes)[&value].isUniform()) uniform.insert(&value);
       for (const BarrierEdge &barrier : barriers_)
-        convergent &= barrier.isPause || shapes->schedule().isConvergent(*barrier.arrive);
+        if (barrier.kind == BarrierKind::Meeting)
+          convergent &= shapes->schedule().isConvergent(*barrier.arrive);
     }
     carryAcrossBarriers(
         kernel_, barriers_, [&](const Value *value) { return uniform.contains(value); }, items_);
     if (!convergent) running_ = &createWord(Scope::Item, "running");
-    if (any_of(barriers_, std::mem_fn(&BarrierEdge::isPause)))
-      looping_ = &createWord(Scope::Item, "looping");
+    for (unsigned region = 1; region <= barriers_.size(); ++region) {
+      if (followsPause(region) && !looping_) looping_ = &createWord(Scope::Item, "looping");
+      if (barriers_[region - 1].kind == BarrierKind::Stop)
+        wanted_[region] = &createWord(Scope::Uniform, "wanted");
+    }
+    if (!wanted_.empty()) stoppedAt_ = &createWord(Scope::Item, "stopped.at");
   }
 
   GlobalVariable &createWord(Scope scope, StringRef name) const {
@@ -96,7 +100,9 @@ private:
     return builder.CreateGEP(builder.getInt32Ty(), words, items_.index(builder));
   }
 
-  bool followsPause(unsigned region) const { return region && barriers_[region - 1].isPause; }
+  bool followsPause(unsigned region) const {
+    return region && barriers_[region - 1].kind == BarrierKind::Pause;
+  }
 
   /// The region that follows `block`, if a region ends there.
   std::optional<unsigned> successorAt(BasicBlock &block) const {
@@ -120,6 +126,10 @@ private:
     const auto pauses = [&](unsigned to) { return followsPause(to); };
     if (any_of(region.successors, pauses))
       region.lastResort = *find_if_not(region.successors, pauses);
+    region.wanted = wanted_.lookup(number);
+    region.touchesStops = region.wanted || any_of(region.successors, [&](unsigned to) {
+                            return wanted_.contains(to);
+                          });
 
     Function *function =
         Function::Create(kernel_.getFunctionType(), Function::ExternalLinkage,
@@ -148,6 +158,7 @@ private:
     dropUnchangedValues(*function);
     if (running_ && number) skipUnless(*function, running_);
     if (followsPause(number)) skipUnless(*function, looping_);
+    if (region.wanted) skipUnless(*function, stoppedAt_, number);
     if (items_.subGroupWidth) lowerSubGroupLanes(*function, items_);
     region.main = {function, {.order = items_.order}};
     return region;
@@ -155,12 +166,17 @@ private:
 
   /// Ends a block of region `from` at which the work-item goes on to region `to`.
   void finish(BasicBlock &block, const Region &region, unsigned from, unsigned to) {
-    const bool hasChoice = region.successors.size() > 1;
+    const bool hasChoice = region.hasChoice();
     block.getTerminator()->eraseFromParent();
     IRBuilder<> builder(&block);
     if (hasChoice && !graph_.next) graph_.next = &createWord(Scope::Uniform, "next");
-    if (hasChoice && to != region.lastResort)
+    GlobalVariable *wanted = wanted_.lookup(to);
+    if (wanted)
+      builder.CreateStore(builder.getInt32(1), wanted);
+    else if (hasChoice && to != region.lastResort)
       builder.CreateStore(builder.getInt32(to), graph_.next);
+    if (region.touchesStops)
+      builder.CreateStore(builder.getInt32(wanted ? to : 0), ownWord(builder, stoppedAt_));
     if (followsPause(to) ? from != to : region.lastResort != 0)
       builder.CreateStore(builder.getInt32(followsPause(to)), ownWord(builder, looping_));
     const bool starts = !from && to, stopsEarly = !to && hasChoice;
@@ -169,23 +185,27 @@ private:
     builder.CreateRetVoid();
   }
 
-  void skipUnless(Function &region, GlobalVariable *flags) const {
+  /// Leaves out the work-items whose word is zero, or is not `number` if that is given.
+  void skipUnless(Function &region, GlobalVariable *words, unsigned number = 0) const {
     LLVMContext &context = region.getContext();
     BasicBlock *body = &region.getEntryBlock();
     BasicBlock *finished = BasicBlock::Create(context, "finished", &region);
     IRBuilder<>(finished).CreateRetVoid();
     IRBuilder<> builder(BasicBlock::Create(context, "entry", &region, body));
-    Value *running = builder.CreateLoad(builder.getInt32Ty(), ownWord(builder, flags));
-    builder.CreateCondBr(builder.CreateIsNotNull(running), body, finished,
-                         MDBuilder(context).createLikelyBranchWeights());
+    Value *word = builder.CreateLoad(builder.getInt32Ty(), ownWord(builder, words));
+    Value *runs = number ? builder.CreateICmpEQ(word, builder.getInt32(number))
+                         : builder.CreateIsNotNull(word);
+    builder.CreateCondBr(runs, body, finished, MDBuilder(context).createLikelyBranchWeights());
   }
 
   Function &kernel_;
   const ItemNumbering &items_;
   SmallVector<BarrierEdge> barriers_;
   DenseMap<const BasicBlock *, unsigned> regionAfter_;
-  GlobalVariable *running_ = nullptr; ///< Only if some work-items might return before a barrier.
-  GlobalVariable *looping_ = nullptr; ///< Whether a work-item is at a pause, if there are any.
+  GlobalVariable *running_ = nullptr;   ///< Only if some work-items might return before a barrier.
+  GlobalVariable *looping_ = nullptr;   ///< Whether a work-item is at a pause, if there are any.
+  GlobalVariable *stoppedAt_ = nullptr; ///< The region that it waits for, if there are stops.
+  DenseMap<unsigned, GlobalVariable *> wanted_; ///< By region, for those that start at a stop.
   RegionGraph graph_;
 };
 

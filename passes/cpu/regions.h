@@ -24,15 +24,21 @@ struct Region {
   llvm::SmallVector<unsigned, 2> successors;
   /// The one that comes next unless a work-item names another.
   unsigned lastResort = 0;
+  /// If it starts at a stop, the `Scope::Uniform` flag that work-items raise as they arrive there.
+  llvm::GlobalVariable *wanted = nullptr;
+  /// It starts or may end at a stop. Wanted regions then run first, and all of them set `next`.
+  bool touchesStops = false;
 
   llvm::DebugLoc barrier;           ///< Where it starts, unless that is the kernel's entry.
   StepObserver *observer = nullptr; ///< Set only to explain the kernel.
+
+  bool hasChoice() const { return successors.size() > 1 || touchesStops; }
 };
 
 struct RegionGraph {
   std::vector<Region> regions;
-  /// A `Scope::Uniform` number, preset to its `lastResort`, in which a region with several
-  /// successors says which one it reached. Null if there is no such region.
+  /// A `Scope::Uniform` number, preset to its `lastResort`, in which a region with a choice says
+  /// which successor it reached. Null if there is no such region.
   llvm::GlobalVariable *next = nullptr;
   bool stridesOverRange = false;       ///< Each work-item goes through a grid-stride loop.
   bool isFlat = false, isHuge = false; ///< As in `ItemNumbering`.

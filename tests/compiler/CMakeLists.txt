@@ -4,6 +4,7 @@ weft_add_test(compiler-tests SOURCES
   edge_groups_test.cpp
   front_end_test.cpp
   generic_test.cpp
+  huge_kernels_test.cpp
   optimisations_test.cpp
   stored_binary_test.cpp
   sub_groups_test.cpp

@@ -2,44 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <bit>
-
 namespace weft::test {
 namespace {
 
 using Optimisations = DeviceTest;
 WEFT_ON_EVERY_DEVICE(Optimisations);
-
-/// Long enough to be cut into pieces, with a guard, a loop and branches among them.
-TEST_P(Optimisations, KeepTheStatementsOfAHugeKernelInOrder) {
-  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
-    GTEST_SKIP() << "only the CPU treats huge kernels differently";
-  constexpr unsigned items = 70, active = 67, statements = 6500;
-  std::vector<std::array<uint32_t, 8>> values(items);
-  for (unsigned item = 0; item < items; ++item)
-    for (unsigned i = 0; i < 8; ++i) values[item][i] = item * 977 + i;
-
-  std::string source = "kernel void run(global uint *out, uint n) {\n"
-                       "uint id = get_global_id(0); if (id >= n) return;\n";
-  for (unsigned i = 0; i < 8; ++i) source += fmt::format("uint v{0} = id * 977 + {0};\n", i);
-  for (unsigned line = 0; line < statements; ++line) {
-    const unsigned a = line % 8, b = (a + 1 + line % 7) % 8, turn = line % 31 + 1;
-    const bool isLoop = line % 1000 == 500;
-    if (isLoop) source += fmt::format("for (uint k = v{} & 3; k > 0; --k) ", b);
-    source += fmt::format("v{0} = (v{0} ^ {3}u) * 9 + rotate(v{1}, {2}u);\n", a, b, turn, line);
-    for (auto &v : values)
-      for (unsigned k = isLoop ? v[b] & 3 : 1; k > 0; --k)
-        v[a] = (v[a] ^ line) * 9 + std::rotl(v[b], int(turn));
-  }
-  source += "out[id] = v0 ^ v7; }";
-
-  std::vector<uint32_t> expected(items);
-  for (unsigned item = 0; item < active; ++item) expected[item] = values[item][0] ^ values[item][7];
-  const Buffer out = makeBuffer(std::vector<uint32_t>(items));
-  run(buildKernel(source), {{items}}, out, active);
-  EXPECT_EQ(read<uint32_t>(out), expected);
-}
 
 TEST_P(Optimisations, KeepEachElementOfWideVectorsInLoopsAndInLongBlocks) {
   const Kernel kernel = buildKernel(R"(
