@@ -49,6 +49,7 @@ void Generator::addStatement(Nodes &out) {
   for (const auto &choice : choices) total += choice.weight;
   if (!frame_.divergent && random_.percent(8)) out.push_back(barrier(Space::Local));
   if (random_.percent(25)) out.push_back(mix(expression(anyType(), false, 1)));
+  if (paddings_ && !frame_.result && random_.percent(15 + 20 * depth_)) addPadding(out);
   int drawn = random_.below(total);
   for (const auto &choice : choices) {
     drawn -= choice.weight;
@@ -197,6 +198,22 @@ void Generator::addChains(Nodes &out) {
     for (int round = 0; round < 3; ++round) out.insert(out.end(), steps.begin(), steps.end());
   }
   for (const Node &sum : sums) out.push_back(mix(sum));
+}
+
+/// Hundreds of branches, which a few work-items run. Several such runs make a kernel huge, and it
+/// is then cut into pieces wherever they stand.
+void Generator::addPadding(Nodes &out) {
+  --paddings_;
+  const Node hash = use(frame_.hash);
+  Nodes links{mix(use(frame_.id))};
+  for (int link = 0; link < 180; ++link) {
+    links.push_back(when(binary(Op::Less, {hash, constant(uintType, random_.below(1 << 30))}),
+                         {storeResult()}));
+    links.push_back(assign({hash, binary(Op::Multiply, hash, 2 * link + 3)}));
+  }
+  const Node chooser = random_.percent(30) ? frame_.indices[1] : use(frame_.id); // `k` is uniform
+  out.push_back(
+      when(binary(Op::Equal, binary(Op::Remainder, chooser, 5), random_.below(5)), links));
 }
 
 /// The last statement of a function.

@@ -329,6 +329,7 @@ Program Generator::run() {
   budget_ = random_.pick({3, 6, 10, 14, 20, 30});
   chooseTypes();
   chooseLaunches();
+  if (budget_ >= 14 && program_.launches.size() == 1 && random_.percent(2)) paddings_ = 7;
   addInputs();
   addOutputs();
 
@@ -356,6 +357,7 @@ Program Generator::run() {
     for (int count = random_.between(1, 3); count > 0; --count) addDeclaration(out);
     while (budget_ > 0) addStatement(out);
   }
+  while (paddings_) addPadding(out);
   if (frame_.hasBarriers) {
     addCounterCheck(out);
     frame_.divergent = frame_.exits[0].divergent = true;

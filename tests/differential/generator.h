@@ -140,6 +140,7 @@ private:
   void addLoop(Nodes &out);
   void addIrreducibleLoop(Nodes &out);
   void addChains(Nodes &out);
+  void addPadding(Nodes &out);
   void addJump(Nodes &out);
   Node storeResult();
 
@@ -153,7 +154,7 @@ private:
   bool usesGroups_ = false, hasOffsets_ = false, usesRecord_ = false;
   int maxItems_ = 1, maxGroupSize_ = 1, maxGroups_ = 1;
   int result_ = 0, same_ = 0, tickets_ = -1;
-  int budget_ = 0, depth_ = 0, loopDepth_ = 0, labels_ = 0;
+  int budget_ = 0, depth_ = 0, loopDepth_ = 0, labels_ = 0, paddings_ = 0;
 };
 
 } // namespace differential
