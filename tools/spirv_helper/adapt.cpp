@@ -86,18 +86,6 @@ void adaptVariable(GlobalVariable &variable) {
     variable.setInitializer(UndefValue::get(variable.getValueType()));
 }
 
-/// LLVM's `frem` would call a C library.
-Value *callFmod(IRBuilder<> &builder, Value *a, Value *b) {
-  Type *type = a->getType();
-  const std::string element = std::array{"Dh", "f", "d"}[Log2_32(type->getScalarSizeInBits() / 16)];
-  const auto *vector = dyn_cast<FixedVectorType>(type);
-  const std::string parameters =
-      vector ? fmt::format("Dv{}_{}S_", vector->getNumElements(), element) : element + element;
-  Module &module = *builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module.getOrInsertFunction("_Z4fmod" + parameters, type, type, type),
-                            {a, b});
-}
-
 void replace(Instruction &instruction, Value *with) {
   if (with) instruction.replaceAllUsesWith(with);
   instruction.eraseFromParent();
@@ -158,9 +146,6 @@ void adaptInstruction(Instruction &instruction, bool mayContract) {
         instruction.getParent() != &entry)
       instruction.moveBefore(entry.begin());
     return;
-  case Instruction::FRem:
-    return replace(instruction,
-                   callFmod(builder, instruction.getOperand(0), instruction.getOperand(1)));
   case Instruction::FAdd:
   case Instruction::FSub:
     if (mayContract) contract(builder, instruction);
