@@ -21,7 +21,7 @@ namespace {
 
 std::string sourceName(const GlobalValue &value) {
   StringRef name = value.getName();
-  name.consume_front("__clang_ocl_kern_imp_");
+  name.consume_front(kernelBodyPrefix);
   return "'" + demangle(name) + "'";
 }
 

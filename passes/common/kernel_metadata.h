@@ -9,6 +9,9 @@ namespace weft {
 /// A module flag that is 1 if every part of the program allows non-uniform work-groups.
 inline constexpr llvm::StringLiteral edgeGroupsFlag = "weft.edge-groups";
 
+/// Clang puts a kernel's body in a plain function, whose name is this and then the kernel's.
+inline constexpr llvm::StringLiteral kernelBodyPrefix = "__clang_ocl_kern_imp_";
+
 /// Kernels are known by their calling convention: Clang gives their helpers the metadata too.
 inline bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();

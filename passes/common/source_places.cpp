@@ -1,5 +1,7 @@
 #include "common/source_places.h"
 
+#include "common/kernel_metadata.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -31,7 +33,7 @@ void giveKernelItsLines(Function &kernel) {
   for (Instruction &instruction : instructions(kernel)) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     const Function *body = call ? call->getCalledFunction() : nullptr;
-    if (!body || !body->getName().starts_with("__clang_ocl_kern_imp_")) continue;
+    if (!body || !body->getName().starts_with(kernelBodyPrefix)) continue;
     // What is inlined at a call without a line keeps its own lines as they are.
     stripDebugInfo(kernel);
     kernel.setSubprogram(body->getSubprogram());
