@@ -1,9 +1,11 @@
 #include "common/normal_form.h"
 
+#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -45,6 +47,20 @@ void mergeReturns(Function &function) {
   }
 }
 
+/// Gives each edge into an entry of an irreducible cycle a block of its own. LLVM 22's
+/// FixIrreducible gets the phis wrong if a block leads to two entries, or an entry to itself.
+struct SplitEntryEdgesPass {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    SmallVector<BasicBlock *> entries;
+    for (const Cycle *outermost : analyses.getResult<CycleAnalysis>(function).toplevel_cycles())
+      for (const Cycle *cycle : depth_first(outermost))
+        if (!cycle->isReducible()) append_range(entries, cycle->entries());
+    for (BasicBlock *entry : entries)
+      for (BasicBlock *from : to_vector(predecessors(entry))) SplitCriticalEdge(from, entry);
+    return entries.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
+  }
+};
+
 template <class... Passes> void runPasses(Function &function, FunctionAnalysisManager &analyses) {
   analyses.invalidate(function, PreservedAnalyses::none());
   (analyses.invalidate(function, Passes().run(function, analyses)), ...);
@@ -58,7 +74,8 @@ bool normalise(Function &function, FunctionAnalysisManager &analyses) {
   runPasses<LowerSwitchPass>(function, analyses);
   mergeReturns(function);
   removeUnreachableBlocks(function);
-  runPasses<FixIrreduciblePass, LoopSimplifyPass, UnifyLoopExitsPass>(function, analyses);
+  runPasses<SplitEntryEdgesPass, FixIrreduciblePass, LoopSimplifyPass, UnifyLoopExitsPass>(
+      function, analyses);
   runPasses<LoopSimplifyPass, LCSSAPass>(function, analyses);
 
   const bool plainBranches = all_of(function, [](const BasicBlock &block) {

@@ -187,6 +187,43 @@ TEST_P(WideCode, GivesEachWorkItemItsOwnTicketFromOneCounter) {
   EXPECT_EQ(read<int>(counter).front(), 334);
 }
 
+TEST_P(WideCode, FollowsALoopWithTwoEntriesThatRepeatThemselves) {
+  std::vector<unsigned> expected(50);
+  for (unsigned id = 0; id < expected.size(); ++id) {
+    unsigned x = id + 1;
+    for (bool skipsFirst = id & 1; x <= 9999; skipsFirst = false) {
+      if (!skipsFirst) do
+          x += 3;
+        while (x % 7 != 0);
+      if (x > 9999) break;
+      do x = x * 3 + 1;
+      while (x % 5 < 2);
+      x ^= 8;
+    }
+    expected[id] = x;
+  }
+  for (const char *options : {"", "-cl-opt-disable"}) {
+    const Kernel kernel = buildKernel(R"(
+      kernel void run(global uint *out) {
+        uint id = get_global_id(0), x = id + 1;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (id & 1) goto second;
+        first: x += 3;
+        if (x % 7 != 0) goto first;
+        if (x > 9999) goto end;
+        second: x = x * 3 + 1;
+        if (x % 5 < 2) goto second;
+        x ^= 8;
+        if (x <= 9999) goto first;
+        end: out[id] = x;
+      })",
+                                      options);
+    const Buffer out = allocate(expected.size() * sizeof(unsigned));
+    run(kernel, {{expected.size()}}, out);
+    EXPECT_EQ(read<unsigned>(out), expected) << options;
+  }
+}
+
 TEST_P(WideCode, SeesOneBufferThroughTwoArguments) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global int *a, global int *b) {

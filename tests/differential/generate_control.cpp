@@ -155,7 +155,7 @@ void Generator::addLoop(Nodes &out) {
   if (random_.percent(40)) out.push_back(mix(i));
 }
 
-/// A loop of two blocks, either of which may come first.
+/// A loop of two blocks, either of which may come first. The second may repeat itself.
 void Generator::addIrreducibleLoop(Nodes &out) {
   const bool uniform = random_.percent(50);
   const int first = ++labels_, second = ++labels_;
@@ -172,6 +172,7 @@ void Generator::addIrreducibleLoop(Nodes &out) {
   out.push_back(statement(Op::Label, {}, second));
   out.push_back(body(!uniform));
   out.push_back(assign({laps, binary(Op::Add, laps, 1)}));
+  if (random_.percent(40)) jumpIf(binary(Op::Equal, laps, 1), second);
   jumpIf(binary(Op::LogicalAnd, {binary(Op::Less, laps, 3), condition(uniform, 1)}), first);
   --loopDepth_;
 }
