@@ -32,6 +32,7 @@ add_library(weft-passes STATIC
   cpu/launch_facts.cpp
   cpu/loop_order.cpp
   cpu/lower_halves.cpp
+  cpu/masked_stores.cpp
   cpu/private_memory.cpp
   cpu/regions.cpp
   cpu/relax_memory.cpp

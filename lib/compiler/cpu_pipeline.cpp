@@ -14,6 +14,7 @@
 #include "cpu/launch_facts.h"
 #include "cpu/loop_order.h"
 #include "cpu/lower_halves.h"
+#include "cpu/masked_stores.h"
 #include "cpu/private_memory.h"
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
@@ -123,6 +124,7 @@ public:
       }
       optimiser_.run(LowerHalvesPass(target_.convertsHalves()), *function);
       optimiser_.run(SplitLongBlocksPass(), *function);
+      optimiser_.run(GuardMaskedStoresPass(), *function);
       if (isHurried(*function)) function->addFnAttr(Attribute::OptimizeNone);
     }
     instruments_.atEnd(*function_);

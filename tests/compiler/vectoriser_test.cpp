@@ -224,6 +224,31 @@ TEST_P(WideCode, FollowsALoopWithTwoEntriesThatRepeatThemselves) {
   }
 }
 
+TEST_P(WideCode, WritesOnlyItsOwnElementWhenOneWorkItemStoresANarrowedValue) {
+  for (const size_t size : {4, 8, 16, 26}) {
+    const Kernel kernel = buildKernel(R"(
+      kernel void run(global int *ints, global short *shorts, global char *chars) {
+        size_t id = get_global_id(0);
+        long wide = ints[id] * 0x100000001L;
+        if (get_local_id(0) == 0) shorts[id] = ints[id];
+        if (get_local_id(0) == 2) chars[id] = ints[id];
+        if (get_local_id(0) == 1) ints[id] = wide >> 8;
+      })");
+    std::vector<int32_t> ints(size, 0x1234);
+    std::vector<int16_t> shorts(size, -1);
+    std::vector<int8_t> chars(size, -1);
+    const Buffer intBuffer = makeBuffer(ints), shortBuffer = makeBuffer(shorts);
+    const Buffer charBuffer = makeBuffer(chars);
+    run(kernel, {{size}, {size}}, intBuffer, shortBuffer, charBuffer);
+    shorts[0] = 0x1234;
+    chars[2] = 0x34;
+    ints[1] = 0x34000012;
+    EXPECT_EQ(read<int32_t>(intBuffer), ints) << size;
+    EXPECT_EQ(read<int16_t>(shortBuffer), shorts) << size;
+    EXPECT_EQ(read<int8_t>(charBuffer), chars) << size;
+  }
+}
+
 TEST_P(WideCode, SeesOneBufferThroughTwoArguments) {
   const Kernel kernel = buildKernel(R"(
     kernel void run(global int *a, global int *b) {

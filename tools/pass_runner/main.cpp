@@ -13,6 +13,7 @@
 #include "cpu/launch_facts.h"
 #include "cpu/loop_order.h"
 #include "cpu/lower_halves.h"
+#include "cpu/masked_stores.h"
 #include "cpu/private_memory.h"
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
@@ -205,6 +206,7 @@ const std::map<StringRef, Action> weftPasses{
   {"relax-memory", onEach<RelaxMemoryPass>()},
   {"lower-halves", onEach([](Runner &r, Function &f) {
     LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},
+  {"guard-masked-stores", onEach<GuardMaskedStoresPass>()},
   {"split-long-blocks", onEach<SplitLongBlocksPass>()},
 
   {"print-shapes", onEach(printShapes)},
