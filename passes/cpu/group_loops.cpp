@@ -8,7 +8,6 @@
 #include "weft/cpu_abi.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -229,14 +228,12 @@ private:
   }
 
   void emitPiece(const Region &region) {
-    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
-    FindFunctionBackedges(*region.main.function, backEdges);
     emitItemLoops(region);
     BasicBlock *after = createBlock("piece.done");
     builder_.CreateBr(after);
     builder_.SetInsertPoint(after);
     const auto blocks = make_range(regionStart_->getIterator(), after->getIterator());
-    pieces_.push_back({to_vector(make_pointer_range(blocks)), !backEdges.empty()});
+    pieces_.push_back({to_vector(make_pointer_range(blocks)), region.hasLoops});
   }
 
   void emitItemLoops(const Region &region) {

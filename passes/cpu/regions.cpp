@@ -5,6 +5,7 @@
 #include "cpu/sub_groups.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -44,6 +45,12 @@ void foldTrivialPhis(Function &region) {
           changed = true;
         }
   }
+}
+
+bool hasLoops(const Function &region) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(region, backEdges);
+  return !backEdges.empty();
 }
 
 class Cutter {
@@ -160,6 +167,7 @@ private:
     if (followsPause(number)) skipUnless(*function, looping_);
     if (region.wanted) skipUnless(*function, stoppedAt_, number);
     if (items_.subGroupWidth) lowerSubGroupLanes(*function, items_);
+    region.hasLoops = hasLoops(*function);
     region.main = {function, {.order = items_.order}};
     return region;
   }

@@ -28,6 +28,7 @@ struct Region {
   llvm::GlobalVariable *wanted = nullptr;
   /// It starts or may end at a stop. Wanted regions then run first, and all of them set `next`.
   bool touchesStops = false;
+  bool hasLoops = false; ///< Of the kernel's own, not the vectoriser's loops over lanes.
 
   llvm::DebugLoc barrier;           ///< Where it starts, unless that is the kernel's entry.
   StepObserver *observer = nullptr; ///< Set only to explain the kernel.
