@@ -3,8 +3,10 @@
 #include "common/normal_form.h"
 #include "common/primitives.h"
 #include "cpu/added_barriers.h"
+#include "cpu/wide_joins.h"
 #include "vectoriser/shape_analysis.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 using namespace llvm;
@@ -77,6 +79,27 @@ void startAtJoins(BlockSet &starts, const Schedule &schedule) {
   }
 }
 
+/// Makes a piece use copies of its inputs. LLVM goes through all the users of each input that it
+/// turns into a parameter, and those of a kernel's argument may be the whole kernel.
+void copyInputs(const Piece &piece) {
+  const BlockSet blocks(from_range, piece.blocks);
+  const auto isInput = [&](const Value *value) {
+    const auto *source = dyn_cast<Instruction>(value);
+    // A mark of a lifetime must name the alloca itself.
+    return source ? !blocks.contains(source->getParent()) && !isa<AllocaInst>(source)
+                  : isa<Argument>(value);
+  };
+  MapVector<Value *, SmallVector<Use *>> inputs;
+  for (BasicBlock *block : piece.blocks)
+    for (Instruction &instruction : *block)
+      for (Use &use : instruction.operands())
+        if (isInput(use)) inputs[use].push_back(&use);
+  for (const auto &[input, uses] : inputs) {
+    Value *copy = new BitCastInst(input, input->getType(), "", piece.blocks.front()->begin());
+    for (Use *use : uses) use->set(copy);
+  }
+}
+
 } // namespace
 
 bool hasManyBranches(const Function &kernel) {
@@ -96,6 +119,7 @@ void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {
   splitBlocks(kernel, pieceSize / 4, pieceSize / 4);
   analyses.invalidate(kernel, PreservedAnalyses::none());
   const ShapeAnalysis shapes(kernel);
+  demoteWideJoins(kernel, shapes);
   const Schedule &schedule = shapes.schedule();
   BlockSet starts = findStarts(schedule);
   startAtJoins(starts, schedule);
@@ -111,6 +135,7 @@ void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {
 }
 
 void outlinePieces(ArrayRef<Piece> pieces) {
+  for_each(pieces, copyInputs);
   const CodeExtractorAnalysisCache cache(*pieces.front().blocks.front()->getParent());
   for (const Piece &piece : pieces) {
     Function &function = *CodeExtractor(piece.blocks).extractCodeRegion(cache);

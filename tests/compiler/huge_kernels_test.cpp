@@ -77,6 +77,39 @@ TEST_P(HugeKernels, TakeOneArmOfALongChoice) {
   }
 }
 
+/// An interpreter: each case changes one register or two, and the others must keep their values.
+TEST_P(HugeKernels, KeepTheVariablesThatACaseLeavesAlone) {
+  std::string cases;
+  for (uint32_t link = 0; link < links; ++link)
+    cases +=
+        fmt::format("case {0}: v{1} = v{1} * 3 + {0}; if (v{1} & 2) break; v{2} ^= v{1}; {3}\n",
+                    link, link % 4, (link + 1) % 4, link % 5 ? "break;" : "");
+  const Kernel kernel = buildKernel(fmt::format(R"(
+    kernel void run(global uint4 *out) {{
+      uint id = get_global_id(0), v0 = id, v1 = id * 7, v2 = 5, v3 = ~id;
+      for (uint step = 0; step < id % 9; ++step)
+        switch ((v0 + v2 * 31 + step * 389) % 1200) {{ {} }}
+      out[id] = (uint4)(v0, v1, v2, v3);
+    }})",
+                                                cases));
+
+  std::vector<uint32_t> expected;
+  for (uint32_t id = 0; id < items; ++id) {
+    std::array<uint32_t, 4> v{id, id * 7, 5, ~id};
+    for (uint32_t step = 0; step < id % 9; ++step)
+      for (uint32_t link = (v[0] + v[2] * 31 + step * 389) % 1200; link < links; ++link) {
+        v[link % 4] = v[link % 4] * 3 + link;
+        if (v[link % 4] & 2) break;
+        v[(link + 1) % 4] ^= v[link % 4];
+        if (link % 5) break;
+      }
+    expected.insert(expected.end(), v.begin(), v.end());
+  }
+  const Buffer out = makeBuffer(std::vector<uint32_t>(expected.size()));
+  run(kernel, {{items}}, out);
+  EXPECT_EQ(read<uint32_t>(out), expected);
+}
+
 /// Those that leave the inner loop early start it again while the others are still in it.
 TEST_P(HugeKernels, KeepEachWorkItemsPlaceInDivergentLoopsBetweenBarriers) {
   std::string body;

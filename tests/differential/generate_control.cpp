@@ -205,6 +205,7 @@ void Generator::addChains(Nodes &out) {
 /// is then cut into pieces wherever they stand.
 void Generator::addPadding(Nodes &out) {
   --paddings_;
+  if (random_.percent(30)) return addLongSwitch(out);
   const Node hash = use(frame_.hash);
   Nodes links{mix(use(frame_.id))};
   for (int link = 0; link < 180; ++link) {
@@ -215,6 +216,25 @@ void Generator::addPadding(Nodes &out) {
   const Node chooser = random_.percent(30) ? frame_.indices[1] : use(frame_.id); // `k` is uniform
   out.push_back(
       when(binary(Op::Equal, binary(Op::Remainder, chooser, 5), random_.below(5)), links));
+}
+
+/// Most of its cases leave most variables as they were.
+void Generator::addLongSwitch(Nodes &out) {
+  const Node hash = use(frame_.hash);
+  Nodes children{binary(Op::Remainder, random_.percent(20) ? frame_.indices[1] : hash, 190)};
+  for (int number = 0; number < 180; ++number) {
+    const Node inside = block(true, [&](Nodes &statements) {
+      if (random_.percent(10)) addAssignment(statements);
+      if (random_.percent(30)) statements.push_back(mix(constant(uintType, number)));
+      if (random_.percent(20))
+        statements.push_back(when(binary(Op::Less, hash, 1 << 30), {statement(Op::Break)}));
+      statements.push_back(storeResult());
+      if (random_.percent(95)) statements.push_back(statement(Op::Break));
+    });
+    children.push_back(statement(Op::Case, {inside}, number));
+  }
+  out.push_back(mix(use(frame_.id)));
+  out.push_back(statement(Op::Switch, children));
 }
 
 /// The last statement of a function.

@@ -141,6 +141,7 @@ private:
   void addIrreducibleLoop(Nodes &out);
   void addChains(Nodes &out);
   void addPadding(Nodes &out);
+  void addLongSwitch(Nodes &out);
   void addJump(Nodes &out);
   Node storeResult();
 
