@@ -32,6 +32,7 @@ add_library(weft-compiler MODULE
   interposed.cpp
   isolation.cpp
   loader.cpp
+  masked_loads.cpp
   native_tools.cpp
   optimiser.cpp
   pipeline.cpp

@@ -1,5 +1,6 @@
 #include "pipeline.h"
 
+#include "masked_loads.h"
 #include "weft/error.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -32,6 +33,7 @@ void registerCodeGenerators() {
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
+    keepMaskedLoadsApart();
   });
 }
 

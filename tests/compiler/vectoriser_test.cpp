@@ -97,8 +97,36 @@ TEST_P(WideCode, TouchesNothingBeyondWhatActiveWorkItemsDo) {
     const std::vector<int> values = read<int>(out);
     for (int i = 0; i < n + 64; ++i)
       ASSERT_EQ(values[i], (i >= 5 && i < n + 5 ? n - 1 : 0) + (2 * i + 1 < n ? 2 * i + 1 : 0));
+
+    // AVX-512 multiplies shorts with an instruction that reads memory whatever its mask says.
+    const Kernel multiply = buildKernel(R"(
+      kernel void run(global int *out, global const int *in, int n) {
+        int i = get_global_id(0);
+        out[i] = 3 * (i < n ? (short)in[i + 5] : (short)7);
+      })");
+    run(multiply, {{count + 64}, {16}}, out, in, n - 5);
+    const std::vector<int> products = read<int>(out);
+    for (int i = 0; i < n + 64; ++i) ASSERT_EQ(products[i], 3 * (i < n - 5 ? i + 5 : 7));
   }
   munmap(pages, 3 * page);
+}
+
+TEST_P(WideCode, ShufflesTheZerosThatASelectPutInPlaceOfMemory) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int16 *out, global const int16 *in) {
+      int16 chosen = in[0] > 0;
+      int16 kept = chosen ? in[1] : 0;
+      out[0] = chosen ? kept.s1032547698badcfe : in[2];
+    })");
+  std::vector<int> in = counting(48), expected(in.begin() + 32, in.end());
+  std::fill_n(in.begin(), 16, 0);
+  in[0] = in[4] = in[5] = 1;
+  expected[0] = 0;
+  expected[4] = 21;
+  expected[5] = 20;
+  const Buffer out = allocate(16 * sizeof(int));
+  run(kernel, {{1}, {1}}, out, makeBuffer(in));
+  EXPECT_EQ(read<int>(out), expected);
 }
 
 TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
