@@ -39,6 +39,7 @@ add_library(weft-passes STATIC
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
+  cpu/short_products.cpp
   cpu/sub_groups.cpp
   cpu/wide_joins.cpp
   debug/debug_info.cpp

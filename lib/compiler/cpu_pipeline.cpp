@@ -18,6 +18,7 @@
 #include "cpu/private_memory.h"
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
+#include "cpu/short_products.h"
 #include "cpu/sub_groups.h"
 #include "cpu_instruments.h"
 #include "front_end.h"
@@ -125,6 +126,7 @@ public:
       optimiser_.run(LowerHalvesPass(target_.convertsHalves()), *function);
       optimiser_.run(SplitLongBlocksPass(), *function);
       optimiser_.run(GuardMaskedStoresPass(), *function);
+      optimiser_.run(GuardShortProductsPass(), *function);
       if (isHurried(*function)) function->addFnAttr(Attribute::OptimizeNone);
     }
     instruments_.atEnd(*function_);

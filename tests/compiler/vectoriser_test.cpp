@@ -129,6 +129,32 @@ TEST_P(WideCode, ShufflesTheZerosThatASelectPutInPlaceOfMemory) {
   EXPECT_EQ(read<int>(out), expected);
 }
 
+TEST_P(WideCode, KeepsTheSignOfALongProductOfShorts) {
+  constexpr size_t items = 96;
+  std::vector<int16_t> in(items + 1);
+  for (size_t i = 0; i < in.size(); ++i) in[i] = int16_t(i * 20011);
+  for (const int shift : {16, 17, 24, 31, 32, 47}) {
+    std::vector<int16_t> expected(items);
+    for (size_t i = 0; i < items; ++i) expected[i] = int16_t(int64_t{in[i]} * in[i + 1] >> shift);
+    for (const char *options : {"", "-cl-opt-disable"}) {
+      const Kernel kernel = buildKernel(fmt::format(R"(
+        kernel void run(global short *scalars, global short *vectors, global const short *in) {{
+          size_t i = get_global_id(0);
+          scalars[i] = (long)in[i] * in[i + 1] >> {0};
+          if (i >= get_global_size(0) / 8) return;
+          long8 product = convert_long8(vload8(i, in)) * convert_long8(vload8(i, in + 1));
+          vstore8(convert_short8(product >> {0}), i, vectors);
+        }})",
+                                                    shift),
+                                        options);
+      const Buffer scalars = allocate(2 * items), vectors = allocate(2 * items);
+      run(kernel, {{items}}, scalars, vectors, makeBuffer(in));
+      EXPECT_EQ(read<int16_t>(scalars), expected) << shift << options;
+      EXPECT_EQ(read<int16_t>(vectors), expected) << shift << options;
+    }
+  }
+}
+
 TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
     GTEST_SKIP() << "only a CPU is sure to have the whole parent buffer in place";

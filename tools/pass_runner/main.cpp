@@ -17,6 +17,7 @@
 #include "cpu/private_memory.h"
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
+#include "cpu/short_products.h"
 #include "cpu/sub_groups.h"
 #include "images/bind_images.h"
 #include "images/lower_images.h"
@@ -207,6 +208,7 @@ const std::map<StringRef, Action> weftPasses{
   {"lower-halves", onEach([](Runner &r, Function &f) {
     LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},
   {"guard-masked-stores", onEach<GuardMaskedStoresPass>()},
+  {"guard-short-products", onEach<GuardShortProductsPass>()},
   {"split-long-blocks", onEach<SplitLongBlocksPass>()},
 
   {"print-shapes", onEach(printShapes)},
