@@ -5,6 +5,9 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -48,6 +51,27 @@ template <class... Passes> auto eachLoop(bool useMemorySsa, Passes... passes) {
 SROAPass promote() { return {SROAOptions::ModifyCFG}; }
 
 LICMPass hoist() { return {LICMOptions()}; }
+
+/// LLVM 22's InstCombine merges a masked load into the select that uses it, and so moves it past
+/// any stores between them. It leaves alone a load with a second use, which each has while it runs.
+struct CombinePass : PassInfoMixin<CombinePass> {
+  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    SmallVector<WeakVH> marks;
+    for (Instruction &instruction : instructions(function))
+      if (match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::masked_load>()))
+        marks.emplace_back(IRBuilder<>(instruction.getNextNode())
+                               .CreateCall(Intrinsic::getOrInsertDeclaration(function.getParent(),
+                                                                             Intrinsic::fake_use),
+                                           &instruction));
+    if (marks.empty()) return InstCombinePass().run(function, analyses);
+
+    analyses.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());
+    InstCombinePass().run(function, analyses);
+    for (Value *mark : marks)
+      if (mark) cast<Instruction>(mark)->eraseFromParent();
+    return PreservedAnalyses::none();
+  }
+};
 
 /// Keeps in a register what one iteration stores and the next loads, as in `a[i] += a[i - 1]`.
 struct ForwardStoresPass : PassInfoMixin<ForwardStoresPass> {
@@ -107,14 +131,14 @@ void Optimiser::inlineInto(Function &kernel) {
 void Optimiser::simplifyKernel(Function &kernel, bool keepVectors) {
   const auto splitVectors = [&] { return keepVectors ? sequence() : sequence(ScalarizerPass()); };
   run(sequence(InferAddressSpacesPass(AddressSpace::Generic), splitVectors(), EarlyCSEPass(true),
-               SimplifyCFGPass(), InstCombinePass(), ReassociatePass(),
+               SimplifyCFGPass(), CombinePass(), ReassociatePass(),
                eachLoop(true, LoopRotatePass(), hoist()), SimplifyCFGPass(),
                // Wider counters would double the vectors of those that vary.
                eachLoop(false, IndVarSimplifyPass(/*WidenIndVars=*/false), LoopDeletionPass(),
                         LoopFullUnrollPass(3)),
                promote(), GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)),
                // Again, for the pointers that have only now left memory.
-               InferAddressSpacesPass(AddressSpace::Generic), InstCombinePass(), DSEPass(),
+               InferAddressSpacesPass(AddressSpace::Generic), CombinePass(), DSEPass(),
                eachLoop(true, hoist()), SimplifyCFGPass(), ForwardStoresPass(), splitVectors(),
                EarlyCSEPass(), ADCEPass()),
       kernel);
@@ -127,7 +151,7 @@ void Optimiser::simplifyBriefly(Function &kernel) {
 }
 
 void Optimiser::promoteArrays(Function &kernel) {
-  run(sequence(ADCEPass(), promote(), InstCombinePass(), SimplifyCFGPass()), kernel);
+  run(sequence(ADCEPass(), promote(), CombinePass(), SimplifyCFGPass()), kernel);
 }
 
 void Optimiser::removeDeadCode(Function &function) { run(ADCEPass(), function); }
@@ -137,14 +161,14 @@ void Optimiser::tidy(Function &function) {
 }
 
 void Optimiser::simplifyLoops(Function &function) {
-  run(sequence(promote(), ADCEPass(), SimplifyCFGPass(), EarlyCSEPass(true), InstCombinePass(),
+  run(sequence(promote(), ADCEPass(), SimplifyCFGPass(), EarlyCSEPass(true), CombinePass(),
                eachLoop(true, hoist()), eachLoop(false, IndVarSimplifyPass()), SimplifyCFGPass()),
       function);
 }
 
 void Optimiser::vectoriseWithin(Function &function) {
-  run(sequence(LoopVectorizePass(), InstCombinePass(), SimplifyCFGPass(), SLPVectorizerPass(),
-               InstCombinePass()),
+  run(sequence(LoopVectorizePass(), CombinePass(), SimplifyCFGPass(), SLPVectorizerPass(),
+               CombinePass()),
       function);
 }
 

@@ -155,6 +155,27 @@ TEST_P(WideCode, KeepsTheSignOfALongProductOfShorts) {
   }
 }
 
+TEST_P(WideCode, ReadsTheOldValueBeforeAStoreUnderTheSameCondition) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, global int *data, global const int *chosen) {
+      size_t i = get_global_id(0);
+      int old = -1;
+      if (chosen[i]) {
+        old = data[i];
+        data[i] = 0;
+      }
+      out[i] = old;
+    })");
+  std::vector<int> chosen(256), expected(256);
+  for (int i = 0; i < 256; ++i) {
+    chosen[i] = i % 3;
+    expected[i] = chosen[i] ? i : -1;
+  }
+  const Buffer out = allocate(256 * sizeof(int));
+  run(kernel, {{256}}, out, makeBuffer(counting(256)), makeBuffer(chosen));
+  EXPECT_EQ(read<int>(out), expected);
+}
+
 TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
     GTEST_SKIP() << "only a CPU is sure to have the whole parent buffer in place";
