@@ -35,6 +35,7 @@ void Generator::addStatement(Nodes &out) {
       {24, &Generator::addAssignment},
       {7, &Generator::addDeclaration},
       {4, &Generator::addPointer},
+      {3, &Generator::addReplacement},
       {6, &Generator::addAtomic},
       {loopDepth_ ? 14 : 3, &Generator::addJump},
       {frame_.divergent ? 0 : 16, &Generator::addExchange},

@@ -34,6 +34,13 @@ Node Generator::literal(const Type &type) {
   return make(Op::Constant, type, {}, int64_t(randomBits(type.scalar)));
 }
 
+Node Generator::swizzle(const Node &vector, int width) {
+  uint64_t lanes = 0;
+  for (int lane = 0; lane < width; ++lane)
+    lanes |= uint64_t(random_.below(vector.type.width)) << 4 * lane;
+  return make(Op::Swizzle, {vector.type.scalar, width}, {vector}, int64_t(lanes));
+}
+
 /// Turns any number into one of the given type.
 Node Generator::adapt(Node node, const Type &type) {
   const Type from = node.type;
@@ -43,10 +50,7 @@ Node Generator::adapt(Node node, const Type &type) {
     return make(Op::Reinterpret, type, {node});
   if (from.width == type.width) return cast(type.scalar, node);
   if (from.width == 1) return make(Op::Vector, type, {cast(type.scalar, node)});
-  uint64_t lanes = 0;
-  for (int lane = 0; lane < type.width; ++lane)
-    lanes |= uint64_t(random_.below(from.width)) << 4 * lane;
-  return cast(type.scalar, make(Op::Swizzle, {from.scalar, type.width}, {node}, int64_t(lanes)));
+  return cast(type.scalar, swizzle(node, type.width));
 }
 
 Node Generator::anyQuery(bool uniform) {
@@ -251,6 +255,15 @@ Node Generator::operation(const Type &type, bool uniform, int depth) {
   return binary(op, {operand(), operand()});
 }
 
+Node Generator::vectorSelect(const Type &type, bool uniform, int depth) {
+  const auto operand = [&] { return expression(type, uniform, depth - 1); };
+  const Node mask = binary(Op::Less, {operand(), operand()});
+  if (random_.percent(70)) return make(Op::Select, type, {mask, operand(), operand()});
+  // The shuffle moves lanes that the mask has cleared to where it is set.
+  const Node kept = make(Op::Select, type, {mask, read(type, uniform, 0), constant(type, 0)});
+  return make(Op::Select, type, {mask, swizzle(kept, type.width), operand()});
+}
+
 Node Generator::expression(const Type &type, bool uniform, int depth) {
   uniform |= random_.percent(8);
   if (depth <= 0 || random_.percent(20))
@@ -261,7 +274,7 @@ Node Generator::expression(const Type &type, bool uniform, int depth) {
   case 1: return adapt(expression(anyType(), uniform, depth - 1), type);
   case 2:
     if (type.width == 1) return adapt(condition(uniform, depth - 1), type);
-    return make(Op::Select, type, {binary(Op::Less, {operand(), operand()}), operand(), operand()});
+    return vectorSelect(type, uniform, depth);
   case 3:
     if (type.width > 1 && type.width <= 4) {
       Nodes lanes;

@@ -143,6 +143,20 @@ void Generator::addAssignment(Nodes &out) {
   if (symbol) addStore(out, *symbol);
 }
 
+/// Reads an element and then overwrites it, both under one condition.
+void Generator::addReplacement(Nodes &out) {
+  const auto symbol = find(
+      [](const Symbol &candidate) { return candidate.role == Role::Owned && candidate.writable; });
+  if (!symbol) return addAssignment(out);
+  const Place place = ownElement(*symbol);
+  const Node number = numberIn(place.node, false, 0), value = expression(number.type, false, 1);
+  Node test = condition(false, 0);
+  if (place.guard) test = binary(Op::LogicalAnd, {*place.guard, test});
+  const Node old = declare(out, "old", number.type, {literal(number.type)}, {.writable = true});
+  out.push_back(when(test, {assign({old, number}), assign({number, value})}));
+  out.push_back(mix(old));
+}
+
 void Generator::addAtomic(Nodes &out) {
   if (tickets_ >= 0 && !frame_.result && random_.percent(50))
     return out.push_back(statement(Op::Ticket, {use(tickets_)}));

@@ -102,6 +102,7 @@ private:
   std::optional<Symbol> find(const std::function<bool(const Symbol &)> &suits);
   uint64_t randomBits(Scalar scalar);
   Node literal(const Type &type);
+  Node swizzle(const Node &vector, int width);
   Node adapt(Node node, const Type &type);
   Node anyQuery(bool uniform);
   Node smallInteger(bool uniform);
@@ -111,6 +112,7 @@ private:
   Node numberIn(Node place, bool uniform, int depth);
   Node read(const Type &type, bool uniform, int depth);
   Node operation(const Type &type, bool uniform, int depth);
+  Node vectorSelect(const Type &type, bool uniform, int depth);
   Node expression(const Type &type, bool uniform, int depth);
   Node uniformAtRunTime();
   Node condition(bool uniform, int depth);
@@ -125,6 +127,7 @@ private:
   void addPointer(Nodes &out);
   void addStore(Nodes &out, const Symbol &symbol);
   void addAssignment(Nodes &out);
+  void addReplacement(Nodes &out);
   void addAtomic(Nodes &out);
   void addCall(Nodes &out);
   Node barrier(Space space);
