@@ -23,7 +23,8 @@ struct Footprint {
   void expectNoGrowth() const {
     if (isSanitized) return; // LeakSanitizer has the last word.
     const Footprint now;
-    EXPECT_LT(now.heap, heap + (128 << 10));
+    const size_t perThread = 16 << 10; // an arena's header, and the blocks that malloc holds back
+    EXPECT_LT(now.heap + perThread * threads, heap + perThread * now.threads + (128 << 10));
     EXPECT_LT(now.resident, resident + (8 << 20));
     EXPECT_LE(now.threads, threads + 16 + std::thread::hardware_concurrency());
     EXPECT_LT(now.mapped + 4 * threads, mapped + 4 * now.threads + 20);
