@@ -135,10 +135,11 @@ Components reinterpret(IRBuilderBase &builder, ArrayRef<Value *> components, Typ
     Value *word = nullptr;
     for (unsigned i = low / from; i * from < low + to; ++i) {
       Value *piece = builder.CreateBitCast(components[i], integers(from));
+      // An unused component may be poison, and must not spread. It is frozen while it is narrow,
+      // since frozen poison has any bits, and a wider piece would cover its neighbours.
+      if (to > from) piece = builder.CreateFreeze(piece);
       if (low > i * from) piece = builder.CreateLShr(piece, low - i * from);
       piece = builder.CreateZExtOrTrunc(piece, integers(to));
-      // The fourth component of a three-component vector may be poison, and must not spread.
-      if (to > from) piece = builder.CreateFreeze(piece);
       if (low < i * from) piece = builder.CreateShl(piece, i * from - low);
       word = word ? builder.CreateOr(word, piece) : piece;
     }

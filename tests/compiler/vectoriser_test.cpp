@@ -176,6 +176,25 @@ TEST_P(WideCode, ReadsTheOldValueBeforeAStoreUnderTheSameCondition) {
   EXPECT_EQ(read<int>(out), expected);
 }
 
+// Only the second component is used in the end, so the optimiser leaves the first without a value.
+TEST_P(WideCode, KeepsAComponentWhoseNeighbourIsUnused) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, global char4 *data) {
+      size_t i = get_global_id(0);
+      char kept = 1;
+      for (int lap = 0; lap < 3; ++lap) {
+        data[(uchar)i] = data[i];
+        kept = (data[i].s32 ? (char2)kept : (char2)1).s1;
+      }
+      out[i] = kept;
+    })");
+  std::vector<int> data(256);
+  for (int i = 0; i < 256; ++i) data[i] = i << 16;
+  const Buffer out = allocate(256 * sizeof(int));
+  run(kernel, {{256}}, out, makeBuffer(data));
+  EXPECT_EQ(read<int>(out), std::vector<int>(256, 1));
+}
+
 TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
     GTEST_SKIP() << "only a CPU is sure to have the whole parent buffer in place";

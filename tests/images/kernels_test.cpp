@@ -260,6 +260,30 @@ TEST_P(ImageKernels, SeeTheirGroupsWritesAfterABarrier) {
   EXPECT_EQ(readImage<cl_uint>(image, {64, 1, 1}), Words(64, 63 * 64 / 2));
 }
 
+TEST_P(ImageKernels, WriteTheChannelsBesideOneThatWasNeverSet) {
+  const std::array<std::pair<cl_channel_type, const char *>, 4> writes{{
+      {CL_UNORM_INT8, "float4 p; p.{} = x / 255.0f; write_imagef"},
+      {CL_SNORM_INT8, "float4 p; p.{} = x / 127.0f; write_imagef"},
+      {CL_UNSIGNED_INT8, "uint4 p; p.{} = x; write_imageui"},
+      {CL_SIGNED_INT8, "int4 p; p.{} = x; write_imagei"},
+  }};
+  for (const auto &[type, write] : writes)
+    for (size_t unset = 0; unset < 4; ++unset) {
+      const std::string statements =
+          fmt::format(fmt::runtime(write), std::string("xyzw").erase(unset, 1));
+      const Image image = makeImage({CL_RGBA, type}, describe(CL_MEM_OBJECT_IMAGE1D, {64, 1, 1}));
+      run(buildKernel(fmt::format(R"(kernel void k(write_only image1d_t image) {{
+            int x = get_global_id(0);
+            {}(image, x, p);
+          }})",
+                                  statements)),
+          {{64}}, image);
+      const std::vector<cl_uchar> bytes = readImage<cl_uchar>(image, {64, 1, 1});
+      for (size_t i = 0; i < bytes.size(); ++i)
+        if (i % 4 != unset) ASSERT_EQ(bytes[i], i / 4) << statements;
+    }
+}
+
 TEST_P(ImageKernels, AMadeUpOverloadIsABuildError) {
   const Program program = makeProgram(R"(
       float __attribute__((overloadable)) read_imagef(image2d_t, double);

@@ -56,3 +56,16 @@ define spir_kernel void @calls_lane_by_lane(ptr addrspace(1) %p) {
   store float %result, ptr addrspace(1) %address
   ret void
 }
+
+; A component with no value stays within its own bits of the word.
+; CHECK-LABEL: define i1 @packs_beside_poison.4x1x2
+; CHECK: [[UNSET:%.*]] = freeze <4 x i8> poison
+; CHECK-NEXT: zext <4 x i8> [[UNSET]] to <4 x i16>
+define spir_kernel void @packs_beside_poison(ptr addrspace(1) %p) {
+  %x = call i64 @_Z12get_local_idj(i32 0)
+  %byte = trunc i64 %x to i8
+  %pair = insertelement <2 x i8> poison, i8 %byte, i64 1
+  %address = getelementptr <2 x i8>, ptr addrspace(1) %p, i64 %x
+  store <2 x i8> %pair, ptr addrspace(1) %address
+  ret void
+}
