@@ -40,6 +40,7 @@ add_library(weft-passes STATIC
   cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
   cpu/short_products.cpp
+  cpu/shuffles.cpp
   cpu/sub_groups.cpp
   cpu/wide_joins.cpp
   debug/debug_info.cpp

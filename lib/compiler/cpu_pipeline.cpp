@@ -19,6 +19,7 @@
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
 #include "cpu/short_products.h"
+#include "cpu/shuffles.h"
 #include "cpu/sub_groups.h"
 #include "cpu_instruments.h"
 #include "front_end.h"
@@ -126,6 +127,7 @@ public:
       optimiser_.run(LowerHalvesPass(target_.convertsHalves()), *function);
       optimiser_.run(SplitLongBlocksPass(), *function);
       optimiser_.run(GuardMaskedStoresPass(), *function);
+      optimiser_.run(GuardShufflesPass(), *function);
       optimiser_.run(GuardShortProductsPass(), *function);
       if (isHurried(*function)) function->addFnAttr(Attribute::OptimizeNone);
     }

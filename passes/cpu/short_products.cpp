@@ -1,8 +1,9 @@
 #include "cpu/short_products.h"
 
+#include "cpu/fence.h"
+
 #include <llvm/Analysis/DemandedBits.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -27,17 +28,6 @@ bool isShiftedToShort(Instruction &product, FunctionAnalysisManager &analyses) {
   });
 }
 
-/// The fence costs no instruction, but takes only floating-point values.
-void fence(Instruction &product) {
-  const auto uses = to_vector(make_pointer_range(product.uses()));
-  IRBuilder<> builder(product.getNextNode());
-  Type *reals = product.getType()->getWithNewType(builder.getDoubleTy());
-  Value *hidden = builder.CreateBitCast(
-      builder.CreateArithmeticFence(builder.CreateBitCast(&product, reals), reals),
-      product.getType());
-  for (Use *use : uses) use->set(hidden);
-}
-
 } // namespace
 
 PreservedAnalyses GuardShortProductsPass::run(Function &function,
@@ -48,7 +38,8 @@ PreservedAnalyses GuardShortProductsPass::run(Function &function,
         instruction.getType()->isIntOrIntVectorTy(64) &&
         (hasShortFactors(instruction) || isShiftedToShort(instruction, analyses)))
       products.push_back(&instruction);
-  for (Instruction *product : products) fence(*product);
+  for (Instruction *product : products)
+    fence(*product, to_vector(make_pointer_range(product->uses())));
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 

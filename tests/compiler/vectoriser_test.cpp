@@ -195,6 +195,29 @@ TEST_P(WideCode, KeepsAComponentWhoseNeighbourIsUnused) {
   EXPECT_EQ(read<int>(out), std::vector<int>(256, 1));
 }
 
+TEST_P(WideCode, PicksOneComponentOfWhatASwizzleLeadsTo) {
+  constexpr size_t items = 24;
+  std::vector<uint64_t> in(4 * items);
+  for (size_t i = 0; i < in.size(); ++i) in[i] = i;
+  std::vector<float> expected;
+  for (size_t i = 0; i < items; ++i) {
+    const uint64_t second = in[4 * i + 1], quotient = 1000 / (second + 1);
+    expected.insert(expected.end(), {float(second), float(quotient)});
+  }
+  for (const char *options : {"", "-cl-opt-disable"}) {
+    const Kernel kernel = buildKernel(R"(
+      kernel void run(global float *out, global const ulong4 *in) {
+        size_t i = get_global_id(0);
+        out[2 * i] = convert_float8(in[i].s11120230).s1;
+        out[2 * i + 1] = ((ulong8)1000 / (in[i].s11120230 + 1)).s1;
+      })",
+                                      options);
+    const Buffer out = allocate(sizeof(float) * expected.size());
+    run(kernel, {{items}}, out, makeBuffer(in));
+    EXPECT_EQ(read<float>(out), expected) << options;
+  }
+}
+
 TEST_P(WideCode, GathersFromJustBeforeASubBuffer) {
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
     GTEST_SKIP() << "only a CPU is sure to have the whole parent buffer in place";

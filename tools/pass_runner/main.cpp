@@ -18,6 +18,7 @@
 #include "cpu/relax_memory.h"
 #include "cpu/short_arrays.h"
 #include "cpu/short_products.h"
+#include "cpu/shuffles.h"
 #include "cpu/sub_groups.h"
 #include "images/bind_images.h"
 #include "images/lower_images.h"
@@ -209,6 +210,7 @@ const std::map<StringRef, Action> weftPasses{
     LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},
   {"guard-masked-stores", onEach<GuardMaskedStoresPass>()},
   {"guard-short-products", onEach<GuardShortProductsPass>()},
+  {"guard-shuffles", onEach<GuardShufflesPass>()},
   {"split-long-blocks", onEach<SplitLongBlocksPass>()},
 
   {"print-shapes", onEach(printShapes)},

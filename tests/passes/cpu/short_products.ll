@@ -1,15 +1,15 @@
-; RUN: weft-opt --run=guard-short-products '%s' | FileCheck '%s' --implicit-check-not='call <4 x double>'
+; RUN: weft-opt --run=guard-short-products '%s' | FileCheck '%s' --implicit-check-not='call <8 x float>'
 
 define spir_kernel void @products(ptr addrspace(1) %p, <4 x i16> %short, <4 x i64> %long) {
   ; CHECK: %of.shorts = mul
-  ; CHECK: call <4 x double> @llvm.arithmetic.fence
+  ; CHECK: call <8 x float> @llvm.arithmetic.fence
   %factor = sext <4 x i16> %short to <4 x i64>
   %of.shorts = mul <4 x i64> %factor, splat (i64 -300)
   store volatile <4 x i64> %of.shorts, ptr addrspace(1) %p
 
   ; CHECK: %to.shorts = mul
-  ; CHECK: [[FENCED:%.*]] = call <4 x double> @llvm.arithmetic.fence
-  ; CHECK-NEXT: [[HIDDEN:%.*]] = bitcast <4 x double> [[FENCED]]
+  ; CHECK: [[FENCED:%.*]] = call <8 x float> @llvm.arithmetic.fence
+  ; CHECK-NEXT: [[HIDDEN:%.*]] = bitcast <8 x float> [[FENCED]]
   ; CHECK-NEXT: ashr <4 x i64> [[HIDDEN]]
   %to.shorts = mul <4 x i64> %long, %factor
   %shifted = ashr <4 x i64> %to.shorts, splat (i64 20)

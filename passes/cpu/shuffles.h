@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace weft {
+
+/// Hides from the code generator that a user needs only the first 16 bytes of a wide shuffle.
+///
+/// For AVX-512, LLVM 22 would narrow the shuffle's `vpermq` to `vpermilpd` and keep the indices.
+/// That instruction reads another bit of them, so both elements become the first. Runs last.
+struct GuardShufflesPass : llvm::PassInfoMixin<GuardShufflesPass> {
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+};
+
+} // namespace weft
