@@ -14,8 +14,10 @@ inline void fence(llvm::Instruction &vector, llvm::ArrayRef<llvm::Use *> uses) {
   // The intrinsic takes only floating-point values.
   llvm::Type *reals =
       llvm::FixedVectorType::get(builder.getFloatTy(), layout.getTypeSizeInBits(type) / 32);
-  llvm::Value *copy = builder.CreateBitCast(builder.CreateBitOrPointerCast(&vector, plain), reals);
-  copy = builder.CreateArithmeticFence(copy, reals);
+  llvm::Value *copy = builder.CreateBitOrPointerCast(&vector, plain);
+  // Poison in a narrow lane would spread to the others that share its float.
+  if (plain->getScalarSizeInBits() % 32 != 0) copy = builder.CreateFreeze(copy);
+  copy = builder.CreateArithmeticFence(builder.CreateBitCast(copy, reals), reals);
   copy = builder.CreateBitOrPointerCast(builder.CreateBitCast(copy, plain), type);
   for (llvm::Use *use : uses) use->set(copy);
 }

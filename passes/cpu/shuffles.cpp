@@ -127,9 +127,11 @@ MapVector<Instruction *, bool> findPermuted(BasicBlock &block) {
 }
 
 void guard(BasicBlock &block) {
+  const MapVector<Instruction *, bool> permuted = findPermuted(block);
+  if (permuted.empty()) return;
   const UsedLanes used(block);
   MapVector<Instruction *, SmallVector<Use *>> exposed;
-  for (const auto &[vector, isCast] : findPermuted(block)) {
+  for (const auto &[vector, isCast] : permuted) {
     const unsigned bits = block.getDataLayout().getTypeSizeInBits(vector->getType());
     const unsigned laneBits = bits / laneCount(*vector);
     // A short vector may be a wide permutation, truncated.

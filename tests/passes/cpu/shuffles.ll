@@ -28,6 +28,19 @@ define spir_kernel void @insertions(ptr addrspace(1) %p, <4 x i64> %v) {
   ret void
 }
 
+; CHECK-LABEL: @narrow_lanes(
+define spir_kernel void @narrow_lanes(ptr addrspace(1) %p, <4 x i64> %v) {
+  %mixed = shufflevector <4 x i64> %v, <4 x i64> poison, <4 x i32> <i32 poison, i32 1, i32 3, i32 0>
+  %shorts = trunc <4 x i64> %mixed to <4 x i16>
+  ; CHECK: [[FROZEN:%.*]] = freeze <4 x i16> %shorts
+  ; CHECK-NEXT: [[REALS:%.*]] = bitcast <4 x i16> [[FROZEN]] to <2 x float>
+  ; CHECK-NEXT: call <2 x float> @llvm.arithmetic.fence.v2f32(<2 x float> [[REALS]])
+  %second = extractelement <4 x i16> %shorts, i64 1
+  store volatile i16 %second, ptr addrspace(1) %p
+  store volatile <4 x i16> %shorts, ptr addrspace(1) %p
+  ret void
+}
+
 ; CHECK-LABEL: @left_alone(
 define spir_kernel void @left_alone(ptr addrspace(1) %p, <4 x i64> %v) {
   %mixed = shufflevector <4 x i64> %v, <4 x i64> poison, <4 x i32> <i32 1, i32 1, i32 3, i32 0>
