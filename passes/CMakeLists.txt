@@ -8,6 +8,7 @@ add_library(weft-passes STATIC
   common/called_kernels.cpp
   common/check_program.cpp
   common/contraction.cpp
+  common/facts.cpp
   common/generic_pointers.cpp
   common/guard_division.cpp
   common/image_functions.cpp
@@ -19,6 +20,7 @@ add_library(weft-passes STATIC
   common/schedule.cpp
   common/source_places.cpp
   common/sub_groups.cpp
+  common/synchronisation.cpp
   common/variables.cpp
   cpu/added_barriers.cpp
   cpu/arguments.cpp
@@ -42,6 +44,7 @@ add_library(weft-passes STATIC
   cpu/short_products.cpp
   cpu/shuffles.cpp
   cpu/sub_groups.cpp
+  cpu/waiting_loops.cpp
   cpu/wide_joins.cpp
   debug/debug_info.cpp
   debug/explanation.cpp

@@ -47,6 +47,9 @@ struct Variant {
   uint64_t unitArguments = 0;
   /// The code tests its own accesses and barriers, as `checked_abi.h` describes. Only for a CPU.
   bool checked = false;
+  /// The scalar path, as under `-cl-opt-disable`: what optimised code is compared with. Only for a
+  /// CPU, whose code never assumes that a buffer is aligned.
+  bool reference = false;
 
   /// A little under 2^31, so that the inactive lanes beside an active one stay below it too.
   static constexpr uint64_t smallLimit = (uint64_t{1} << 31) - (1 << 20);

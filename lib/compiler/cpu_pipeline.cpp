@@ -4,6 +4,7 @@
 
 #include "checks/add_checks.h"
 #include "common/contraction.h"
+#include "common/facts.h"
 #include "common/guard_division.h"
 #include "common/sub_groups.h"
 #include "cpu/arguments.h"
@@ -42,8 +43,8 @@ public:
               const CpuTarget &target, bool explains)
       : module_(module), info_(info), variant_(variant), target_(target),
         instruments_(*module.getFunction(info.name), info, variant, explains),
-        optimise_((wantsOptimisation(module) && !instruments_.wantsVariables()) ||
-                  info.uses.subGroups),
+        optimise_(wantsOptimisation(module) && !instruments_.wantsVariables() &&
+                  !variant.reference),
         machine_(target.createMachine(optimise_)), optimiser_(*machine_),
         function_(module.getFunction(info.name)), items_{variant} {}
 
@@ -58,6 +59,7 @@ public:
     }
     prepareArguments(*function_, info_, items_.variant);
     instruments_.beforeInlining(*function_, optimiser_.analyses());
+    forgetAlignment(module_);
     optimiser_.inlineInto(*function_);
     lowerGenericPointers(*function_);
     const ImageOptions images{.hasFma = target_.hasFma, .smallImages = items_.variant.smallBuffers};
@@ -95,9 +97,10 @@ public:
   }
 
   void vectorise() {
-    if (!optimise_) return;
+    const bool mayWiden = optimise_ && !instruments_.keepsOrder();
     for (Region &region : graph_.regions) {
-      if (instruments_.keepsOrder() && !hasCollectives(*region.main.function)) continue;
+      // A sub-group is a vector, whatever the options say.
+      if (!mayWiden && !hasCollectives(*region.main.function)) continue;
       optimiser_.forget();
       vectoriseRegion(region, items_, optimiser_.analyses());
     }
@@ -153,7 +156,7 @@ private:
   const Variant &variant_;
   const CpuTarget &target_;
   CpuInstruments instruments_;
-  bool optimise_; ///< Sub-groups are vectors, so they need it whatever the options say.
+  bool optimise_;
   std::unique_ptr<TargetMachine> machine_;
   Optimiser optimiser_;
   Function *function_; ///< The kernel, and later its loops.

@@ -23,10 +23,11 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-               distinctBuffers, imageFacts, unitArguments, checked] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+               distinctBuffers, imageFacts, unitArguments, checked, reference] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
                      fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked);
+                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked,
+                     reference);
 }
 
 } // namespace

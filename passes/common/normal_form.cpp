@@ -1,5 +1,7 @@
 #include "common/normal_form.h"
 
+#include "common/facts.h"
+
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -21,7 +23,7 @@ namespace {
 /// Hints hold for the work-items that reach them, not for the lanes beside those.
 void dropHints(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) {
+    if (isa<AssumeInst>(instruction)) {
       instruction.eraseFromParent();
     } else if (auto *bits = dyn_cast<PossiblyDisjointInst>(&instruction);
                bits && bits->isDisjoint()) {
@@ -69,6 +71,7 @@ template <class... Passes> void runPasses(Function &function, FunctionAnalysisMa
 } // namespace
 
 bool normalise(Function &function, FunctionAnalysisManager &analyses) {
+  keepValidFacts(function);
   dropHints(function);
   // FixIrreducible and UnifyLoopExits understand only plain branches.
   runPasses<LowerSwitchPass>(function, analyses);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "common/synchronisation.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
 
@@ -10,15 +12,5 @@ namespace weft {
 /// private arrays, of which each work-item would then need its own, exceed `privateBytes`.
 bool mayAddBarriers(const llvm::Function &kernel, const llvm::LoopInfo &loops,
                     uint64_t privateBytes);
-
-enum class BarrierKind {
-  Meeting, ///< As in the source: every work-item that has not returned reaches it.
-  Pause,   ///< Reached, in step, by the work-items that are still in a loop. See `loop_order.h`.
-  Stop,    ///< Reached by any work-items, at any time. They go on before the next meeting.
-};
-
-void addBarrier(llvm::BasicBlock::iterator place, BarrierKind kind = BarrierKind::Meeting);
-
-BarrierKind kindOf(const llvm::Instruction &barrier);
 
 } // namespace weft

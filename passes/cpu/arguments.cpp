@@ -1,27 +1,13 @@
 #include "cpu/arguments.h"
 
-#include "common/restrict.h"
+#include "common/facts.h"
 
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
 namespace weft {
 namespace {
-
-/// A buffer that wraps the host's memory may be less aligned than its element type.
-void stripAlignment(Module &module) {
-  for (Function &function : module) {
-    for (Argument &argument : function.args())
-      if (!argument.hasByValAttr()) argument.removeAttr(Attribute::Alignment);
-    for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
-        for (unsigned i = 0; i < call->arg_size(); ++i)
-          if (!call->isByValArgument(i)) call->removeParamAttr(i, Attribute::Alignment);
-  }
-}
 
 void copyOnEntry(Argument &argument, const ArgumentInfo &info) {
   IRBuilder<> builder(&argument.getParent()->getEntryBlock().front());
@@ -41,8 +27,8 @@ void copyOnEntry(Argument &argument, const ArgumentInfo &info) {
 } // namespace
 
 void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &variant) {
-  const bool communicates = dropRestrictIfShared(*kernel.getParent(), info.uses);
-  stripAlignment(*kernel.getParent());
+  const bool communicates = info.uses.barriers || info.uses.synchronisation;
+  if (communicates) keepFactsOfSharedMemory(*kernel.getParent());
   for (const auto &[argument, described] : zip_equal(kernel.args(), info.arguments)) {
     if (argument.hasByValAttr())
       copyOnEntry(argument, described);

@@ -9,7 +9,7 @@ namespace weft {
 
 /// Makes what the optimiser may assume of a kernel's arguments true for a CPU launch.
 ///
-/// Runs before inlining, as `dropRestrictIfShared` must. Structs passed by value become pointers
+/// Runs before inlining, as `keepFactsOfSharedMemory` must. Structs passed by value become pointers
 /// into the argument block, which nothing may change.
 void prepareArguments(llvm::Function &kernel, const KernelInfo &info, const Variant &variant);
 

@@ -1,7 +1,9 @@
 #include "cpu/array_uses.h"
 
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -12,6 +14,22 @@ bool isWholeBytes(Type *type) {
   Type *element = type->getScalarType();
   const uint64_t bits = element->getPrimitiveSizeInBits();
   return type->isPointerTy() || (bits >= 8 && isPowerOf2_64(bits));
+}
+
+/// What is sure to divide the distance of a pointer from the one that it is made of.
+Align alignmentOfStep(const Instruction &pointer) {
+  Align alignment(Value::MaximumAlignment);
+  const auto *element = dyn_cast<GetElementPtrInst>(&pointer);
+  if (!element) return alignment;
+  const DataLayout &layout = pointer.getDataLayout();
+  SmallMapVector<Value *, APInt, 4> indices;
+  APInt offset(64, 0);
+  element->collectOffset(layout, 64, indices, offset);
+  for (const auto &[index, scale] : indices) {
+    const unsigned zeros = computeKnownBits(index, layout).countMinTrailingZeros();
+    alignment = commonAlignment(alignment, scale.shl(std::min(zeros, 64U)).getZExtValue());
+  }
+  return commonAlignment(alignment, offset.getZExtValue());
 }
 
 } // namespace
@@ -25,6 +43,25 @@ ArrayUses::ArrayUses(AllocaInst &slot) {
       for (Value *choice : pointer->operands())
         allVisible &= !choice->getType()->isPointerTy() || isa<UndefValue>(choice) ||
                       pointers.contains(dyn_cast<Instruction>(choice));
+  proveAlignments(slot.getAlign());
+}
+
+void ArrayUses::proveAlignments(Align ofStart) {
+  for (Instruction *pointer : pointers)
+    alignments_[pointer] = std::min(ofStart, alignmentOfStep(*pointer));
+  for (SmallVector<Instruction *> pending(pointers.getArrayRef()); !pending.empty();) {
+    Instruction *pointer = pending.pop_back_val();
+    for (User *user : pointer->users())
+      if (const auto known = alignments_.find(user);
+          known != alignments_.end() && known->second > alignments_[pointer]) {
+        known->second = alignments_[pointer];
+        pending.push_back(cast<Instruction>(user));
+      }
+  }
+}
+
+Align ArrayUses::alignmentOf(const Instruction &access) const {
+  return alignments_.at(getLoadStorePointerOperand(&access));
 }
 
 void ArrayUses::note(const Use &use) {

@@ -16,8 +16,15 @@ struct ArrayUses {
   /// Whether that is all, but for comparisons, and those pointers never point elsewhere.
   bool allVisible = true;
 
+  /// What is sure to divide the offset of a load or store. The access's own alignment is only a
+  /// claim of the program's.
+  llvm::Align alignmentOf(const llvm::Instruction &access) const;
+
 private:
   void note(const llvm::Use &use);
+  void proveAlignments(llvm::Align ofStart);
+
+  llvm::DenseMap<const llvm::Value *, llvm::Align> alignments_;
 };
 
 /// Emits the distance in bytes of pointers from the starts of arrays whose uses are all visible.

@@ -2,6 +2,7 @@
 
 #include "common/normal_form.h"
 #include "common/sub_groups.h"
+#include "cpu/waiting_loops.h"
 #include "vectoriser/cost_model.h"
 #include "vectoriser/guards.h"
 #include "vectoriser/neighbours.h"
@@ -114,7 +115,9 @@ void widenSubGroups(Region &region, const ItemNumbering &items, FunctionAnalysis
   const auto refuse = [](const char *reason) {
     return weft::Error(CL_OUT_OF_RESOURCES, "a kernel cannot run in sub-groups, since {}", reason);
   };
-  if (!normalise(scalar, analyses)) throw refuse("its loops have no normal form");
+  if (!normalise(scalar, analyses) ||
+      (yieldInWaitingLoops(scalar, analyses) && !normalise(scalar, analyses)))
+    throw refuse("its loops have no normal form");
   const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(scalar));
   const unsigned width = items.subGroupWidth, lanes = std::min(unit.lanes(), width);
   Step step{.lanes = lanes, .vectors = width / lanes};

@@ -45,27 +45,24 @@ uint64_t chooseGranule(const ArrayUses &uses, const AllocaInst &slot) {
 void expand(MemIntrinsic &block, uint64_t granule) {
   const uint64_t length = cast<ConstantInt>(block.getLength())->getZExtValue();
   auto *copy = dyn_cast<MemCpyInst>(&block);
-  Align piece =
-      commonAlignment(std::min(Align(granule), block.getDestAlign().valueOrOne()), length);
-  if (copy) piece = std::min(piece, copy->getSourceAlign().valueOrOne());
+  const Align piece = commonAlignment(Align(granule), length), any(1);
 
   BasicBlock *before = block.getParent(), *after = before->splitBasicBlock(&block);
   before->getTerminator()->eraseFromParent();
   IRBuilder<> builder(before);
   Type *type = builder.getIntNTy(piece.value() * 8);
   if (length)
-    emitLoop(builder, builder.getInt64(0), builder.getInt64(length), piece.value(), "byte",
-             [&](Value *offset) {
-               Value *value =
-                   copy ? builder.CreateAlignedLoad(
-                              type, builder.CreatePtrAdd(copy->getRawSource(), offset), piece)
-                        : builder.CreateBitCast(
-                              builder.CreateVectorSplat(piece.value(),
-                                                        cast<MemSetInst>(block).getValue()),
-                              type);
-               builder.CreateAlignedStore(value, builder.CreatePtrAdd(block.getRawDest(), offset),
-                                          piece);
-             });
+    emitLoop(
+        builder, builder.getInt64(0), builder.getInt64(length), piece.value(), "byte",
+        [&](Value *offset) {
+          Value *value =
+              copy ? builder.CreateAlignedLoad(
+                         type, builder.CreatePtrAdd(copy->getRawSource(), offset), any)
+                   : builder.CreateBitCast(builder.CreateVectorSplat(
+                                               piece.value(), cast<MemSetInst>(block).getValue()),
+                                           type);
+          builder.CreateAlignedStore(value, builder.CreatePtrAdd(block.getRawDest(), offset), any);
+        });
   builder.CreateBr(after);
   block.eraseFromParent();
 }
@@ -78,12 +75,12 @@ public:
               Value *count)
       : slot_(slot), memory_(memory), granule_(granule), index_(index), count_(count) {}
 
-  void rewrite(Instruction &access) {
+  /// `known` divides the offset of the access.
+  void rewrite(Instruction &access, Align known) {
     Value *offset = offsets_.of(getLoadStorePointerOperand(&access));
     IRBuilder<> builder(&access);
     Type *type = getLoadStoreType(&access);
     const uint64_t size = slot_.getDataLayout().getTypeStoreSize(type);
-    const Align known = std::min(getLoadStoreAlignment(&access), slot_.getAlign());
     const Align piece = commonAlignment(std::min(known, Align(granule_)), size);
     const auto address = [&](uint64_t i) {
       return addressOf(builder, builder.CreateAdd(offset, builder.getInt64(i * piece.value())),
@@ -152,7 +149,9 @@ void place(AllocaInst &slot, const ItemNumbering &items) {
     const uint64_t granule = chooseGranule(uses, slot);
     for (MemIntrinsic *block : uses.blocks) expand(*block, granule);
     Interleaver interleaver(slot, memory, granule, index, count);
-    for (Instruction *access : ArrayUses(slot).accesses) interleaver.rewrite(*access);
+    const ArrayUses expanded(slot);
+    for (Instruction *access : expanded.accesses)
+      interleaver.rewrite(*access, expanded.alignmentOf(*access));
     slot.replaceAllUsesWith(&memory); // for comparisons
   } else {
     slot.replaceAllUsesWith(builder.CreateGEP(memory.getValueType(), &memory, index));

@@ -17,17 +17,14 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-SmallVector<BarrierEdge> isolateBarriers(Function &kernel) {
+SmallVector<BarrierEdge> isolateBarriers(ArrayRef<Instruction *> calls) {
   SmallVector<BarrierEdge> barriers;
-  const auto calls =
-      to_vector(make_pointer_range(make_filter_range(instructions(kernel), isBarrier)));
   // From the end, so that each instruction of a long block is moved only thrice.
   for (Instruction *call : reverse(calls)) {
     BasicBlock *arrive = call->getParent()->splitBasicBlock(call, "arrive");
     BasicBlock *resume = arrive->splitBasicBlock(call, "resume");
     resume->splitBasicBlock(call, "after.barrier");
     barriers.push_back({arrive, resume, kindOf(*call)});
-    call->eraseFromParent();
   }
   std::ranges::reverse(barriers);
   return barriers;
@@ -72,7 +69,9 @@ public:
 private:
   void separateRegions(FunctionAnalysisManager &analyses) {
     const bool analysable = normalise(kernel_, analyses);
-    barriers_ = isolateBarriers(kernel_);
+    const auto calls =
+        to_vector(make_pointer_range(make_filter_range(instructions(kernel_), isBarrier)));
+    barriers_ = isolateBarriers(calls);
     for (const auto &[index, barrier] : enumerate(barriers_))
       regionAfter_[barrier.arrive] = index + 1;
 
@@ -87,6 +86,7 @@ private:
         if (barrier.kind == BarrierKind::Meeting)
           convergent &= shapes->schedule().isConvergent(*barrier.arrive);
     }
+    for (Instruction *call : calls) call->eraseFromParent();
     carryAcrossBarriers(
         kernel_, barriers_, [&](const Value *value) { return uniform.contains(value); }, items_);
     if (!convergent) running_ = &createWord(Scope::Item, "running");

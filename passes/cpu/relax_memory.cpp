@@ -18,21 +18,9 @@ bool isLocal(const Value *pointer) {
 }
 
 template <class Access> void relax(Access &access) {
-  if (isLocal(access.getPointerOperand())) {
-    access.setAtomic(AtomicOrdering::NotAtomic);
-    access.setVolatile(false);
-  }
-  if (const auto *vector = dyn_cast<VectorType>(getLoadStoreType(&access));
-      vector && access.getPointerAddressSpace() != AddressSpace::Private)
-    access.setAlignment(std::min(access.getAlign(),
-                                 access.getDataLayout().getABITypeAlign(vector->getElementType())));
-}
-
-void relax(MemIntrinsic &block) {
-  const Align word(4);
-  block.setDestAlignment(std::min(block.getDestAlign().valueOrOne(), word));
-  if (auto *copy = dyn_cast<MemTransferInst>(&block))
-    copy->setSourceAlignment(std::min(copy->getSourceAlign().valueOrOne(), word));
+  if (!isLocal(access.getPointerOperand())) return;
+  access.setAtomic(AtomicOrdering::NotAtomic);
+  access.setVolatile(false);
 }
 
 void exchangeHalves(IRBuilderBase &builder, Value *pointer, Value *expected, Value *desired,
@@ -55,8 +43,6 @@ PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManag
       relax(*load);
     } else if (auto *store = dyn_cast<StoreInst>(&instruction)) {
       relax(*store);
-    } else if (auto *block = dyn_cast<MemIntrinsic>(&instruction)) {
-      relax(*block);
     } else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) {
       if (isLocal(update->getPointerOperand()))
         lowerAtomicRMWInst(update);

@@ -19,9 +19,8 @@ uint64_t elementCount(const AllocaInst &slot, const Instruction &access) {
   const DataLayout &layout = slot.getDataLayout();
   Type *type = getLoadStoreType(&access);
   const uint64_t size = layout.getTypeStoreSize(type);
-  const bool isAligned = std::min(getLoadStoreAlignment(&access), slot.getAlign()) >= size;
   const bool isPlain = !access.isVolatile() && !access.isAtomic() && !type->isVectorTy();
-  return isAligned && isPlain ? *slot.getAllocationSize(layout) / size : 0;
+  return isPlain ? *slot.getAllocationSize(layout) / size : 0;
 }
 
 void sweep(Instruction &access, AllocaInst &slot, Value *wideOffset) {
@@ -58,7 +57,9 @@ bool sweepShortArrays(Function &kernel, FunctionAnalysisManager &analyses) {
       const ArrayUses uses(*slot);
       for (Instruction *access : uses.accesses)
         if (const uint64_t count = uses.allVisible ? elementCount(*slot, *access) : 0;
-            count && double(count) <= elementsPerLane * unit.lanes())
+            count && double(count) <= elementsPerLane * unit.lanes() &&
+            uses.alignmentOf(*access) >=
+                kernel.getDataLayout().getTypeStoreSize(getLoadStoreType(access)))
           found.emplace_back(slot, access);
     }
     return found;

@@ -1,6 +1,6 @@
 #include "ptx/arguments.h"
 
-#include "common/restrict.h"
+#include "common/facts.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -30,7 +30,7 @@ SmallVector<unsigned> settleAliasing(Function &kernel, const KernelInfo &info,
       restricted.push_back(argument.getArgNo());
     }
 
-  dropRestrictIfShared(*kernel.getParent(), info.uses);
+  if (info.uses.barriers || info.uses.synchronisation) keepFactsOfSharedMemory(*kernel.getParent());
   return restricted;
 }
 

@@ -10,7 +10,7 @@ namespace weft::ptx {
 /// Leaves `noalias` where it holds for all the threads together, and returns the arguments that
 /// are `restrict`, or as good as: distinct buffers, and structs.
 ///
-/// Runs before inlining, as `dropRestrictIfShared` must.
+/// Runs before inlining, as `keepFactsOfSharedMemory` must.
 llvm::SmallVector<unsigned> settleAliasing(llvm::Function &kernel, const KernelInfo &info,
                                            const Variant &variant);
 

@@ -99,7 +99,6 @@ void emitLaneByLane(WideBuilder &builder, Instruction &instruction, unsigned fir
                              : builder.assemble(operand->getType(), components);
   }
   builder.Insert(copy);
-  copy->dropUnknownNonDebugMetadata();
   for (const auto &[index, array] : enumerate(results))
     array.setLane(lane, builder.component(copy, index));
 

@@ -1,6 +1,7 @@
 #include "vectoriser/shape_analysis.h"
 
 #include "common/sub_groups.h"
+#include "common/synchronisation.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -19,7 +20,8 @@ ShapeAnalysis::ShapeAnalysis(Function &function, const Step &step, const Variant
   solve();
 }
 
-ShapeAnalysis::ShapeAnalysis(Function &function) : schedule_(function), wholeGroup_(true) {
+ShapeAnalysis::ShapeAnalysis(Function &function)
+    : schedule_(function), wholeGroup_(true), synchronisedReads_(findSynchronisedReads(function)) {
   solve();
 }
 
@@ -90,7 +92,8 @@ Shape ShapeAnalysis::evaluate(const Instruction &instruction) const {
         (primitive == Primitive::SubGroupReduce && collective.hasOneCluster(step_.width())))
       return {};
   }
-  if (runsOncePerItem(instruction)) return Shape::independent();
+  if (runsOncePerItem(instruction) || synchronisedReads_.contains(&instruction))
+    return Shape::independent();
   const Shape shape = deriveShape(
       instruction, [&](const Value *operand) { return (*this)[operand]; }, step_.lanes,
       step_.width());

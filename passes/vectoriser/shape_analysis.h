@@ -46,6 +46,8 @@ private:
   Variant variant_;
   BlockSet guards_;
   bool wholeGroup_ = false;
+  /// The lanes of a step read memory at one time, but the work-items of a group do not.
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> synchronisedReads_;
   llvm::DenseMap<const llvm::Value *, Shape> shapes_;
 };
 

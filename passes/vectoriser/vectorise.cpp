@@ -3,6 +3,7 @@
 #include "vectoriser/vectorise.h"
 
 #include "common/sub_groups.h"
+#include "common/synchronisation.h"
 #include "vectoriser/guards.h"
 #include "vectoriser/widen_instruction.h"
 
@@ -313,10 +314,6 @@ bool fitsVectors(Type *type) {
 }
 
 } // namespace
-
-bool watchesOthers(const Instruction &instruction) {
-  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
-}
 
 const char *findObstacle(const ShapeAnalysis &shapes) {
   const Schedule &schedule = shapes.schedule();

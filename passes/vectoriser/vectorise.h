@@ -6,9 +6,6 @@
 
 namespace weft {
 
-/// Whether the instruction can see what other work-items do while its loop runs.
-bool watchesOthers(const llvm::Instruction &instruction);
-
 /// Why a function in normal form has to run one work-item at a time, or null if it need not.
 const char *findObstacle(const ShapeAnalysis &shapes);
 

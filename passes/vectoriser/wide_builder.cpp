@@ -1,5 +1,7 @@
 #include "vectoriser/wide_builder.h"
 
+#include "common/facts.h"
+
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
@@ -158,14 +160,9 @@ Value *WideBuilder::anyInRow(unsigned row) {
   return anyOf(ArrayRef(mask).slice(row * step.vectors, step.vectors));
 }
 
-Value *WideBuilder::insertCopy(Instruction *copy) {
-  copy->dropUnknownNonDebugMetadata();
+Value *WideBuilder::insertCopy(Instruction *copy, bool standsForOthers) {
   // Inactive lanes may overflow where active ones are known not to.
-  if (!mask.empty()) {
-    if (!isa<FPMathOperator>(copy)) copy->dropPoisonGeneratingFlags();
-    copy->dropPoisonGeneratingReturnAttributes();
-    copy->dropUBImplyingAttrsAndMetadata();
-  }
+  keepValidFacts(*copy, standsForOthers || !mask.empty() ? Change::Speculated : Change::Reordered);
   return Insert(copy);
 }
 

@@ -69,8 +69,8 @@ public:
   llvm::Value *allOf(llvm::ArrayRef<llvm::Value *> masks);
   llvm::Value *anyInRow(unsigned row);
 
-  /// Inserts the wide or the scalar copy of an instruction.
-  llvm::Value *insertCopy(llvm::Instruction *copy);
+  /// Inserts the wide or the scalar copy of an instruction, with the facts that still hold for it.
+  llvm::Value *insertCopy(llvm::Instruction *copy, bool standsForOthers = false);
 
   llvm::BasicBlock *createBlock(const llvm::Twine &name);
   llvm::AllocaInst *createVariable(llvm::Type *type);

@@ -48,7 +48,16 @@ private:
         !isSafeToSpeculativelyExecute(&instruction_))
       copy->setOperand(1, builder_.CreateSelect(builder_.anyInRow(row), copy->getOperand(1),
                                                 ConstantInt::get(copy->getType(), 1)));
-    return builder_.insertCopy(copy);
+    return builder_.insertCopy(copy, /*standsForOthers=*/mayBePoisonAlone());
+  }
+
+  /// Whether a row's first work-item may have poison where another has a value that it uses, as
+  /// when `l - d` has been hoisted out of `if (l >= d)`. Not if poison would be undefined
+  /// behaviour.
+  bool mayBePoisonAlone() const {
+    const auto varies = [&](Value *operand) { return !builder_.shapes[operand].isUniformInRow(); };
+    return instruction_.hasPoisonGeneratingAnnotations() &&
+           any_of(instruction_.operands(), varies) && !programUndefinedIfPoison(&instruction_);
   }
 
   Components operand(unsigned index, unsigned part) {

@@ -2,9 +2,11 @@ weft_add_test(compiler-tests SOURCES
   barriers_test.cpp
   cache_test.cpp
   edge_groups_test.cpp
+  facts_test.cpp
   front_end_test.cpp
   generic_test.cpp
   huge_kernels_test.cpp
+  locks_test.cpp
   optimisations_test.cpp
   stored_binary_test.cpp
   sub_groups_test.cpp

@@ -1,6 +1,7 @@
 // weft-opt: runs Weft's passes and LLVM's on an IR file, one by one, and prints the result.
 
 #include "common/check_program.h"
+#include "common/facts.h"
 #include "common/guard_division.h"
 #include "common/kernel_metadata.h"
 #include "common/normal_form.h"
@@ -20,6 +21,7 @@
 #include "cpu/short_products.h"
 #include "cpu/shuffles.h"
 #include "cpu/sub_groups.h"
+#include "cpu/waiting_loops.h"
 #include "images/bind_images.h"
 #include "images/lower_images.h"
 #include "ptx/address_spaces.h"
@@ -179,6 +181,7 @@ const std::map<StringRef, Action> weftPasses{
   {"print-metadata", [](Runner &r) { printMetadata(r.info); }},
   {"guard-division", onEach<GuardDivisionPass>()},
   {"normalise", onEach([](Runner &r, Function &f) { normalise(f, r.analyses); })},
+  {"forget-alignment", [](Runner &r) { forgetAlignment(*r.kernel.getParent()); }},
   {"lower-images", onEach([](Runner &r, Function &f) {
     LowerImagesPass({.smallImages = ordinary}).run(f, r.analyses); })},
 
@@ -200,6 +203,8 @@ const std::map<StringRef, Action> weftPasses{
     r.graph = cutAtBarriers(r.kernel, r.items, r.analyses);
     r.current.clear();
     for (const weft::Region &region : r.graph.regions) r.current.push_back(region.main.function); }},
+  {"waiting-loops", onEach([](Runner &r, Function &f) {
+    if (normalise(f, r.analyses)) yieldInWaitingLoops(f, r.analyses); })},
   {"choose-steps", [](Runner &r) {
     for (weft::Region &region : r.graph.regions) vectoriseRegion(region, r.items, r.analyses);
     r.current.clear(); }},

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Function.h>
+
+/// The ways in which work-items wait for each other: barriers, and loops around atomic reads.
+namespace weft {
+
+enum class BarrierKind {
+  Meeting, ///< As in the source: every work-item that has not returned reaches it.
+  Pause,   ///< Reached, in step, by the work-items that are still in a loop. See `loop_order.h`.
+  Stop,    ///< Reached by any work-items, at any time. They go on before the next meeting.
+};
+
+void addBarrier(llvm::BasicBlock::iterator place, BarrierKind kind = BarrierKind::Meeting);
+BarrierKind kindOf(const llvm::Instruction &barrier);
+
+/// Whether the instruction can see what other work-items do while it runs.
+bool watchesOthers(const llvm::Instruction &instruction);
+
+/// The reads that may give the work-items of a group different values from one address.
+///
+/// That takes a write between two of them. Without a data race, the later work-item has learnt of
+/// the write since the last barrier, as by taking a lock. So these are the reads that follow one
+/// which watches others, with no meeting in between.
+llvm::SmallPtrSet<const llvm::Instruction *, 8> findSynchronisedReads(const llvm::Function &kernel);
+
+} // namespace weft
