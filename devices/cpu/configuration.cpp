@@ -6,14 +6,8 @@
 
 #include <fmt/format.h>
 
-#include <strings.h>
-
-#include <charconv>
-
 namespace weft::cpu {
 namespace {
-
-constexpr unsigned maxThreads = 4096;
 
 struct InstructionSet {
   const char *name;
@@ -38,32 +32,19 @@ std::vector<InstructionSet> instructionSets() {
 
 InstructionSet chooseInstructionSet(driver::Host &host, Target &target) {
   const std::vector<InstructionSet> sets = instructionSets();
-  const std::string wanted = settings::cpuInstructionSet.value();
-  if (wanted.empty()) return sets.back();
+  const std::optional<std::string> wanted = settings::cpuInstructionSet.value();
+  if (!wanted) return sets.back();
   std::vector<std::string_view> names;
   for (const InstructionSet &set : sets) {
-    if (strcasecmp(wanted.c_str(), set.name) == 0) {
+    if (wanted == set.name) {
       target.architecture = set.name;
       return set;
     }
     names.emplace_back(set.name);
   }
   host.note(fmt::format("{} is '{}', which is ignored; this processor runs: {}",
-                        settings::cpuInstructionSet.name, wanted, fmt::join(names, ", ")));
+                        settings::cpuInstructionSet.name, *wanted, fmt::join(names, ", ")));
   return sets.back();
-}
-
-unsigned chooseThreads(const Machine &machine, driver::Host &host) {
-  const std::string wanted = settings::cpuThreads.value();
-  if (wanted.empty()) return machine.processors;
-  unsigned threads = 0;
-  const char *end = wanted.data() + wanted.size();
-  if (std::from_chars(wanted.data(), end, threads).ptr == end && threads >= 1 &&
-      threads <= maxThreads)
-    return threads;
-  host.note(fmt::format("{} is '{}', which is ignored; it must be a number from 1 to {}",
-                        settings::cpuThreads.source(), wanted, maxThreads));
-  return machine.processors;
 }
 
 /// The maker's PCI vendor id.
@@ -85,7 +66,7 @@ driver::Properties describeDevice(const Machine &machine, driver::Host &host) {
   device.svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
 
-  device.computeUnits = chooseThreads(machine, host);
+  device.computeUnits = settings::cpuThreads.value().value_or(machine.processors);
   device.partitions = true;
   device.affinityDomains = Units{machine.allowed, 0, device.computeUnits}.affinityDomains();
   device.clockMegahertz = machine.megahertz;

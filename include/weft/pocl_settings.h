@@ -1,25 +1,14 @@
 #pragma once
 
+#include "weft/setting_values.h"
+
 #include <array>
-#include <cctype>
-#include <cstdlib>
-#include <string>
-#include <string_view>
 
 /// PoCL's variables, each of which stands in for one of Weft's while that is unset.
 namespace weft::settings::pocl {
 
-/// The words of a list of device names, in lower case, each passed to `use`.
-template <class Use> void forEachDevice(std::string_view list, Use use) {
-  std::string name;
-  for (const unsigned char letter : std::string(list) + ' ') {
-    if (letter != ',' && !std::isspace(letter)) {
-      name += static_cast<char>(std::tolower(letter));
-    } else if (!name.empty()) {
-      use(name);
-      name.clear();
-    }
-  }
+inline std::vector<std::string> devicesIn(std::string_view list) {
+  return parseNames(list).value_or(std::vector<std::string>());
 }
 
 inline bool isThreadedCpu(std::string_view name) { return name == "cpu" || name == "pthread"; }
@@ -29,21 +18,19 @@ inline bool isSerialCpu(std::string_view name) { return name == "basic" || name 
 inline std::string deviceNames(std::string_view list) {
   std::string names;
   unsigned cards = 0;
-  forEachDevice(list, [&](std::string name) {
+  for (std::string &name : devicesIn(list)) {
     if (isThreadedCpu(name) || isSerialCpu(name)) name = "cpu";
     if (name == "cuda") name += ':' + std::to_string(cards++);
     names += names.empty() ? name : ' ' + name;
-  });
+  }
   return names;
 }
 
 inline std::string threadsOfDevices(std::string_view list) {
-  if (const char *own = std::getenv("WEFT_DEVICES"); own && *own) return {};
-  bool serial = false, threaded = false;
-  forEachDevice(list, [&](std::string_view name) {
-    serial |= isSerialCpu(name);
-    threaded |= isThreadedCpu(name);
-  });
+  if (parseNames(textOf("WEFT_DEVICES"))) return {};
+  const std::vector<std::string> names = devicesIn(list);
+  const bool serial = std::ranges::any_of(names, isSerialCpu);
+  const bool threaded = std::ranges::any_of(names, isThreadedCpu);
   return serial && !threaded ? "1" : "";
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/log.h"
 
 #include "runtime/context.h"
-#include "weft/settings.h"
 
 #include <cstdio>
 
@@ -32,24 +31,8 @@ cl_int report(std::string_view subject, Listener listener, cl_int code,
 
 } // namespace
 
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char &letter : lower)
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  return lower;
-}
-
-std::optional<LogLevel> parseLogLevel(std::string_view text) {
-  const std::string name = lowerCase(text);
-  if (name.empty() || name == "off" || name == "0") return LogLevel::Off;
-  if (name == "error" || name == "1") return LogLevel::Error;
-  if (name == "info" || name == "2") return LogLevel::Info;
-  return std::nullopt;
-}
-
 void log(LogLevel level, std::string_view sentence) {
-  // Whoever misspells the level still wants a log, and the platform notes the mistake in it.
-  static const LogLevel wanted = parseLogLevel(settings::log.value()).value_or(LogLevel::Error);
+  static const LogLevel wanted = settings::log.value().value_or(LogLevel::Off);
   if (level <= wanted)
     std::fprintf(stderr, "weft: %.*s\n", static_cast<int>(sentence.size()), sentence.data());
 }

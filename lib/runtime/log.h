@@ -1,9 +1,9 @@
 #pragma once
 
+#include "weft/settings.h"
+
 #include <CL/cl.h>
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace weft {
@@ -16,10 +16,7 @@ struct Listener {
   void *data = nullptr;
 };
 
-enum class LogLevel { Off, Error, Info };
-
-/// The level that a value of WEFT_LOG names, if any.
-std::optional<LogLevel> parseLogLevel(std::string_view text);
+using settings::LogLevel;
 
 /// Prints a line on standard error, if WEFT_LOG asks for its level.
 void log(LogLevel level, std::string_view sentence);
@@ -28,7 +25,5 @@ void log(LogLevel level, std::string_view sentence);
 /// being handled. Returns the exception's OpenCL code.
 cl_int reportException(std::string_view subject, const Context *context) noexcept;
 cl_int reportException(std::string_view subject, Listener listener) noexcept;
-
-std::string lowerCase(std::string_view text);
 
 } // namespace weft

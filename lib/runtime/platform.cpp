@@ -8,18 +8,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
 
 namespace weft {
 namespace {
-
-std::vector<std::string> splitSelectors(std::string_view setting) {
-  std::string text = lowerCase(setting);
-  std::ranges::replace(text, ',', ' ');
-  std::istringstream words(text);
-  return {std::istream_iterator<std::string>(words), {}};
-}
 
 // Made at load time: a forked child could inherit the lock of a static that is made at first use.
 Platform &platform = *new Platform;
@@ -51,20 +42,11 @@ const std::string &Platform::notes() {
 void Platform::findDevices() {
   const ForkGate::Pass pass = holdBackFork();
   const DefaultFloatingPoint floatingPoint;
-  if (const std::string level = settings::log.value(); !parseLogLevel(level))
-    note(fmt::format("{} is '{}', but must be off, error or info", settings::log.name, level));
-  if (const std::string cache = settings::cache.value();
-      !cache.empty() && cache != "0" && cache != "1")
-    note(fmt::format("{} is '{}', which is ignored; it must be 0 or 1", settings::cache.source(),
-                     cache));
-  if (const std::string size = settings::cacheSize.value(); !size.empty() && !parseBytes(size))
-    note(fmt::format("{} is '{}', which is ignored; it must be a size such as 500M or 2G",
-                     settings::cacheSize.name, size));
+  for (const std::string &sentence : settings::refusals()) note(sentence);
 
   const std::vector<std::string> drivers = installedDrivers();
   if (drivers.empty()) note("there is no driver in lib/weft/drivers beside Weft's library");
-  const std::vector<std::string> selectors = splitSelectors(settings::devices.value());
-  for (const std::string &selector : selectors.empty() ? drivers : selectors)
+  for (const std::string &selector : settings::devices.value().value_or(drivers))
     select(selector, drivers);
 
   if (!readsSpirv())
@@ -80,7 +62,8 @@ void Platform::select(const std::string &selector, const std::vector<std::string
   const std::string driverName = selector.substr(0, selector.find(':'));
   if (!std::ranges::binary_search(drivers, driverName))
     return note(fmt::format("{} names the unknown device '{}'; the valid names are: {}",
-                            settings::devices.source(), selector, fmt::join(drivers, ", ")));
+                            settings::devices.inForce()->variable, selector,
+                            fmt::join(drivers, ", ")));
 
   std::vector<std::string> valid{driverName};
   for (const Ref<Device> &device : devicesOf(driverName)) {
@@ -91,7 +74,7 @@ void Platform::select(const std::string &selector, const std::vector<std::string
   }
   if (std::ranges::count(valid, selector) == 0)
     note(fmt::format("{} names the unknown device '{}'; the valid names for that driver are: {}",
-                     settings::devices.source(), selector, fmt::join(valid, ", ")));
+                     settings::devices.inForce()->variable, selector, fmt::join(valid, ", ")));
 }
 
 const std::vector<Ref<Device>> &Platform::devicesOf(const std::string &driverName) {

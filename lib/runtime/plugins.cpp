@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <mutex>
 
@@ -61,9 +60,10 @@ void *loadSymbol(const fs::path &library, const char *name, cl_int failureCode) 
 
 void chooseDiagnostics(CompilerSettings &chosen) {
   using enum CompilerSettings::Explain;
-  if (settings::explain.isOn())
-    chosen.explain = settings::explain.value() == "launch" ? AtLaunch : InLog;
-  chosen.keepsLines = settings::check.isOn() || settings::explain.isOn();
+  const auto explain = settings::explain.value().value_or(settings::Explain::Off);
+  if (explain != settings::Explain::Off)
+    chosen.explain = explain == settings::Explain::AtLaunch ? AtLaunch : InLog;
+  chosen.keepsLines = settings::check.isOn() || chosen.explain != Never;
   if (timeline::isOn()) chosen.onGenerated = timeline::addCode;
 }
 
@@ -92,7 +92,7 @@ const Compiler &compiler() {
     auto *create = reinterpret_cast<CompilerFactory *>(loadSymbol(
         partsFolder / compilerLibrary, compilerFactorySymbol, CL_COMPILER_NOT_AVAILABLE));
     CompilerSettings chosen{.cacheFolder = settings::cacheFolder(), .forkGate = &forkGate};
-    chosen.cacheBytes = parseBytes(settings::cacheSize.value()).value_or(chosen.cacheBytes);
+    chosen.cacheBytes = settings::cacheSize.value().value_or(chosen.cacheBytes);
     if (hasSpirvHelper) chosen.spirvHelper = partsFolder / spirv::helperProgram;
     chooseDiagnostics(chosen);
     return create(chosen);
@@ -106,16 +106,5 @@ bool compilerIsInstalled() {
 }
 
 bool readsSpirv() { return hasSpirvHelper; }
-
-std::optional<uint64_t> parseBytes(std::string_view text) {
-  constexpr std::pair<std::string_view, int> units[] = {{"", 0}, {"k", 10}, {"m", 20}, {"g", 30}};
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const std::string suffix = lowerCase(text.substr(end - text.data()));
-  for (const auto &[name, shift] : units)
-    if (error == std::errc() && suffix == name && number <= UINT64_MAX >> shift)
-      return number << shift;
-  return std::nullopt;
-}
 
 } // namespace weft

@@ -24,7 +24,4 @@ bool compilerIsInstalled();
 /// Whether the SPIR-V helper is installed too. OpenCL 3.1 depends on it.
 bool readsSpirv();
 
-/// A size as WEFT_CACHE_SIZE has it, or nothing if the text is not one.
-std::optional<uint64_t> parseBytes(std::string_view text);
-
 } // namespace weft

@@ -14,7 +14,7 @@ constexpr const char *sourceName = "program.cl";
 std::string withAddedOptions(const std::string &options) {
   const ForkGate::Pass pass = holdBackFork();
   // Never destroyed, since the application's exit handlers may still build.
-  static const std::string &added = *new std::string(settings::buildOptions.value());
+  static const std::string &added = *new std::string(settings::buildOptions.value().value_or(""));
   return added.empty() ? options : options + ' ' + added;
 }
 

@@ -126,7 +126,7 @@ private:
   };
 
   void start() {
-    path_ = settings::trace.value();
+    path_ = settings::trace.value().value_or("");
     if (path_.empty()) return;
     for (size_t at; (at = path_.find("%p")) != std::string::npos;)
       path_.replace(at, 2, std::to_string(getpid()));
@@ -190,7 +190,7 @@ Slice compilerSlice(std::string_view step, std::string_view subject, bool fromCa
 bool isOn() {
   static const bool wanted = [] {
     if (settings::stats.isOn()) std::atexit([] { perProcess<Recorder>().printTotals(); });
-    return settings::stats.isOn() || !settings::trace.value().empty();
+    return settings::stats.isOn() || !settings::trace.value().value_or("").empty();
   }();
   return wanted;
 }

@@ -145,9 +145,9 @@ void fuzzSettings(StringRef input) {
   Platform platform;
   for (const Device *device : platform.devices())
     require(device->properties().computeUnits >= 1 && device->properties().computeUnits <= 4096);
-  require(!platform.devices().empty() || !platform.notes().empty() ||
-          !settings::devices.value().empty());
-  parseLogLevel(input);
+  require(!platform.devices().empty() || !platform.notes().empty() || settings::devices.value());
+  settings::parseLogLevel(input);
+  settings::parseTraceFile(input);
   settings::cacheFolder();
   for (const char *name : names) unsetenv(name);
 }

@@ -44,6 +44,20 @@ TEST(RunCommand, TurnsOptionsIntoVariables) {
             fmt::format("3\n0\n{}/a b\n-D A=1\n0\n", fs::canonical(scratchFolder()).string()));
 }
 
+TEST(RunCommand, ReadsItsOptionsAsTheVariablesAreRead) {
+  EXPECT_EQ(run("--threads ' 3' --cache-dir='~/c' --trace off -- printenv WEFT_CPU_THREADS "
+                "WEFT_CACHE_DIR WEFT_TRACE",
+                "HOME=/home/me"),
+            "3\n/home/me/c\noff\n0\n");
+  EXPECT_EQ(
+      run("--threads all -- printenv WEFT_CPU_THREADS", "WEFT_CPU_THREADS=1"),
+      "weft: --threads is 'all', which is ignored; it must be a number from 1 to 4096\n1\n0\n");
+  EXPECT_EQ(run("-- printenv PYOPENCL_NO_CACHE",
+                "unset PYOPENCL_NO_CACHE; WEFT_CHECK=no WEFT_EXPLAIN=false"),
+            "1\n")
+      << "printenv finds no such variable";
+}
+
 TEST(RunCommand, EndsAsTheProgramOrAShellWould) {
   EXPECT_EQ(run("-- sh -c 'exit 7'"), "7\n");
   EXPECT_EQ(run("-- ./absent"), "weft: cannot run ./absent: No such file or directory\n127\n");

@@ -52,6 +52,77 @@ TEST(PoclSettings, AreAllInTheManualAsTheTableHasThem) {
   EXPECT_EQ(documented, expected);
 }
 
+TEST(Settings, TakeTheUsualWordsForOnAndOff) {
+  for (const settings::Switch &setting : {settings::check, settings::cache, settings::stats}) {
+    const auto isOnWith = [&](const char *text) {
+      setenv(setting.name, text, 1);
+      return setting.isOn();
+    };
+    for (const char *on : {"1", "on", "ON", "yes", "Y", "True", "enabled", " 1", "\ttrue\r"})
+      EXPECT_TRUE(isOnWith(on)) << on;
+    for (const char *off : {"0", "off", "Off", "no", "n", "FALSE", "disable", "0 ", "no\r\n"})
+      EXPECT_FALSE(isOnWith(off)) << off;
+    for (const char *other : {"", " ", "2", "maybe", "o n", "offf"})
+      EXPECT_EQ(isOnWith(other), setting.isOnWhenUnset) << other;
+    unsetenv(setting.name);
+  }
+}
+
+TEST(Settings, TakeSizesWithTheUsualUnits) {
+  const std::pair<std::string_view, uint64_t> sizes[] = {{"0", 0},
+                                                         {"off", 0},
+                                                         {"1", 1},
+                                                         {"1000 B", 1000},
+                                                         {"2k", 2048},
+                                                         {"3KB", 3072},
+                                                         {"512 MiB", 1 << 29},
+                                                         {"1GB", 1 << 30},
+                                                         {"1.5g", 3 << 29},
+                                                         {".5 Gb", 1 << 29},
+                                                         {"2T", uint64_t{1} << 41}};
+  for (const auto &[text, bytes] : sizes) EXPECT_EQ(settings::parseSize(text), bytes) << text;
+  for (const char *other :
+       {"on", "G", "-1", "1.5", "1e3", "1 GG", "1iB", "1 G B", "inf", "nan", "0x10", "16777216T"})
+    EXPECT_EQ(settings::parseSize(other), std::nullopt) << other;
+}
+
+TEST(Settings, ReportEveryValueThatTheyIgnore) {
+  const std::pair<std::string, std::string> mistakes[] = {{"WEFT_DEVICES", ","},
+                                                          {"WEFT_CPU_THREADS", "many"},
+                                                          {"WEFT_CPU_ISA", "mmx"},
+                                                          {"WEFT_LOG", "loud"},
+                                                          {"WEFT_CACHE_DIR", "~/no home"},
+                                                          {"WEFT_CACHE_SIZE", "big"},
+                                                          {"WEFT_CACHE", "maybe"},
+                                                          {"WEFT_CHECK", "2"},
+                                                          {"WEFT_EXPLAIN", "why"},
+                                                          {"WEFT_TRACE", "~/no home"},
+                                                          {"WEFT_STATS", "all"}};
+  std::string variables = "POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=5";
+  for (const auto &[name, value] : mistakes) variables += fmt::format(" {}='{} '", name, value);
+  const std::string output = probe(variables);
+  for (const auto &[name, value] : mistakes)
+    EXPECT_TRUE(contains(output, fmt::format("{} is '{}', which is ignored; ", name, value)));
+  EXPECT_TRUE(contains(output, "\ncpu:0 threads=5 "));
+  EXPECT_TRUE(output.ends_with("result=42\n")) << "there is no log and no table of times";
+}
+
+TEST(Settings, WriteATimelineOnlyIfItIsWanted) {
+  const fs::path folder = scratchFolder() / "timelines";
+  fs::create_directory(folder);
+  fs::current_path(folder);
+  const auto traceTo = [&](const std::string &value) {
+    probe(
+        fmt::format("WEFT_DEVICES=cpu WEFT_CACHE=0 HOME={} WEFT_TRACE='{}'", word(folder), value));
+  };
+  for (const std::string off : {"0", "off", " "}) traceTo(off);
+  EXPECT_TRUE(fs::is_empty(folder));
+  traceTo("on");
+  traceTo("~/my trace.json\r");
+  EXPECT_TRUE(fs::exists(folder / "weft-trace.json"));
+  EXPECT_TRUE(fs::exists(folder / "my trace.json"));
+}
+
 TEST(PoclSettings, ApplyWhileWeftsOwnAreUnset) {
   const std::pair<std::string, std::string> cases[] = {
       {"POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=5", "cpu:0 threads=5 "},
@@ -61,11 +132,13 @@ TEST(PoclSettings, ApplyWhileWeftsOwnAreUnset) {
       {"POCL_DEVICES='basic cpu' POCL_CPU_MAX_CU_COUNT=5", "cpu:0 threads=5 "},
       {"POCL_DEVICES=basic POCL_CPU_MAX_CU_COUNT=5 WEFT_CPU_THREADS=3", "cpu:0 threads=3 "},
       {"POCL_DEVICES=basic POCL_CPU_MAX_CU_COUNT=5 WEFT_DEVICES=cpu", "cpu:0 threads=5 "},
+      {"POCL_DEVICES=' basic\r' WEFT_DEVICES=' '", "cpu:0 threads=1 "},
+      {"POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=' 5\r'", "cpu:0 threads=5 "},
       {"POCL_DEVICES=cpu WEFT_DEVICES=remote:1", "remote:1 "},
       {"POCL_DEVICES=level0", "POCL_DEVICES names the unknown device 'level0'"},
       {"POCL_DEVICES=cpu POCL_CPU_MAX_CU_COUNT=x",
        "POCL_CPU_MAX_CU_COUNT is 'x', which is ignored"},
-      {"POCL_DEVICES=cpu POCL_KERNEL_CACHE=no", "POCL_KERNEL_CACHE is 'no', which is ignored"},
+      {"POCL_DEVICES=cpu POCL_KERNEL_CACHE=7", "POCL_KERNEL_CACHE is '7', which is ignored"},
   };
   for (const auto &[variables, start] : cases) {
     const std::string output = probe(variables);
@@ -91,7 +164,9 @@ TEST(Settings, AddBuildOptions) {
 TEST(Settings, TurnTheCacheOff) {
   const fs::path folder = scratchFolder() / "unused";
   for (const auto &[variables, used] : {std::pair{"WEFT_CACHE=0", false},
+                                        {"WEFT_CACHE='False\r'", false},
                                         {"POCL_KERNEL_CACHE=0", false},
+                                        {"POCL_KERNEL_CACHE=no WEFT_CACHE=maybe", false},
                                         {"POCL_KERNEL_CACHE=0 WEFT_CACHE=1", true}}) {
     EXPECT_TRUE(
         contains(probe(fmt::format("{} WEFT_CACHE_DIR={}", variables, word(folder))), "result=42"));
@@ -144,13 +219,13 @@ TEST(Settings, ChooseAnInstructionSetThatTheProcessorHas) {
 TEST(Settings, LogOnlyWhatIsAskedFor) {
   const std::string mistake =
       "weft: clFlush: the command queue is null (CL_INVALID_COMMAND_QUEUE)\n";
-  for (const std::string quiet : {"", "0", "off"})
+  for (const std::string quiet : {"", "0", "off", "No", "loud"})
     EXPECT_FALSE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=" + quiet), "weft:"));
   const std::string errors = probe("WEFT_DEVICES=cpu WEFT_LOG=1");
   EXPECT_TRUE(contains(errors, mistake));
   EXPECT_FALSE(contains(errors, "kernel 'k'"));
   EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=Info"), "weft: code for kernel 'k'"));
-  EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu WEFT_LOG=loud"), "weft: WEFT_LOG is 'loud'"));
+  EXPECT_TRUE(contains(probe("WEFT_LOG=true WEFT_STATS=loud"), "weft: WEFT_STATS is 'loud'"));
 }
 
 TEST(Settings, LimitTheCache) {
@@ -164,7 +239,7 @@ TEST(Settings, LimitTheCache) {
   }
   EXPECT_TRUE(withSize("1M").starts_with("cpu:0 "));
   EXPECT_TRUE(fs::exists(folder));
-  for (const std::string bad : {"-1", "G", "1.5G", "99999999999G"})
+  for (const std::string bad : {"-1", "G", "1,5G", "99999999999G"})
     EXPECT_TRUE(contains(withSize(bad), "WEFT_CACHE_SIZE is '" + bad + "', which is ignored"));
 }
 
@@ -174,10 +249,13 @@ TEST(Settings, PlaceTheCache) {
                     xdg = " XDG_CACHE_HOME=" + word(root / "xdg"),
                     own = " WEFT_CACHE_DIR=" + word(root / "own"),
                     pocl = " POCL_CACHE_DIR=" + word(root / "pocl");
-  const std::vector<std::pair<std::string, fs::path>> cases{{home + xdg + pocl + own, "own"},
-                                                            {home + xdg + pocl, "pocl/weft"},
-                                                            {home + xdg, "xdg/weft"},
-                                                            {home, "home/.cache/weft"}};
+  const std::vector<std::pair<std::string, fs::path>> cases{
+      {home + xdg + pocl + own, "own"},
+      {home + xdg + pocl, "pocl/weft"},
+      {home + " WEFT_CACHE_DIR=' ~/a b\r'", "home/a b"},
+      {home + " POCL_CACHE_DIR='~/p '", "home/p/weft"},
+      {home + xdg, "xdg/weft"},
+      {home, "home/.cache/weft"}};
   for (const auto &[variables, folder] : cases) {
     fs::remove_all(root);
     EXPECT_TRUE(contains(probe("WEFT_DEVICES=cpu" + variables), "result=42"));

@@ -106,6 +106,21 @@ TEST(DevicesCommand, JsonFollowsTheSettings) {
   EXPECT_EQ(report["settings"]["WEFT_CACHE_DIR"]["value"], R"(a "b"\)");
 }
 
+TEST(DevicesCommand, ShowsAnIgnoredValueAsANoteAndNotAsASetting) {
+  const json report = json::parse(
+      outputOf("WEFT_DEVICES=cpu WEFT_CHECK=maybe WEFT_STATS='no ' weft devices --json"));
+  EXPECT_EQ(report["notes"][0], "WEFT_CHECK is 'maybe', which is ignored; it must be on or off");
+  EXPECT_TRUE(report["settings"]["WEFT_CHECK"]["value"].is_null());
+  EXPECT_EQ(report["settings"]["WEFT_STATS"]["value"], "no");
+}
+
+TEST(CompileCommand, TakesNamesInAnyCaseAndPathsFromHome) {
+  save("home/a.cl", twoKernels);
+  outputOf(
+      "HOME=home weft compile '~/a.cl' --device 'CPU ' --arch AVX2 --emit asm --output='~/a.s'");
+  EXPECT_TRUE(has(outputOf("cat home/a.s"), "ymm"));
+}
+
 TEST(DevicesCommand, SaysWhyThereIsNoDevice) {
   const Outcome outcome = shell("WEFT_DEVICES=abacus weft devices --json");
   EXPECT_EQ(outcome.status, 1);

@@ -62,8 +62,9 @@ ExitStatus manageCache(bool clears) {
   const fs::path folder = settings::cacheFolder();
   if (folder.empty()) {
     const std::string cause =
-        settings::cache.value() == "0"
-            ? fmt::format("{} is 0", settings::cache.source())
+        !settings::cache.isOn()
+            ? fmt::format("{} is {}", settings::cache.inForce()->variable,
+                          settings::cache.inForce()->text)
             : fmt::format("none of {}, XDG_CACHE_HOME and HOME is set", settings::cacheDir.name);
     if (clears) throw Failure("there is no cache to clear, as {}", cause);
     fmt::print("There is no cache, as {}\n", cause);
@@ -72,8 +73,9 @@ ExitStatus manageCache(bool clears) {
 
   const Contents contents = survey(folder);
   if (!clears) {
-    std::string limit = settings::cacheSize.value();
-    if (limit.empty()) std::erase(limit = settings::cacheSize.whenUnset, '`');
+    const auto size = settings::cacheSize.inForce();
+    std::string limit(size ? size->text : settings::cacheSize.whenUnset);
+    std::erase(limit, '`');
     fmt::print("Folder  {}\nHolds   {}\nLimit   {}\n", folder.string(), summary(contents), limit);
     return Success;
   }

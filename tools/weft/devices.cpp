@@ -72,10 +72,11 @@ void printText(const Json &report) {
   for (const settings::Setting &setting : settings::all) {
     std::string whenUnset(setting.whenUnset);
     std::erase(whenUnset, '`');
-    std::string value = setting.value();
-    if (std::string_view(setting.source()) != setting.name)
-      value += fmt::format(" (from {})", setting.source());
-    fmt::print("  {:20}{}\n", setting.name, value.empty() ? "not set: " + whenUnset : value);
+    const std::optional<settings::Reading> reading = setting.inForce();
+    std::string value = reading ? reading->text : "not set: " + whenUnset;
+    if (reading && std::string_view(reading->variable) != setting.name)
+      value += fmt::format(" (from {})", reading->variable);
+    fmt::print("  {:20}{}\n", setting.name, value);
   }
 }
 
@@ -87,12 +88,13 @@ ExitStatus listDevices(bool json) {
   for (cl_device_id device : platform.devices())
     report["devices"].push_back(describe(platform, device));
   report["notes"] = linesOf(platform.text(platformNotesQuery));
-  for (const settings::Setting &setting : settings::all)
-    report["settings"][setting.name] = {
-        {"value", setting.value().empty() ? Json() : Json(setting.value())},
-        {"source", setting.value().empty() ? Json() : Json(setting.source())},
-        {"default", setting.whenUnset},
-        {"description", setting.description}};
+  for (const settings::Setting &setting : settings::all) {
+    const std::optional<settings::Reading> reading = setting.inForce();
+    report["settings"][setting.name] = {{"value", reading ? Json(reading->text) : Json()},
+                                        {"source", reading ? Json(reading->variable) : Json()},
+                                        {"default", setting.whenUnset},
+                                        {"description", setting.description}};
+  }
 
   if (json)
     printJson(report);

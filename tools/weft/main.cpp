@@ -17,15 +17,20 @@ CLI::App *addDevices(CLI::App &app, bool &json) {
   return command->footer("Example:\n  WEFT_CPU_THREADS=1 weft devices");
 }
 
+std::string asPath(const std::string &text) { return settings::parsePath(text).value_or(text); }
+std::string asWord(const std::string &text) { return settings::lowerCase(settings::trimmed(text)); }
+
 CLI::Option *addText(CLI::App *command, const char *names, auto &value, const char *kind,
                      const char *help) {
   return command->add_option(names, value, help)->type_name(kind)->allow_extra_args(false);
 }
 
 void addSourceOptions(CLI::App *command, CompileOptions &options) {
-  addText(command, "file", options.file, "FILE", "OpenCL C source, or - for standard input");
+  addText(command, "file", options.file, "FILE", "OpenCL C source, or - for standard input")
+      ->transform(asPath);
   addText(command, "-D", options.macros, "NAME[=VALUE]", "Define a macro");
-  addText(command, "-I", options.includeFolders, "FOLDER", "Look for headers here");
+  addText(command, "-I", options.includeFolders, "FOLDER", "Look for headers here")
+      ->transform(asPath);
   addText(command, "--options", options.buildOptions, "TEXT", "Options, as for clBuildProgram");
   addText(command, "--kernel", options.kernels, "NAME", "Only this kernel");
   addText(command, "--local-size", options.localSize, "X[,Y[,Z]]",
@@ -38,7 +43,8 @@ CLI::App *addExplain(CLI::App &app, CompileOptions &options) {
       app.add_subcommand("explain", "Say how kernels are vectorised, and what slows them down");
   addSourceOptions(command, options);
   addText(command, "--arch", options.architecture, "NAME",
-          "sse4.2, avx2, avx512 or neon (default: this machine's)");
+          "sse4.2, avx2, avx512 or neon (default: this machine's)")
+      ->transform(asWord);
   return command->footer(
       "Examples:\n  weft explain blur.cl -D RADIUS=3 --local-size 16,16\n"
       "  weft run --explain -- ./blur    # for the kernels that a program launches");
@@ -55,15 +61,18 @@ CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
       app.add_subcommand("compile", "Check an OpenCL C or SPIR-V file, or show its code");
   addSourceOptions(command, options);
   addText(command, "--device", options.device, "KIND",
-          "What to compile for: cpu (the default) or cuda");
+          "What to compile for: cpu (the default) or cuda")
+      ->transform(asWord);
   addText(command, "--arch", options.architecture, "NAME",
           "For cpu: sse4.2, avx2, avx512 or neon (default: this machine's). "
-          "For cuda: sm_75 (the default) or later");
+          "For cuda: sm_75 (the default) or later")
+      ->transform(asWord);
   command->add_flag("--generic", options.generic,
                     "Allow for offsets, huge ranges and buffers that overlap");
   CLI::Option *emit =
       addText(command, "--emit", options.stage, "STAGE", "Print a stage's IR, or asm");
   addText(command, "-o,--output", options.output, "FILE", "Write what is emitted to a file")
+      ->transform(asPath)
       ->needs(emit);
   command->add_flag("--list-stages", options.listStages, "List the stages for --emit");
   return command->footer("Examples:\n  weft compile blur.cl -D RADIUS=3\n"
@@ -104,6 +113,7 @@ void addBench(CLI::App &app, BenchOptions &options) {
       command->add_flag("--launch", options.launch, "Time start-up and launches, not kernels");
   command->add_option("--cases", options.cases, "A case, or a folder of them (default: Weft's own)")
       ->type_name("PATH")
+      ->transform(asPath)
       ->excludes(launch);
   command->add_option("--only", options.only, "Run the cases whose names match")
       ->type_name("REGEX")
@@ -111,6 +121,7 @@ void addBench(CLI::App &app, BenchOptions &options) {
   command
       ->add_option("--size", options.size, "small, normal (the default) or large, for a large GPU")
       ->type_name("SIZE")
+      ->transform(asWord)
       ->excludes(launch);
   command->add_option("--rounds", options.rounds, "Measurements of each case (default: 3)")
       ->check(CLI::Range(1, 1000));
@@ -119,6 +130,7 @@ void addBench(CLI::App &app, BenchOptions &options) {
       ->check(CLI::Range(1, 86400));
   command->add_flag("--json", options.json, "Print JSON");
   command->add_option("--chart", options.chart, "Also draw each case's lead, as SVG")
+      ->transform(asPath)
       ->type_name("FILE")
       ->excludes(launch);
   command->footer("Examples:\n  weft bench --quick\n"

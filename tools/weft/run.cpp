@@ -1,7 +1,6 @@
 #include "weft/run.h"
 
 #include "common/system.h"
-#include "weft/settings.h"
 #include "weft/timeline_file.h"
 
 #include <unistd.h>
@@ -13,20 +12,19 @@ namespace weft::tools {
 namespace {
 
 constexpr auto flags = std::to_array<RunFlag>({
-    {"--devices", settings::devices.name, "Offer these devices, such as cpu or cuda:1", "NAMES"},
-    {"--threads", settings::cpuThreads.name, "Run CPU kernels on this many threads", "COUNT"},
-    {"--isa", settings::cpuInstructionSet.name, "Use sse4.2, avx2, avx512 or neon", "NAME"},
-    {"--log", settings::log.name, "Print errors (error), or what Weft does too (info)", "LEVEL"},
-    {"--build-options", settings::buildOptions.name, "Add these options to every build", "TEXT"},
-    {"--cache-dir", settings::cacheDir.name, "Keep compiled kernels here", "FOLDER"},
-    {"--no-cache", settings::cache.name, "Compile every kernel afresh", nullptr, "0"},
-    {"--check", settings::check.name, "Stop kernels at bad accesses, barriers and races"},
-    {"--explain", settings::explain.name, "Say how each kernel is vectorised", nullptr, "launch"},
-    {"--trace", settings::trace.name, "Write a timeline that Perfetto opens", "FILE"},
-    {"--stats", settings::stats.name, "Print the time in each kernel at exit"},
-    {"--debug", settings::buildOptions.name, "Build kernels for gdb, with -g", nullptr, "-g -O0"},
-    {"--perf", settings::buildOptions.name, "Name kernels for perf, at full speed", nullptr,
-     "-g -O2"},
+    {"--devices", settings::devices, "Offer these devices, such as cpu or cuda:1", "NAMES"},
+    {"--threads", settings::cpuThreads, "Run CPU kernels on this many threads", "COUNT"},
+    {"--isa", settings::cpuInstructionSet, "Use sse4.2, avx2, avx512 or neon", "NAME"},
+    {"--log", settings::log, "Print errors (error), or what Weft does too (info)", "LEVEL"},
+    {"--build-options", settings::buildOptions, "Add these options to every build", "TEXT"},
+    {"--cache-dir", settings::cacheDir, "Keep compiled kernels here", "FOLDER"},
+    {"--no-cache", settings::cache, "Compile every kernel afresh", nullptr, "0"},
+    {"--check", settings::check, "Stop kernels at bad accesses, barriers and races"},
+    {"--explain", settings::explain, "Say how each kernel is vectorised", nullptr, "launch"},
+    {"--trace", settings::trace, "Write a timeline that Perfetto opens", "FILE"},
+    {"--stats", settings::stats, "Print the time in each kernel at exit"},
+    {"--debug", settings::buildOptions, "Build kernels for gdb, with -g", nullptr, "-g -O0"},
+    {"--perf", settings::buildOptions, "Name kernels for perf, at full speed", nullptr, "-g -O2"},
 });
 
 /// Leads each way in which a program finds OpenCL to Weft.
@@ -44,6 +42,23 @@ void hideOtherPlatforms() {
   // copy of Weft, whose objects the other libraries of the process could not use.
   for (const char *variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"})
     setenv(variable, (installed(WEFT_PRIVATE_DIR) / "libOpenCL.so.1").c_str(), 1);
+}
+
+/// The program may change its working directory, so a path is made absolute.
+std::string variableText(const settings::Setting &setting, std::string_view text) {
+  std::string path;
+  if (&setting == &settings::trace) path = *settings::parseTraceFile(text);
+  if (&setting == &settings::cacheDir) path = *settings::parsePath(text);
+  return path.empty() ? std::string(text) : std::filesystem::absolute(path).string();
+}
+
+/// A value that the variable would ignore leaves it as it is.
+void setVariable(const RunFlag &flag, std::string_view value) {
+  const std::string_view text = settings::trimmed(value);
+  if (text.empty() || flag.setting.accepts(text))
+    setenv(flag.setting.name, variableText(flag.setting, text).c_str(), 1);
+  else
+    fmt::print(stderr, "weft: {}\n", flag.setting.refusal({flag.name, std::string(text)}));
 }
 
 /// Starts the file afresh. The program inherits it open, so all its children add to one timeline.
@@ -64,20 +79,20 @@ int runProgram(const RunOptions &options) {
 
   hideOtherPlatforms();
   std::string addedOptions;
-  for (auto [flag, value] : options.flags) {
-    const std::string_view kind = flag->argument ? flag->argument : "";
-    if ((kind == "FILE" || kind == "FOLDER") && !value.empty())
-      value = std::filesystem::absolute(value);
-    if (!flag->argument && std::string_view(flag->variable) == settings::buildOptions.name)
+  for (const auto &[flag, value] : options.flags) {
+    if (!flag->argument && &flag->setting == &settings::buildOptions)
       addedOptions.append(" ").append(value);
     else
-      setenv(flag->variable, value.c_str(), 1);
+      setVariable(*flag, value);
   }
   if (!addedOptions.empty())
-    setenv(settings::buildOptions.name, (settings::buildOptions.value() + addedOptions).c_str(), 1);
-  holdTimeline(settings::trace.value());
+    setenv(settings::buildOptions.name,
+           (settings::buildOptions.value().value_or("") + addedOptions).c_str(), 1);
+  holdTimeline(settings::trace.value().value_or(""));
   // The binaries that PyOpenCL keeps have no source lines, and know nothing of added options.
-  if (settings::check.isOn() || settings::explain.isOn() || !addedOptions.empty())
+  const bool explains =
+      settings::explain.value().value_or(settings::Explain::Off) != settings::Explain::Off;
+  if (settings::check.isOn() || explains || !addedOptions.empty())
     setenv("PYOPENCL_NO_CACHE", "1", 0);
 
   std::vector<char *> arguments;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "weft/settings.h"
+
 #include <span>
 #include <string>
 #include <vector>
@@ -8,9 +10,10 @@ namespace weft::tools {
 
 /// An option of `weft run`, which sets one environment variable for the program.
 struct RunFlag {
-  const char *name, *variable, *help;
-  /// What the help calls the option's argument, or null if it takes none. A `FILE` or `FOLDER` is
-  /// made absolute, as the program may change its working directory.
+  const char *name;
+  const settings::Setting &setting;
+  const char *help;
+  /// What the help calls the option's argument, or null if it takes none.
   const char *argument = nullptr;
   /// The variable's value, for an option without an argument.
   const char *value = "1";
