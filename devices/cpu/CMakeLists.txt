@@ -3,6 +3,7 @@ find_library(WEFT_HWLOC hwloc REQUIRED)
 
 # Everything but the entry point, so that tests can link it too.
 add_library(weft-cpu-parts STATIC
+  affinity.cpp
   allocation.cpp
   checked_launch.cpp
   configuration.cpp

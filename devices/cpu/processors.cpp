@@ -28,17 +28,11 @@ hwloc_obj_t domainOf(hwloc_obj_t object, hwloc_obj_type_t type) {
   return object;
 }
 
-std::shared_ptr<hwloc_bitmap_s> emptySet() {
-  hwloc_bitmap_t set = hwloc_bitmap_alloc();
-  if (!set) throw std::bad_alloc();
-  return {set, hwloc_bitmap_free};
-}
-
 } // namespace
 
-Processors::Processors(std::shared_ptr<hwloc_topology> topology, std::vector<hwloc_obj *> members)
-    : topology_(std::move(topology)), members_(std::move(members)), set_(emptySet()) {
-  for (const hwloc_obj *member : members_) hwloc_bitmap_set(set_.get(), member->os_index);
+Processors::Processors(std::shared_ptr<hwloc_topology> topology, std::vector<Member> members)
+    : topology_(std::move(topology)), members_(std::move(members)) {
+  for (const Member &member : members_) mask_.add(member.number);
 }
 
 Processors Processors::slice(size_t first, size_t end) const {
@@ -49,25 +43,12 @@ std::vector<Processors> Processors::domains(cl_device_affinity_domain kind) cons
   const hwloc_obj_type_t type = std::ranges::find(domainKinds, kind, &DomainKind::name)->type;
   std::vector<Processors> all;
   for (size_t first = 0, end = 1; end <= count(); ++end)
-    if (end == count() || domainOf(members_[end], type) != domainOf(members_[first], type)) {
+    if (end == count() ||
+        domainOf(members_[end].place, type) != domainOf(members_[first].place, type)) {
       all.push_back(slice(first, end));
       first = end;
     }
   return all;
-}
-
-void Processors::bindThisThread() const {
-  hwloc_set_cpubind(topology_.get(), set_.get(), HWLOC_CPUBIND_THREAD);
-}
-
-Processors::Confinement::Confinement(const Processors &processors)
-    : topology_(processors.topology_.get()), before_(emptySet()) {
-  if (hwloc_get_cpubind(topology_, before_.get(), HWLOC_CPUBIND_THREAD) == 0)
-    processors.bindThisThread();
-}
-
-Processors::Confinement::~Confinement() {
-  hwloc_set_cpubind(topology_, before_.get(), HWLOC_CPUBIND_THREAD);
 }
 
 std::vector<Units> Units::split(std::span<const cl_uint> counts) const {

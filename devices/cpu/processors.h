@@ -1,5 +1,7 @@
 #pragma once
 
+#include "affinity.h"
+
 #include <CL/cl.h>
 
 #include <memory>
@@ -8,15 +10,19 @@
 
 struct hwloc_topology;
 struct hwloc_obj;
-struct hwloc_bitmap_s;
 
 namespace weft::cpu {
 
 /// Some of the machine's processors, in an order that keeps those which share a cache together.
 class Processors {
 public:
+  struct Member {
+    unsigned number;  ///< Linux's.
+    hwloc_obj *place; ///< In the topology. Null if that does not have it.
+  };
+
   Processors() = default;
-  Processors(std::shared_ptr<hwloc_topology> topology, std::vector<hwloc_obj *> members);
+  Processors(std::shared_ptr<hwloc_topology> topology, std::vector<Member> members);
 
   size_t count() const { return members_.size(); }
   Processors slice(size_t first, size_t end) const;
@@ -24,24 +30,23 @@ public:
   std::vector<Processors> domains(cl_device_affinity_domain kind) const;
 
   /// Lets the calling thread run on these and no others.
-  void bindThisThread() const;
+  void bindThisThread() const { mask_.bindThisThread(); }
 
   /// Does the same for a while, and then gives the thread back the processors that it had.
   class Confinement {
   public:
-    explicit Confinement(const Processors &processors);
+    explicit Confinement(const Processors &processors) { processors.bindThisThread(); }
     Confinement(const Confinement &) = delete;
-    ~Confinement();
+    ~Confinement() { before_.bindThisThread(); }
 
   private:
-    hwloc_topology *topology_;
-    std::shared_ptr<hwloc_bitmap_s> before_;
+    AffinityMask before_ = AffinityMask::ofThread();
   };
 
 private:
   std::shared_ptr<hwloc_topology> topology_;
-  std::vector<hwloc_obj *> members_;
-  std::shared_ptr<hwloc_bitmap_s> set_;
+  std::vector<Member> members_;
+  AffinityMask mask_;
 };
 
 /// A device's compute units and the processors that they are spread over. The two counts differ
