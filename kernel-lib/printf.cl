@@ -2,9 +2,16 @@
 
 #include "builtin.h"
 
+// Clang's extension, which the first line makes available.
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : begin
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+
 typedef struct {
   uint used;
   uint capacity;
+  ulong dropped;
+  ulong (*begin)(global void *header, uint bytes);
+  void (*end)(global void *header);
 } PrintfHeader;
 
 typedef __attribute__((address_space(4))) const char *GenericString;
@@ -13,25 +20,59 @@ HELPER void writeLittleEndian(global char *to, ulong value, uint size) {
   for (uint i = 0; i < size; ++i) to[i] = value >> 8 * i;
 }
 
-/// Reserves a record, and writes its size and format. Returns the offset from the buffer's start
-/// at which the arguments go, or 0 if there is no room.
-OUT_OF_LINE uint __weft_printf_begin(global PrintfHeader *header, constant char *format,
-                                     uint argumentBytes) {
-  uint formatBytes = 1;
-  while (format[formatBytes - 1]) ++formatBytes;
-  const uint size = sizeof(uint) + formatBytes + argumentBytes;
+HELPER uint sizeOf(constant char *format) {
+  uint bytes = 1;
+  while (format[bytes - 1]) ++bytes;
+  return bytes;
+}
 
+/// Returns the offset from the header of room for a record, or 0 if there is none.
+HELPER ulong reserveInBuffer(global PrintfHeader *header, uint size) {
   uint used = __atomic_load_n(&header->used, memory_order_relaxed);
   do {
-    if (size > header->capacity - used) return 0;
+    if (size > header->capacity - used) {
+      __atomic_fetch_add(&header->dropped, 1, memory_order_relaxed);
+      return 0;
+    }
   } while (!__atomic_compare_exchange_n(&header->used, &used, used + size, true,
                                         memory_order_relaxed, memory_order_relaxed));
+  return sizeof(PrintfHeader) + used;
+}
 
-  global char *record = (global char *)(header + 1) + used;
+/// Reserves a record, and writes its size and format. Returns the offset from the header at which
+/// the arguments go, or 0 if there is no room.
+HELPER ulong beginRecord(global PrintfHeader *header, constant char *format, uint argumentBytes,
+                         bool canCallHost) {
+  const uint formatBytes = sizeOf(format), size = sizeof(uint) + formatBytes + argumentBytes;
+  const ulong offset =
+      canCallHost && header->begin ? header->begin(header, size) : reserveInBuffer(header, size);
+  if (!offset) return 0;
+
+  global char *record = (global char *)header + offset;
   writeLittleEndian(record, size, sizeof(uint));
   for (uint i = 0; i < formatBytes; ++i) record[sizeof(uint) + i] = format[i];
-  return sizeof(PrintfHeader) + used + sizeof(uint) + formatBytes;
+  return offset + sizeof(uint) + formatBytes;
 }
+
+// These are overloadable, so that a card gets those with the prefix.
+#define OVERLOADABLE __attribute__((overloadable))
+
+OUT_OF_LINE OVERLOADABLE ulong __weft_printf_begin(global char *header, constant char *format,
+                                                   uint argumentBytes) {
+  return beginRecord((global PrintfHeader *)header, format, argumentBytes, true);
+}
+
+OUT_OF_LINE OVERLOADABLE ulong __ptx___weft_printf_begin(global char *header, constant char *format,
+                                                         uint argumentBytes) {
+  return beginRecord((global PrintfHeader *)header, format, argumentBytes, false);
+}
+
+OUT_OF_LINE OVERLOADABLE void __weft_printf_end(global char *header) {
+  void (*const end)(global void *) = ((global PrintfHeader *)header)->end;
+  if (end) end(header);
+}
+
+BUILTIN void __ptx___weft_printf_end(global char *header) {}
 
 /// Whether `c` is a flag, or part of a width, precision, vector specifier or length.
 HELPER bool continuesConversion(char c) {

@@ -4,20 +4,28 @@
 
 /// How kernels hand printf's arguments to the runtime, which formats them.
 ///
-/// The buffer is a `PrintfHeader` followed by `capacity` bytes of records. A record describes
-/// itself, so the runtime needs no table from the compiler. It holds, with no padding:
+/// Each call makes a record. A record describes itself, so the runtime needs no table from the
+/// compiler. It holds, with no padding:
 ///
 ///  - its own size in bytes, as a `uint32_t`;
 ///  - the format, with its terminating NUL;
 ///  - for each argument, a `PrintfArgument` and then `count * elementBytes` bytes.
 ///
-/// A work-item reserves its record by advancing `used` atomically. If the record does not fit,
-/// `used` stays as it is and printf returns -1.
+/// A launch gets the address of a `PrintfHeader`, which says where the records go. If there is no
+/// room for one, printf returns -1.
 namespace weft {
 
 struct PrintfHeader {
+  /// Without `begin`, the header is followed by `capacity` bytes. A work-item reserves its record
+  /// there by advancing `used` atomically, or adds one to `dropped` if it does not fit.
   uint32_t used;
   uint32_t capacity;
+  uint64_t dropped;
+
+  /// Code for a CPU calls these two instead, unless they are null. The first gives the distance
+  /// from the header to room for a record, or 0. The second follows once the record is written.
+  uint64_t (*begin)(PrintfHeader *, uint32_t bytes);
+  void (*end)(PrintfHeader *);
 };
 
 struct PrintfArgument {

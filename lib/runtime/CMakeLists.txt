@@ -14,6 +14,7 @@ add_library(weft-runtime STATIC
   platform.cpp
   plugins.cpp
   printf.cpp
+  printf_output.cpp
   program.cpp
   queue.cpp
   reachable.cpp

@@ -1,10 +1,9 @@
 #include "runtime/launch.h"
 
-#include "runtime/printf.h"
+#include "runtime/printf_output.h"
 #include "runtime/reachable.h"
 #include "runtime/shared_arguments.h"
 #include "runtime/timeline.h"
-#include "weft/printf_buffer.h"
 #include "weft/settings.h"
 
 #include <bit>
@@ -46,11 +45,7 @@ public:
       buffer->acquire(&device, 0, buffer->size(),
                       buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
     for (const Binding &binding : bindings_) store(*binding.slot, addressForKernel(binding));
-    if (code_->info->uses.printf) {
-      printf_ = device.driver().allocate(sizeof(PrintfHeader) + Device::printfBufferBytes,
-                                         driver::Placement::Host);
-      *printfHeader() = {.used = 0, .capacity = Device::printfBufferBytes};
-    }
+    if (code_->info->uses.printf) printf_ = PrintfOutput::open(device, stdout);
   }
 
   void issue(Device &device, driver::Stream &stream) override try {
@@ -83,14 +78,9 @@ private:
   };
 
   static void *pointer(driver::Address address) { return reinterpret_cast<void *>(address); }
-  PrintfHeader *printfHeader() const {
-    return static_cast<PrintfHeader *>(pointer(printf_->address()));
-  }
 
   void print() const {
-    if (!printf_) return;
-    const size_t used = std::min<size_t>(printfHeader()->used, Device::printfBufferBytes);
-    printRecords({reinterpret_cast<const char *>(printfHeader() + 1), used}, stdout);
+    if (printf_) printf_->close(name());
   }
 
   void store(const ArgumentInfo &slot, uint64_t value) {
@@ -171,7 +161,7 @@ private:
   PointedMemory pointed_;
   std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;
-  std::unique_ptr<driver::Memory> printf_;
+  std::unique_ptr<PrintfOutput> printf_;
   std::map<const Buffer *, std::unique_ptr<driver::Memory>> alignedCopies_;
 };
 

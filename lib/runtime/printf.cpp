@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <climits>
 #include <clocale>
 #include <cstdio>
 #include <cstring>
@@ -19,7 +20,8 @@ namespace {
 
 using Kind = PrintfArgument::Kind;
 
-/// The largest field width or precision, which bounds the text that one conversion can make.
+/// The largest field width, or precision of a number, which bounds the text that one conversion can
+/// make.
 constexpr unsigned maxField = 1 << 16;
 
 /// %[flags][width][.precision][vN][length]letter
@@ -60,11 +62,11 @@ bool skip(std::string_view &text, std::string_view prefix) {
   return true;
 }
 
-unsigned takeNumber(std::string_view &text) {
+unsigned takeNumber(std::string_view &text, unsigned limit = maxField) {
   unsigned number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   text.remove_prefix(end - text.data());
-  return error == std::errc::result_out_of_range ? maxField : std::min(number, maxField);
+  return error == std::errc::result_out_of_range ? limit : std::min(number, limit);
 }
 
 /// `format` starts after the percent sign.
@@ -73,13 +75,15 @@ Conversion takeConversion(std::string_view &format) {
   conversion.flags = format.substr(0, format.find_first_not_of("-+ #0"));
   format.remove_prefix(conversion.flags.size());
   conversion.width = takeNumber(format);
-  if (skip(format, ".")) conversion.precision = takeNumber(format);
+  if (skip(format, ".")) conversion.precision = takeNumber(format, INT_MAX);
   if (skip(format, "v")) conversion.lanes = takeNumber(format);
   constexpr std::pair<std::string_view, unsigned> lengths[] = {
       {"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}};
   for (const auto &[modifier, bytes] : lengths)
     if (!conversion.integerBytes && skip(format, modifier)) conversion.integerBytes = bytes;
   conversion.letter = take<char>(format).value_or(0);
+  if (conversion.letter != 's')
+    conversion.precision = std::min<int>(conversion.precision, maxField);
   return conversion;
 }
 
@@ -199,7 +203,7 @@ std::string takeText(std::string_view &records, size_t enough) {
 std::string formatPrintfRecords(std::string_view records) { return takeText(records, SIZE_MAX); }
 
 void printRecords(std::string_view records, std::FILE *file) {
-  flockfile(file); // The output of two launches is not mixed.
+  flockfile(file); // No other output comes between the pieces.
   const std::unique_ptr<std::FILE, void (*)(std::FILE *)> locked(file, funlockfile);
   while (!records.empty()) {
     const std::string text = takeText(records, 1 << 20);

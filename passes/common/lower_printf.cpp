@@ -14,6 +14,11 @@ namespace {
 
 using Kind = PrintfArgument::Kind;
 
+/// `__weft_printf_begin` and `__weft_printf_end`. Their names are mangled as those of built-ins
+/// are, so the library gives each target its own.
+constexpr StringLiteral beginSymbol = "_Z19__weft_printf_beginPU3AS1cPU3AS2cj",
+                        endSymbol = "_Z17__weft_printf_endPU3AS1c";
+
 /// One argument of a call: the fields of its `PrintfArgument`, and what follows them.
 struct Field {
   Value *kind, *elementBytes, *count;
@@ -37,8 +42,7 @@ public:
 
     Type *globalPointer = builder_.getPtrTy(AddressSpace::Global);
     Value *buffer = callHelper(symbolOf(Primitive::PrintfBuffer), globalPointer, {});
-    Value *start =
-        callHelper("__weft_printf_begin", builder_.getInt32Ty(), {buffer, format_, size});
+    Value *start = callHelper(beginSymbol, builder_.getInt64Ty(), {buffer, format_, size});
     Value *fits = builder_.CreateIsNotNull(start);
     Value *status = builder_.CreateSExt(builder_.CreateNot(fits), call_.getType());
 
@@ -48,6 +52,7 @@ public:
       write(field, cursor);
       cursor = advance(cursor, sizeOf(field));
     }
+    callHelper(endSymbol, builder_.getVoidTy(), {buffer});
     call_.replaceAllUsesWith(status);
     call_.eraseFromParent();
   }

@@ -4,8 +4,8 @@
 
 namespace weft {
 
-/// Replaces each call of `printf` with code that appends a record to the launch's buffer, laid out
-/// as weft/printf_buffer.h says, and gives 0, or -1 if the buffer is full.
+/// Replaces each call of `printf` with code that makes a record as weft/printf_buffer.h says, and
+/// gives 0, or -1 if there is no room for it.
 ///
 /// Leaves calls of `Primitive::PrintfBuffer` and of the helpers in kernel-lib/printf.cl, so it runs
 /// before the library is linked. The format need not be known until the kernel runs.

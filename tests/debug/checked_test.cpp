@@ -387,5 +387,11 @@ TEST_F(Checked, ShowsWhatWasPrintedBeforeTheFault) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "at -5\n");
 }
 
+TEST_F(Checked, LosesNothingThatIsPrinted) {
+  testing::internal::CaptureStdout();
+  launchBody("for (int n = 0; n < 100; ++n) printf(\"" + std::string(1000, '.') + "\");");
+  EXPECT_EQ(testing::internal::GetCapturedStdout().size(), 64U * 100 * 1000);
+}
+
 } // namespace
 } // namespace weft::test

@@ -6,8 +6,11 @@
 #include <CL/cl_ext.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <fstream>
+#include <iterator>
 #include <set>
+#include <sstream>
 
 namespace weft::test {
 namespace {
@@ -187,6 +190,22 @@ TEST_F(SubDevices, RunTheirOwnBuildOrElseTheirParents) {
             CL_INVALID_DEVICE);
   build(root, "-D T=float -D N=2");
   EXPECT_EQ(failureOf(clCreateKernel, program, "k"), CL_INVALID_KERNEL_DEFINITION);
+}
+
+TEST_F(SubDevices, PrintAtOnceAndLoseNothing) {
+  const auto parts = partition(withThreads("4"), {equally, 2, 0});
+  const std::array<Session, 2> sessions{Session(parts[0]), Session(parts[1])};
+  const std::array lines{std::string(999, 'a'), std::string(999, 'b')};
+  testing::internal::CaptureStdout();
+  for (const size_t part : {0, 1})
+    check(sessions[part].enqueue(
+        sessions[part].buildKernel("kernel void k() { printf(\"" + lines[part] + "\\n\"); }"),
+        {{5000}}));
+  for (const Session &session : sessions) check(clFinish(session.queue));
+  std::istringstream text(testing::internal::GetCapturedStdout());
+  const std::vector<std::string> printed(std::istream_iterator<std::string>(text), {});
+  EXPECT_EQ(printed.size(), 10000U);
+  for (const std::string &line : lines) EXPECT_EQ(std::ranges::count(printed, line), 5000);
 }
 
 TEST_F(SubDevices, KeepToTheirProcessorsAndEndTheirThreadsWithTheirLastUse) {

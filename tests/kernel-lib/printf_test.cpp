@@ -2,7 +2,10 @@
 
 #include "support/device_test.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <sstream>
 
 namespace weft::test {
 namespace {
@@ -16,11 +19,25 @@ protected:
                     "kernel void run(global int *out) { int i = get_global_id(0);\n" +
                     body + "}");
     out = makeBuffer(std::vector<int>(items, 'x'));
+    return printedBy([&] { run(kernel, {{items}}, out); });
+  }
+
+  std::string printedBy(const std::function<void()> &launch) {
     testing::internal::CaptureStdout();
-    run(kernel, {{items}}, out);
+    testing::internal::CaptureStderr();
+    launch();
+    complaints = testing::internal::GetCapturedStderr();
     return testing::internal::GetCapturedStdout();
   }
 
+  bool isCpu() const {
+    return info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY);
+  }
+  size_t bufferBytes() const {
+    return info<size_t>(clGetDeviceInfo, device, CL_DEVICE_PRINTF_BUFFER_SIZE);
+  }
+
+  std::string complaints;
   Buffer out;
 };
 WEFT_ON_EVERY_DEVICE(Printf);
@@ -74,16 +91,54 @@ TEST_P(Printf, KeepsEachCallWholeUnderDivergentControl) {
   EXPECT_EQ(text.size(), length);
 }
 
-TEST_P(Printf, ReturnsMinusOneAndPrintsNothingOnceTheBufferIsFull) {
+TEST_P(Printf, LosesNothingOrSaysHowMuch) {
   const std::string line(1000, '.');
-  const size_t items = info<size_t>(clGetDeviceInfo, device, CL_DEVICE_PRINTF_BUFFER_SIZE) / 500;
+  const size_t items = bufferBytes() / 500;
   const std::string text = printed("out[i] = printf(\"" + line + "\");", items);
   const auto statuses = read<int>(out);
-  const size_t successes = std::ranges::count(statuses, 0);
-  EXPECT_GT(successes, items / 3);
-  EXPECT_LT(successes, items);
-  EXPECT_EQ(successes + std::ranges::count(statuses, -1), items);
-  EXPECT_EQ(text.size(), successes * line.size());
+  const size_t failures = std::ranges::count(statuses, -1);
+  EXPECT_EQ(failures + std::ranges::count(statuses, 0), items);
+  EXPECT_EQ(text.size(), (items - failures) * line.size());
+  if (isCpu()) {
+    EXPECT_EQ(failures, 0U);
+    EXPECT_EQ(complaints, "");
+  } else {
+    EXPECT_LT(failures, 2 * items / 3);
+    EXPECT_TRUE(complaints.starts_with(
+        fmt::format("weft: dropped the output of {} printf calls of kernel 'run'", failures)))
+        << complaints;
+  }
+}
+
+TEST_P(Printf, KeepsEachWorkItemsLinesWholeAndInOrderPastTheBuffersSize) {
+  if (!isCpu()) GTEST_SKIP() << "a card holds a launch's output until its end";
+  constexpr size_t items = 1024, lines = 100;
+  const std::string tail(40, '-');
+  // The lanes of a sub-group make their records together.
+  for (const std::string between :
+       {"", "barrier(CLK_LOCAL_MEM_FENCE);", "out[i] = sub_group_reduce_add(n);"}) {
+    std::istringstream text(printed(
+        fmt::format(R"(for (int n = 0; n < {}; ++n) {{ printf("%d %d %s\n", i, n, "{}"); {} }})",
+                    lines, tail, between),
+        items));
+    std::vector<size_t> next(items);
+    std::string rest;
+    for (size_t item = 0, line = 0; text >> item >> line >> rest;) {
+      ASSERT_EQ(line, next.at(item)++) << between;
+      ASSERT_EQ(rest, tail) << between;
+    }
+    EXPECT_EQ(next, std::vector(items, lines)) << between;
+  }
+}
+
+TEST_P(Printf, TakesOneCallThatIsLargerThanTheBuffer) {
+  if (!isCpu()) GTEST_SKIP() << "a card holds a launch's output until its end";
+  std::vector<char> letters(bufferBytes() + 1000, 'w');
+  letters.back() = 0;
+  const Kernel kernel = buildKernel(
+      R"(kernel void k(global char *s) { printf("<"); printf("%s|%.70000s", s, s); printf(">"); })");
+  const std::string text = printedBy([&] { run(kernel, {{1}}, makeBuffer(letters)); });
+  EXPECT_TRUE(text == fmt::format("<{}|{}>", letters.data(), std::string(70000, 'w')));
 }
 
 } // namespace

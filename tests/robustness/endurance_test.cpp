@@ -128,6 +128,21 @@ TEST_F(Endurance, PrintsMoreTextThanItKeeps) {
   });
 }
 
+TEST_F(Endurance, PrintsMoreRecordsThanItKeeps) {
+  if (isSanitized) GTEST_SKIP() << "the sanitizer keeps freed memory";
+  const Kernel kernel =
+      buildKernel(R"(kernel void k() { printf("%s\n", ")" + std::string(1023, '.') + "\"); }");
+  inNewProcess([&] {
+    const auto path = scratchFolder() / "printed";
+    ASSERT_TRUE(std::freopen(path.c_str(), "w", stdout));
+    run(kernel, {{1 << 10}});
+    const size_t before = processBytes("VmHWM");
+    run(kernel, {{63 << 10}});
+    EXPECT_LT(processBytes("VmHWM"), before + (16 << 20));
+    EXPECT_EQ(std::filesystem::file_size(path), size_t{64} << 20);
+  });
+}
+
 TEST_F(Endurance, CallsBackEachOf200000ChainedCommandsThatFail) {
   const int length = 200'000;
   const Queue other = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
