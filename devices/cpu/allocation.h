@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kept_blocks.h"
 #include "weft/driver.h"
 
 namespace weft::cpu {
@@ -9,7 +10,7 @@ namespace weft::cpu {
 class Allocation final : public driver::Memory {
 public:
   /// Throws CL_MEM_OBJECT_ALLOCATION_FAILURE.
-  explicit Allocation(size_t bytes);
+  explicit Allocation(size_t bytes, driver::Recipient recipient = driver::weftItself);
   Allocation(const Allocation &) = delete;
   ~Allocation() override;
 
@@ -18,8 +19,11 @@ public:
   driver::Address address() const override { return reinterpret_cast<driver::Address>(data_); }
 
 private:
-  void *block_ = nullptr;
-  size_t mappedPages_ = 0; ///< Zero if the block is from the heap.
+  void takeSmall(driver::Recipient recipient);
+  void takeFromHeap(driver::Recipient recipient);
+  void takePages(driver::Recipient recipient);
+
+  Block block_; ///< From the heap, it has no context unless it is worth keeping for one.
   std::byte *data_ = nullptr;
   size_t size_;
 };

@@ -36,8 +36,9 @@ public:
 
   const driver::Properties &properties() const override { return properties_; }
 
-  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement) override {
-    return std::make_unique<Allocation>(bytes);
+  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement,
+                                           driver::Recipient recipient) override {
+    return std::make_unique<Allocation>(bytes, recipient);
   }
 
   std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {

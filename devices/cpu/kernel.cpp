@@ -19,11 +19,12 @@ struct PreparedLaunch final : driver::PreparedLaunch {
   RunGroups *runEdgeGroups = nullptr; ///< If `code` is only for groups of the full size.
   LaunchRange range{};
   size_t localArgumentBytes = 0, scratchBytes = 0;
+  uint64_t context = 0;
   std::unique_ptr<Checks> checks; ///< Only in checked mode.
 };
 
 /// A thread's memory for the launch that it is in: the arguments, the local arguments, then the
-/// scratch. It is kept for the next launch unless it is very large.
+/// scratch. It is kept for the context's next launch unless it is very large.
 class Arena {
 public:
   Arena() = default;
@@ -31,10 +32,12 @@ public:
   // An exit handler may launch a kernel after the main thread's arena has been destroyed.
   ~Arena() { clear(); }
 
-  std::byte *reserve(size_t bytes) {
-    if (!memory_ || memory_->size() < bytes) {
+  /// A kernel that reads memory before writing it finds zeros, or what its own context left there.
+  std::byte *reserve(size_t bytes, uint64_t context) {
+    if (!memory_ || memory_->size() < bytes || context_ != context) {
       clear();
-      memory_ = new Allocation(bytes);
+      memory_ = new Allocation(bytes, {context});
+      context_ = context;
     }
     return data();
   }
@@ -50,6 +53,7 @@ private:
   }
 
   Allocation *volatile memory_ = nullptr;
+  uint64_t context_ = 0;
 };
 
 thread_local Arena arena;
@@ -61,13 +65,13 @@ public:
       : runGroups_(launch.code->runGroups), runEdgeGroups_(launch.runEdgeGroups),
         range_(launch.range), arguments_(arguments), localOffset_(aligned(arguments.size())),
         scratchOffset_(localOffset_ + aligned(launch.localArgumentBytes)),
-        arenaBytes_(scratchOffset_ + launch.scratchBytes) {
+        arenaBytes_(scratchOffset_ + launch.scratchBytes), context_(launch.context) {
     range_.printfBuffer = reinterpret_cast<void *>(printfBuffer);
   }
 
   void enter() const override {
     try {
-      std::ranges::copy(arguments_, arena.reserve(std::max(arenaBytes_, maxAlignment)));
+      std::ranges::copy(arguments_, arena.reserve(std::max(arenaBytes_, maxAlignment), context_));
     } catch (const Error &) {
       throw Error(CL_OUT_OF_RESOURCES, "cannot allocate a group's {} bytes of private memory",
                   arenaBytes_);
@@ -91,6 +95,7 @@ private:
   LaunchRange range_;
   std::span<const std::byte> arguments_;
   size_t localOffset_, scratchOffset_, arenaBytes_;
+  uint64_t context_;
 };
 
 Pool::Duration runChecked(Pool &pool, const PreparedLaunch &launch,
@@ -115,6 +120,7 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
   const Size3 localSize = plan.localSize
                               ? *plan.localSize
                               : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
+  prepared->context = launch.context;
   prepared->localArgumentBytes = launch.localArgumentBytes;
   const size_t groupItems = localSize[0] * localSize[1] * localSize[2];
   prepared->scratchBytes = prepared->code->scratchBytes(groupItems);

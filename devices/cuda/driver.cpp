@@ -11,10 +11,11 @@ public:
 
   const driver::Properties &properties() const override { return configuration_.properties; }
 
-  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement) override {
+  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement,
+                                           driver::Recipient recipient) override {
     if (placement == driver::Placement::Shared && !configuration_.managesMemory)
       placement = driver::Placement::Host;
-    return allocator_.allocate(bytes, placement);
+    return allocator_.allocate(bytes, placement, recipient);
   }
 
   bool queuesCopiesWith(driver::Address start, size_t bytes) const override {
@@ -26,14 +27,15 @@ public:
   }
 
   std::unique_ptr<driver::Stream> openStream() override {
-    return std::make_unique<Stream>(card_, transfers_, timekeeper_);
+    return std::make_unique<Stream>(card_, clearing_, transfers_, timekeeper_);
   }
 
 private:
   Card card_;
   Configuration configuration_;
   Workshop workshop_;
-  Allocator allocator_{card_};
+  Clearing clearing_;
+  Allocator allocator_{card_, clearing_};
   Transfers transfers_{workshop_};
   Timekeeper timekeeper_{card_};
 };

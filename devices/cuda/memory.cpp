@@ -1,6 +1,7 @@
 #include "memory.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 namespace weft::cuda {
@@ -45,28 +46,51 @@ bool isPinned(Address start, size_t bytes) {
 /// It holds its block as a list of one, so that giving it back allocates nothing.
 class Allocator::Allocation final : public driver::Memory {
 public:
-  Allocation(Allocator &owner, size_t bytes, Placement placement)
-      : owner_(owner), block_(owner.obtain(bytes, placement)) {}
+  Allocation(Allocator &owner, size_t bytes, Placement placement, uint64_t context)
+      : owner_(owner), block_(owner.obtain(bytes, placement, context)) {}
   ~Allocation() override { owner_.keep(block_); }
 
   Address address() const override { return block_.front().address; }
+  Block &block() { return block_.front(); }
 
 private:
   Allocator &owner_;
   Blocks block_;
 };
 
-std::unique_ptr<driver::Memory> Allocator::allocate(size_t bytes, Placement placement) {
-  return std::make_unique<Allocation>(*this, bytes, placement);
+std::unique_ptr<driver::Memory> Allocator::allocate(size_t bytes, Placement placement,
+                                                    driver::Recipient recipient) {
+  auto allocation = std::make_unique<Allocation>(*this, bytes, placement, recipient.context);
+  Block &block = allocation->block();
+  if (block.context == recipient.context) return allocation;
+  block.context = 0;
+  if (recipient.overwrites) return allocation;
+  clear(block);
+  block.context = recipient.context;
+  return allocation;
 }
 
-Allocator::Blocks Allocator::obtain(size_t bytes, Placement placement) {
+void Allocator::clear(const Block &block) {
+  if (block.placement == Placement::Host) {
+    std::memset(reinterpret_cast<void *>(block.address), 0, block.bytes);
+    return;
+  }
+  const Card::Scope scope(card_);
+  clearing_.start(block.address, block.bytes);
+  // The host and other cards can use managed memory at once.
+  if (block.placement == Placement::Shared) clearing_.finish();
+}
+
+Allocator::Blocks Allocator::obtain(size_t bytes, Placement placement, uint64_t context) {
   Blocks block;
   {
     const std::lock_guard lock(mutex_);
-    const auto match = std::ranges::find_if(kept_, [&](const Block &kept) {
+    const auto fits = [&](const Block &kept) {
       return kept.bytes == bytes && kept.placement == placement;
-    });
+    };
+    auto match = std::ranges::find_if(
+        kept_, [&](const Block &kept) { return fits(kept) && kept.context == context; });
+    if (match == kept_.end()) match = std::ranges::find_if(kept_, fits);
     if (match != kept_.end()) {
       keptBytes_ -= bytes;
       block.splice(block.end(), kept_, match);
@@ -116,6 +140,12 @@ void Allocator::trim(size_t bytes) noexcept {
       keptBytes_ -= kept_.back().bytes;
       surplus.splice(surplus.end(), kept_, std::prev(kept_.end()));
     }
+  }
+  if (surplus.empty()) return;
+  try {
+    const Card::Scope scope(card_);
+    clearing_.finish();              // A block may be released before anything has used it.
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the context has gone
   }
   for (const Block &block : surplus) {
     if (block.placement != Placement::Host) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "card.h"
-#include "weft/driver.h"
+#include "clearing.h"
 
 #include <list>
 
@@ -13,30 +12,35 @@ bool isPinned(driver::Address start, size_t bytes);
 /// A card's device memory, managed memory and pinned host memory.
 ///
 /// Freeing any may wait for every stream of the card, so the blocks that were last given back
-/// are kept for requests of the same size.
+/// are kept for requests of the same size. CUDA does not clear what it allocates, so a block is
+/// cleared unless it has last been the same context's.
 class Allocator {
 public:
-  explicit Allocator(Card &card) : card_(card) {}
+  Allocator(Card &card, Clearing &clearing) : card_(card), clearing_(clearing) {}
 
-  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement);
+  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement,
+                                           driver::Recipient recipient);
 
 private:
   struct Block {
     driver::Address address;
     size_t bytes;
     driver::Placement placement;
+    uint64_t context = 0; ///< The only one whose data it holds. Zero if it may hold any.
   };
   using Blocks = std::list<Block>;
   class Allocation;
 
   static constexpr size_t maxKeptBytes = size_t{256} << 20, maxKeptBlocks = 64;
 
-  Blocks obtain(size_t bytes, driver::Placement placement);
+  Blocks obtain(size_t bytes, driver::Placement placement, uint64_t context);
+  void clear(const Block &block);
   void keep(Blocks &block) noexcept;
   /// Frees the oldest of the kept blocks, until no more than `bytes` are left.
   void trim(size_t bytes) noexcept;
 
   Card &card_;
+  Clearing &clearing_;
   std::mutex mutex_;
   Blocks kept_; ///< The newest comes first.
   size_t keptBytes_ = 0;

@@ -102,8 +102,8 @@ std::shared_ptr<const Epoch> Timekeeper::recentEpoch() {
   return epoch_ = std::move(epoch);
 }
 
-Stream::Stream(Card &card, Transfers &transfers, Timekeeper &timekeeper)
-    : card_(card), transfers_(transfers), timekeeper_(timekeeper),
+Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, Timekeeper &timekeeper)
+    : card_(card), clearing_(clearing), transfers_(transfers), timekeeper_(timekeeper),
       stream_(card.spareStreams.take()) {
   if (stream_) return;
   const Card::Scope scope(card_);
@@ -118,6 +118,7 @@ Stream::~Stream() {
 template <class Work> auto Stream::queue(Work work) {
   try {
     const Card::Scope scope(card_);
+    clearing_.precede(stream_, clearsSeen_);
     return work();
   } catch (const std::exception &) {
     settle(card_, call::cuStreamSynchronize, stream_);

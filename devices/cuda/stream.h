@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clearing.h"
 #include "transfers.h"
 
 namespace weft::cuda {
@@ -26,7 +27,7 @@ private:
 /// A CUDA stream that is not ordered against the application's default stream.
 class Stream final : public driver::Stream {
 public:
-  Stream(Card &card, Transfers &transfers, Timekeeper &timekeeper);
+  Stream(Card &card, Clearing &clearing, Transfers &transfers, Timekeeper &timekeeper);
   ~Stream() override;
 
   void launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
@@ -41,6 +42,8 @@ private:
   template <class Work> auto queue(Work work);
 
   Card &card_;
+  Clearing &clearing_;
+  uint64_t clearsSeen_ = 0;
   Transfers &transfers_;
   Timekeeper &timekeeper_;
   CUstream stream_;

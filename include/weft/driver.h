@@ -62,6 +62,15 @@ enum class Placement {
   Shared,
 };
 
+/// Whom new memory is for. It never shows a context the bytes of another.
+struct Recipient {
+  uint64_t context; ///< A number that no other context of the process has had, and never zero.
+  /// Every byte is written before the application can see it, so it may start with any contents.
+  bool overwrites = false;
+};
+/// For memory in which the application sees only what Weft puts there.
+inline constexpr Recipient weftItself{.context = 0, .overwrites = true};
+
 /// An allocation, aligned to `maxAlignment`. Nothing else in the process has its addresses.
 class Memory {
 public:
@@ -92,6 +101,7 @@ struct Launch {
   Address variables = 0; ///< The program's `VariableBlock` on this device, if it has one.
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
   uint64_t unitIncrements = 0;      ///< For `Variant::unitArguments`.
+  uint64_t context = 0;             ///< As in `Recipient`, for local and private memory.
   std::vector<Reachable> reachable; ///< Empty unless WEFT_CHECK is on.
 };
 
@@ -171,7 +181,9 @@ class Device {
 public:
   virtual ~Device() = default;
   virtual const Properties &properties() const = 0;
-  virtual std::unique_ptr<Memory> allocate(size_t bytes, Placement placement) = 0;
+  /// The memory holds zeros or what the same context left in it, unless `recipient` overwrites it.
+  virtual std::unique_ptr<Memory> allocate(size_t bytes, Placement placement,
+                                           Recipient recipient) = 0;
   /// Whether a stream can queue a copy to or from this host memory. If not, the call may block or
   /// touch the memory early, so the runtime makes it when the copy is due, in a stream of its own.
   virtual bool queuesCopiesWith(Address /*start*/, size_t /*bytes*/) const { return true; }

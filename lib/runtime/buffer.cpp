@@ -21,11 +21,17 @@ std::map<size_t, size_t> writtenRuns(const Buffer::Mapping &mapping) {
 
 Buffer::Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPointer,
                std::vector<cl_mem_properties> properties)
+    : Buffer(context, flags, size, hostPointer, size, std::move(properties)) {}
+
+Buffer::Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPointer,
+               size_t copiedBytes, std::vector<cl_mem_properties> properties)
     : context_(context), flags_(flags), size_(size),
       hostPointer_(flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(hostPointer) : nullptr),
       properties_(std::move(properties)) {
-  storage_ = std::make_shared<Storage>(context, size, hostPointer_, flags & CL_MEM_ALLOC_HOST_PTR);
-  if (flags & CL_MEM_COPY_HOST_PTR) copyIn(hostPointer, size);
+  const bool copies = flags & CL_MEM_COPY_HOST_PTR;
+  storage_ = std::make_shared<Storage>(context, size, hostPointer_, flags & CL_MEM_ALLOC_HOST_PTR,
+                                       copies && copiedBytes == size);
+  if (copies) copyIn(hostPointer, copiedBytes);
 }
 
 Buffer::Buffer(Buffer &parent, cl_mem_flags flags, size_t origin, size_t size)
@@ -37,12 +43,10 @@ Buffer::Buffer(Buffer &parent, cl_mem_flags flags, size_t origin, size_t size)
 // own has that row's padding too, since a mapping promises whole rows.
 Buffer::Buffer(Context &context, cl_mem_flags flags, const ImageLayout &image, void *hostPointer,
                std::vector<cl_mem_properties> properties)
-    : Buffer(context, flags & ~cl_mem_flags{CL_MEM_COPY_HOST_PTR},
+    : Buffer(context, flags,
              flags & CL_MEM_USE_HOST_PTR ? image.span() : image.slicePitch * image.size[2],
-             hostPointer, std::move(properties)) {
-  flags_ = flags;
+             hostPointer, image.span(), std::move(properties)) {
   image_ = image;
-  if (flags & CL_MEM_COPY_HOST_PTR) copyIn(hostPointer, image.span());
 }
 
 Buffer::Buffer(Buffer &parent, cl_mem_flags flags, const ImageLayout &image,

@@ -73,6 +73,10 @@ public:
   }
 
 private:
+  /// Under CL_MEM_COPY_HOST_PTR, the first `copiedBytes` come from `hostPointer`.
+  Buffer(Context &context, cl_mem_flags flags, size_t size, void *hostPointer, size_t copiedBytes,
+         std::vector<cl_mem_properties> properties);
+
   const Buffer &root() const { return parent_ ? parent_->root() : *this; }
   void copyIn(const void *hostPointer, size_t size);
 

@@ -24,6 +24,8 @@ public:
 
   const std::vector<Device *> &devices() const { return devices_; }
   const std::vector<cl_context_properties> &properties() const { return properties_; }
+  /// For `driver::Recipient`.
+  uint64_t number() const { return number_; }
   Scheduler &scheduler() { return scheduler_; }
   SharedMemory &sharedMemory() { return sharedMemory_; }
   const SharedMemory &sharedMemory() const { return sharedMemory_; }
@@ -52,13 +54,15 @@ public:
   DestructorCallbacks<_cl_context> destructorCallbacks{this};
 
 private:
+  static inline std::atomic<uint64_t> count{0};
+  uint64_t number_ = ++count;
   std::vector<Device *> devices_;
   std::vector<Ref<Device>> held_;
   std::vector<cl_context_properties> properties_;
   Notify notify_;
   void *notifyData_;
   Scheduler scheduler_;
-  SharedMemory sharedMemory_;
+  SharedMemory sharedMemory_{number_};
   DeviceAddresses deviceAddresses_;
   std::mutex queuesMutex_;
   std::vector<Queue *> queues_;

@@ -20,6 +20,7 @@ public:
       : code_(std::move(code)), block_(kernel.values()) {
     for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
     checkLocalMemory(kernel);
+    launch.context = kernel.context().number();
     if (code_->variables) launch.variables = code_->variables->address();
     if (hasSharedPointers_ || code_->info->uses.storedPointers || !kernel.indirectAddresses.empty())
       pointed_ = bindSharedArguments(kernel, *code_, launch);
@@ -145,7 +146,7 @@ private:
                   address);
     std::unique_ptr<driver::Memory> &copy = alignedCopies_[&buffer];
     if (copy) return;
-    copy = device.driver().allocate(buffer.size(), driver::Placement::Host);
+    copy = device.driver().allocate(buffer.size(), driver::Placement::Host, driver::weftItself);
     std::memcpy(pointer(copy->address()), pointer(address), buffer.size());
   }
 

@@ -97,7 +97,7 @@ public:
   BufferedOutput(const Device &device, std::FILE *file)
       : device_(device), file_(file),
         memory_(device.driver().allocate(sizeof(PrintfHeader) + Device::printfBufferBytes,
-                                         driver::Placement::Host)) {
+                                         driver::Placement::Host, driver::weftItself)) {
     *header() = {.capacity = Device::printfBufferBytes};
   }
 

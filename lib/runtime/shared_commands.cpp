@@ -51,7 +51,7 @@ private:
 
   void copyThroughHost(const Device &source, const Device &destination) const {
     const size_t pieceBytes = std::min(from_.size, size_t{16} << 20);
-    const auto piece = source.driver().allocate(pieceBytes, Placement::Host);
+    const auto piece = source.driver().allocate(pieceBytes, Placement::Host, driver::weftItself);
     const driver::Copy::Side host{piece->address(), Placement::Host};
     for (size_t done = 0; done < from_.size; done += pieceBytes) {
       const Size3 extent{std::min(pieceBytes, from_.size - done), 1, 1};

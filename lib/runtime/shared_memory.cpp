@@ -6,7 +6,7 @@ void *SharedMemory::allocate(const Device &owner, driver::Placement placement, s
                              size_t alignment, const SharedUse &use) {
   // At least `maxAlignment` bytes are left behind the block, as `Variant::smallBuffers` needs. They
   // also keep the end of one block from being the start of another.
-  auto memory = owner.driver().allocate(size + alignment, placement);
+  auto memory = owner.driver().allocate(size + alignment, placement, recipient_);
   if (owner.properties().sharesHostMemory) placement = driver::Placement::Host;
   const driver::Address start = memory->address() + -memory->address() % alignment;
   auto block = std::make_shared<const SharedBlock>(

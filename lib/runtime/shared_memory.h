@@ -45,6 +45,8 @@ inline driver::Address addressOf(const void *pointer) {
 /// at all times, so the runtime moves nothing, and maps and migrations are only hints to a driver.
 class SharedMemory {
 public:
+  explicit SharedMemory(uint64_t contextNumber) : recipient_{contextNumber} {}
+
   /// In memory of `owner`'s driver. `alignment` is a power of two, and at least `maxAlignment`.
   void *allocate(const Device &owner, driver::Placement placement, size_t size, size_t alignment,
                  const SharedUse &use);
@@ -62,6 +64,7 @@ public:
   size_t takeMapping(const void *pointer);
 
 private:
+  driver::Recipient recipient_;
   mutable std::mutex mutex_;
   std::map<driver::Address, SharedHold> blocks_;
   std::map<driver::Address, size_t> mappings_;

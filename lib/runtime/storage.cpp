@@ -9,9 +9,10 @@ bool sharesHostMemory(const Device *device) { return device->properties().shares
 
 } // namespace
 
-Storage::Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers)
+Storage::Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers,
+                 bool isCopiedIn)
     : context_(context), size_(size), sharedBlock_(context.sharedMemory().find(hostMemory)),
-      forTransfers_(forTransfers),
+      forTransfers_(forTransfers), isCopiedIn_(isCopiedIn),
       hostOnly_(std::ranges::all_of(context.devices(), sharesHostMemory) ||
                 (sharedBlock_ && sharedBlock_->use.type != CL_MEM_TYPE_DEVICE_INTEL &&
                  addressOf(hostMemory) % maxAlignment == 0)) {
@@ -46,12 +47,13 @@ size_t Storage::placeOf(const Device *device) {
   Place &place = places_[index];
   if (place.address) return index;
 
+  const driver::Recipient recipient{context_.number(), std::exchange(isCopiedIn_, false)};
   if (device) {
-    place.memory = device->driver().allocate(size_, driver::Placement::Device);
+    place.memory = device->driver().allocate(size_, driver::Placement::Device, recipient);
   } else {
     const auto user = std::ranges::find(context_.devices(), !forTransfers_, sharesHostMemory);
     const Device *owner = user == context_.devices().end() ? context_.devices().front() : *user;
-    place.memory = owner->driver().allocate(size_, driver::Placement::Host);
+    place.memory = owner->driver().allocate(size_, driver::Placement::Host, recipient);
   }
   place.address = place.memory->address();
   return index;

@@ -23,7 +23,9 @@ class Storage {
 public:
   /// The application's own memory is the host copy if `hostMemory` is given. With `forTransfers`
   /// the host copy suits the devices that copy from it, and otherwise those that work in it.
-  Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers);
+  /// With `isCopiedIn` the caller overwrites all of it at once, in the first copy that it acquires.
+  Storage(const Context &context, size_t size, void *hostMemory, bool forTransfers,
+          bool isCopiedIn);
 
   /// Makes a range current on `device`, or on the host if that is null, and returns its address
   /// there. Blocks while bytes move.
@@ -57,7 +59,7 @@ private:
   const Context &context_;
   size_t size_;
   SharedHold sharedBlock_;
-  bool forTransfers_, hostOnly_;
+  bool forTransfers_, isCopiedIn_, hostOnly_;
   std::mutex mutex_;
   std::vector<Place> places_; ///< The host comes first.
   /// From each offset up to the next, the places that are current. The last offset is the size.

@@ -23,7 +23,7 @@ std::string contentsAt(const VariableBlock &block, driver::Address address) {
 Variables::Variables(const Device &device, const VariableBlock &block) {
   const size_t slack = std::max(block.alignment, maxAlignment) - maxAlignment;
   const size_t bytes = roundUp(block.bytes, maxAlignment);
-  memory_ = device.driver().allocate(bytes + slack, driver::Placement::Device);
+  memory_ = device.driver().allocate(bytes + slack, driver::Placement::Device, driver::weftItself);
   address_ = roundUp(memory_->address(), block.alignment);
 
   const std::string contents = contentsAt(block, address_);

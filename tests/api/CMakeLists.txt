@@ -3,6 +3,7 @@ weft_add_test(weft-api-tests SOURCES
   errors_test.cpp
   event_test.cpp
   guest_test.cpp
+  isolation_test.cpp
   kernel_test.cpp
   platform_test.cpp
   program_test.cpp

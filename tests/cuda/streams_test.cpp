@@ -139,6 +139,27 @@ TEST_F(Streams, AreNotWaitedForByBuffersThatComeAndGo) {
   EXPECT_EQ(frees(), 0U);
 }
 
+TEST_F(Streams, WaitOnTheCardForNewMemoryToBeCleared) {
+  const Queue other = gpu().makeQueue();
+  const Buffer whole = gpu().allocate(512);
+  const std::array halves{subBuffer(whole, 0, 256), subBuffer(whole, 256, 256)};
+  standin::pauseStreams(true);
+  launchOver(gpu().queue, increment, halves[0]);
+  launchOver(other, increment, halves[1]);
+  standin::pauseStreams(false);
+  check(clFinish(other));
+  EXPECT_EQ(gpu().read<int>(whole), std::vector(128, 1));
+}
+
+TEST_F(Streams, ClearMemoryOnlyWhenItComesToTheContext) {
+  const CallCount clears("cuMemsetD8Async");
+  for (int i = 0; i < 5; ++i) {
+    EXPECT_EQ(gpu().read<int>(gpu().allocate(4000)), std::vector(1000, 0));
+    EXPECT_EQ(gpu().read<int>(gpu().makeBuffer(counting<int>(500))), counting<int>(500));
+  }
+  EXPECT_EQ(clears(), 1U);
+}
+
 TEST_F(Streams, LeaveNothingBehindThatGrows) {
   for (size_t i = 0; i < 100; ++i) {
     const Session session(gpu().device);

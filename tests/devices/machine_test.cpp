@@ -88,6 +88,21 @@ TEST(Allocations, UseReleasedMemoryAgainButNeverShareIt) {
   EXPECT_NE(hugePageOf(second), released);
 }
 
+TEST(Allocations, AreClearedForAnotherContextButNotForTheSame) {
+  for (const size_t bytes : {64 << 10, 4 << 20}) {
+    const auto markedBytesFor = [&](uint64_t context) {
+      const Allocation allocation(bytes, {context});
+      const std::span all(allocation.data(), bytes);
+      const size_t marked = std::ranges::count(all, std::byte{7});
+      std::ranges::fill(all, std::byte{7});
+      return marked;
+    };
+    EXPECT_EQ(markedBytesFor(1), 0U);
+    EXPECT_EQ(markedBytesFor(2), 0U);
+    EXPECT_GT(markedBytesFor(1), bytes / 2);
+  }
+}
+
 TEST(Allocations, KeepOnlyAFewReleasedBlocksAndNoLargeOne) {
   const auto keptOf = [](size_t count, size_t bytes) {
     std::vector<void *> pages;

@@ -134,7 +134,8 @@ public:
 
   const driver::Properties &properties() const override { return properties_; }
 
-  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement) override {
+  std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement,
+                                           driver::Recipient) override {
     return emulator_.allocate(bytes);
   }
 

@@ -205,8 +205,9 @@ public:
 
   const Properties &properties() const override { return properties_; }
 
-  std::unique_ptr<Memory> allocate(size_t bytes, Placement placement) override {
-    auto real = real_->allocate(bytes, placement);
+  std::unique_ptr<Memory> allocate(size_t bytes, Placement placement,
+                                   Recipient recipient) override {
+    auto real = real_->allocate(bytes, placement, recipient);
     if (placement == Placement::Host) return real;
     return std::make_unique<RemoteMemory>(space_, std::move(real), bytes);
   }
