@@ -100,7 +100,7 @@ inline std::optional<std::string> parseTraceFile(std::string_view text) {
 inline constexpr std::string_view pathExpected = "a path, which needs HOME if it starts with ~/";
 
 inline constexpr Typed<parseNames> devices{
-    "WEFT_DEVICES", "every device found",
+    "WEFT_DEVICES", "every device found, less cards that NVIDIA's OpenCL offers",
     "The devices to offer, in order: a driver such as `cpu`, or one of its devices such as "
     "`cpu:0`. Separate names with commas or spaces.",
     "a list of names such as cpu or cuda:0"};

@@ -35,7 +35,11 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *countO
 }
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms, cl_uint *countOut) {
-  return clGetPlatformIDs(room, platforms, countOut);
+  bool isListed = false;
+  if (const cl_int code = guarded([&] { isListed = !Platform::staysUnlisted(); })) return code;
+  if (isListed) return clGetPlatformIDs(room, platforms, countOut);
+  give(countOut, 0);
+  return CL_PLATFORM_NOT_FOUND_KHR;
 }
 
 cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t size, void *value,

@@ -11,6 +11,7 @@ add_library(weft-runtime STATIC
   kernel.cpp
   launch.cpp
   log.cpp
+  nvidia_opencl.cpp
   platform.cpp
   plugins.cpp
   printf.cpp

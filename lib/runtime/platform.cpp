@@ -1,6 +1,7 @@
 #include "runtime/platform.h"
 
 #include "runtime/log.h"
+#include "runtime/nvidia_opencl.h"
 #include "runtime/plugins.h"
 #include "weft/floating_point.h"
 #include "weft/settings.h"
@@ -18,6 +19,15 @@ Platform &platform = *new Platform;
 } // namespace
 
 Platform &Platform::instance() { return platform; }
+
+bool Platform::staysUnlisted() {
+  if (!isInstallableClientDriver() || settings::devices.value() || !wouldDisplaceNvidiaOpenCl())
+    return false;
+  log(LogLevel::Error, fmt::format("no platform: this ICD loader would list Weft before NVIDIA's "
+                                   "OpenCL; set {} or use 'weft run' to get it",
+                                   settings::devices.name));
+  return true;
+}
 
 const std::vector<Device *> &Platform::devices() {
   std::call_once(found_, [this] { findDevices(); });
@@ -46,7 +56,8 @@ void Platform::findDevices() {
 
   const std::vector<std::string> drivers = installedDrivers();
   if (drivers.empty()) note("there is no driver in lib/weft/drivers beside Weft's library");
-  for (const std::string &selector : settings::devices.value().value_or(drivers))
+  const std::optional<std::vector<std::string>> wanted = settings::devices.value();
+  for (const std::string &selector : wanted ? *wanted : defaultDrivers(drivers))
     select(selector, drivers);
 
   if (!readsSpirv())
@@ -56,6 +67,16 @@ void Platform::findDevices() {
   for (const Device *device : selected_)
     inform(fmt::format("{} is {}, with {} compute units", device->selector(),
                        device->properties().name, device->properties().computeUnits));
+}
+
+std::vector<std::string> Platform::defaultDrivers(std::vector<std::string> drivers) {
+  const std::optional<std::string> other =
+      isInstallableClientDriver() ? findNvidiaOpenCl() : std::nullopt;
+  if (other && std::erase(drivers, "cuda"))
+    note(fmt::format("no cuda device: the cards are left to NVIDIA's OpenCL ({}); {}=cuda,cpu or "
+                     "'weft run' offers them",
+                     *other, settings::devices.name));
+  return drivers;
 }
 
 void Platform::select(const std::string &selector, const std::vector<std::string> &drivers) {

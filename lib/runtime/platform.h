@@ -13,6 +13,10 @@ public:
 
   static Platform &instance();
 
+  /// Whether to keep out of the list of the ICD loader that is asking, where Weft would take the
+  /// first place from NVIDIA's OpenCL unasked.
+  static bool staysUnlisted();
+
   /// The devices that WEFT_DEVICES selects, in its order.
   const std::vector<Device *> &devices();
   /// Those of `type`, a valid bit field. Throws CL_DEVICE_NOT_FOUND if there is none.
@@ -22,6 +26,7 @@ public:
 
 private:
   void findDevices();
+  std::vector<std::string> defaultDrivers(std::vector<std::string> drivers);
   void select(const std::string &selector, const std::vector<std::string> &drivers);
   const std::vector<Ref<Device>> &devicesOf(const std::string &driverName);
 

@@ -19,18 +19,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `lib/weft`, which holds libOpenCL.so.1 and lies beside libweft.so.
-fs::path findPartsFolder() {
+fs::path findOwnFolder() {
   Dl_info self{};
   dladdr(reinterpret_cast<void *>(&installedDrivers), &self);
   std::error_code ignored;
-  const fs::path folder = fs::canonical(self.dli_fname, ignored).parent_path();
-  return fs::is_directory(folder / "weft/drivers", ignored) ? folder / "weft" : folder;
+  return fs::canonical(self.dli_fname, ignored).parent_path();
+}
+
+/// `lib/weft`, which holds libOpenCL.so.1 and lies beside libweft.so.
+fs::path findPartsFolder(const fs::path &own) {
+  std::error_code ignored;
+  return fs::is_directory(own / "weft/drivers", ignored) ? own / "weft" : own;
 }
 
 // Found at load time, since the path may be relative to a working directory that changes later.
 // Never destroyed, since the application's exit handlers may still call OpenCL.
-const fs::path &partsFolder = *new fs::path(findPartsFolder());
+const fs::path &ownFolder = *new fs::path(findOwnFolder());
+const fs::path &partsFolder = *new fs::path(findPartsFolder(ownFolder));
 
 // Looked for once, since the version that Weft reports must not change.
 const bool hasSpirvHelper =
@@ -70,6 +75,8 @@ void chooseDiagnostics(CompilerSettings &chosen) {
 } // namespace
 
 ForkGate::Pass holdBackFork() { return ForkGate::Pass(&forkGate); }
+
+bool isInstallableClientDriver() { return partsFolder != ownFolder; }
 
 std::vector<std::string> installedDrivers() {
   std::vector<std::string> names;

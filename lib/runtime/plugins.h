@@ -13,6 +13,9 @@ namespace weft {
 /// Holds back `fork` while parts are loaded and devices are found.
 ForkGate::Pass holdBackFork();
 
+/// True in libweft.so, and false in Weft's own libOpenCL.so.1, beside which there is no platform.
+bool isInstallableClientDriver();
+
 /// The names of the installed drivers, sorted.
 std::vector<std::string> installedDrivers();
 

@@ -20,6 +20,23 @@ if(WEFT_CUDA_INCLUDE_DIR)
   target_include_directories(weft-cuda-driver-tests SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE_DIR})
 endif()
 
+# NVIDIA's OpenCL, and a program that lists the platforms through any loader.
+add_library(weft-mock-nvidia-opencl SHARED mock_nvidia_opencl.cpp)
+set_target_properties(weft-mock-nvidia-opencl PROPERTIES
+  OUTPUT_NAME nvidia-opencl SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY mock)
+add_executable(weft-list-platforms list_platforms.cpp)
+target_link_libraries(weft-mock-nvidia-opencl PRIVATE weft-headers)
+target_link_libraries(weft-list-platforms PRIVATE weft-headers ${CMAKE_DL_LIBS})
+
+find_package(OpenCL REQUIRED)
+weft_add_test(weft-beside-nvidia-tests SOURCES beside_nvidia_test.cpp)
+target_compile_definitions(weft-beside-nvidia-tests PRIVATE
+  WEFT_CUDA_STAND_IN_DIR="${WEFT_CUDA_STAND_IN_DIR}" WEFT_ICD_LOADER="${OpenCL_LIBRARY}"
+  WEFT_MOCK_NVIDIA_DIR="$<TARGET_FILE_DIR:weft-mock-nvidia-opencl>"
+  WEFT_LIST_PLATFORMS="$<TARGET_FILE:weft-list-platforms>")
+add_dependencies(weft-beside-nvidia-tests weft-command weft-cuda-stand-in weft-list-platforms
+  weft-mock-nvidia-opencl)
+
 function(weft_test_on_stand_in name)
   add_test(NAME stand-in.${name} COMMAND ${ARGN})
   set_tests_properties(stand-in.${name} PROPERTIES TIMEOUT 600

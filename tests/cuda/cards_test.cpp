@@ -20,8 +20,8 @@ namespace call = cuda::call;
 
 std::string weftDevices(const std::string &variables,
                         const std::filesystem::path &libraries = WEFT_CUDA_STAND_IN_DIR) {
-  return outputOf(fmt::format("env -i LD_LIBRARY_PATH={} {} {} devices", word(libraries), variables,
-                              word(WEFT_BUILD_DIR "/bin/weft")));
+  return outputOf(fmt::format("env -i OCL_ICD_VENDORS=/nowhere LD_LIBRARY_PATH={} {} {} devices",
+                              word(libraries), variables, word(WEFT_BUILD_DIR "/bin/weft")));
 }
 
 void expectOnlyTheCpu(const std::string &output, const std::string &reason) {
