@@ -33,10 +33,12 @@ bool flagIn(const void *value, size_t size) {
 
 cl_int clSetKernelArgSVMPointer(cl_kernel handle, cl_uint index, const void *pointer) {
   return guarded(handle, [&](Kernel &kernel) {
-    const ArgumentInfo &argument = pointerArgument(kernel, index);
-    if (addressOf(pointer) % argument.pointeeAlignment)
-      throw Error(CL_INVALID_ARG_VALUE, "{} must be aligned to {} bytes, but is {}",
-                  kernel.describeArgument(index), argument.pointeeAlignment, pointer);
+    pointerArgument(kernel, index);
+    const auto takesIt = [&](const Device *device) {
+      return kernel.isAlignedFor(*device, index, pointer);
+    };
+    if (std::ranges::none_of(kernel.context().devices(), takesIt))
+      throw kernel.misalignment(CL_INVALID_ARG_VALUE, index, pointer);
     kernel.setPointer(index, pointer, PointerKind::Svm);
   });
 }

@@ -74,6 +74,16 @@ std::string Kernel::describeArgument(size_t index) const {
                      info().name);
 }
 
+bool Kernel::isAlignedFor(const Device &device, size_t index, const void *pointer) const {
+  return device.properties().target.kind == TargetKind::Cpu ||
+         addressOf(pointer) % info().arguments[index].pointeeAlignment == 0;
+}
+
+Error Kernel::misalignment(cl_int code, size_t index, const void *pointer) const {
+  return {code, "on a card, {} must be aligned to {} bytes, but is {}", describeArgument(index),
+          info().arguments[index].pointeeAlignment, pointer};
+}
+
 size_t Kernel::localBytes(const KernelInfo &info) const {
   size_t bytes = info.localBytes;
   for (const Argument &argument : arguments_)

@@ -49,6 +49,10 @@ public:
   /// As in "argument 2 ('count') of kernel 'sum'".
   std::string describeArgument(size_t index) const;
 
+  /// Whether a pointer is fit for an argument. Code for a CPU takes any alignment.
+  bool isAlignedFor(const Device &device, size_t index, const void *pointer) const;
+  Error misalignment(cl_int code, size_t index, const void *pointer) const;
+
   void setValue(cl_uint index, const void *value);
   void setBuffer(cl_uint index, Buffer *buffer);
   void setPointer(cl_uint index, const void *pointer, PointerKind kind);

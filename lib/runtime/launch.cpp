@@ -35,17 +35,13 @@ public:
   std::string_view range() const override { return range_; }
 
   void gather(Device &device) override {
-    for (Binding &binding : bindings_) {
-      const Buffer &buffer = *binding.buffer;
-      binding.address = buffer.acquire(&device, 0, buffer.size(),
-                                       binding.mayWrite() ? Access::ReadWrite : Access::Read);
-      if (device.properties().sharesHostMemory && binding.address % binding.slot->pointeeAlignment)
-        realign(device, buffer, binding.address);
-    }
+    for (const Binding &binding : bindings_)
+      store(*binding.slot,
+            binding.buffer->acquire(&device, 0, binding.buffer->size(),
+                                    binding.mayWrite() ? Access::ReadWrite : Access::Read));
     for (const Ref<Buffer> &buffer : pointed_.buffers)
       buffer->acquire(&device, 0, buffer->size(),
                       buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
-    for (const Binding &binding : bindings_) store(*binding.slot, addressForKernel(binding));
     if (code_->info->uses.printf) printf_ = PrintfOutput::open(device, stdout);
   }
 
@@ -57,19 +53,12 @@ public:
     throw;
   }
 
-  void finish() override {
-    for (const Binding &binding : bindings_)
-      if (const driver::Address used = addressForKernel(binding);
-          used != binding.address && binding.mayWrite())
-        std::memcpy(pointer(binding.address), pointer(used), binding.buffer->size());
-    print();
-  }
+  void finish() override { print(); }
 
 private:
   struct Binding {
     Ref<Buffer> buffer;
     const ArgumentInfo *slot;
-    driver::Address address = 0;
 
     bool mayWrite() const {
       return !(buffer->flags() & CL_MEM_READ_ONLY) &&
@@ -77,8 +66,6 @@ private:
              slot->addressSpace != CL_KERNEL_ARG_ADDRESS_CONSTANT;
     }
   };
-
-  static void *pointer(driver::Address address) { return reinterpret_cast<void *>(address); }
 
   void print() const {
     if (printf_) printf_->close(name());
@@ -137,24 +124,6 @@ private:
                   bytes, limits.localBytes);
   }
 
-  /// The application's own memory may be less aligned than the kernel's type, as `malloc` is for
-  /// `float8`. The kernel then works on a copy.
-  void realign(const Device &device, const Buffer &buffer, driver::Address address) {
-    if (buffer.hasDeviceAddress())
-      throw Error(CL_INVALID_KERNEL_ARGS,
-                  "a buffer has the fixed address {:#x}, which is not aligned for the kernel",
-                  address);
-    std::unique_ptr<driver::Memory> &copy = alignedCopies_[&buffer];
-    if (copy) return;
-    copy = device.driver().allocate(buffer.size(), driver::Placement::Host, driver::weftItself);
-    std::memcpy(pointer(copy->address()), pointer(address), buffer.size());
-  }
-
-  driver::Address addressForKernel(const Binding &binding) const {
-    const auto copy = alignedCopies_.find(binding.buffer.get());
-    return copy == alignedCopies_.end() ? binding.address : copy->second->address();
-  }
-
   std::shared_ptr<const Kernel::Code> code_;
   std::vector<std::byte> block_;
   std::vector<Binding> bindings_;
@@ -163,7 +132,6 @@ private:
   std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;
   std::unique_ptr<PrintfOutput> printf_;
-  std::map<const Buffer *, std::unique_ptr<driver::Memory>> alignedCopies_;
 };
 
 } // namespace

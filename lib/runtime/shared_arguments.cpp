@@ -6,6 +6,9 @@ namespace {
 /// Null for the application's own memory. Only an SVM pointer has to lead anywhere.
 SharedHold blockOf(const Kernel &kernel, size_t index, const Device &device) {
   const Kernel::Argument &argument = kernel.arguments()[index];
+  if (argument.pointerKind == PointerKind::Svm &&
+      !kernel.isAlignedFor(device, index, argument.pointer))
+    throw kernel.misalignment(CL_INVALID_KERNEL_ARGS, index, argument.pointer);
   SharedHold block = kernel.context().sharedMemory().find(argument.pointer);
   if (block || argument.pointerKind != PointerKind::Svm) return block;
   if (argument.wasInBlock)

@@ -1,4 +1,5 @@
 weft_add_test(weft-api-tests SOURCES
+  alignment_test.cpp
   buffer_test.cpp
   errors_test.cpp
   event_test.cpp

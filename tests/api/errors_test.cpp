@@ -416,7 +416,8 @@ TEST_P(Errors, OfKernelsAndTheirLaunches) {
   row(CL_INVALID_ARG_VALUE, "arg_value is null", clSetKernelArg(kernel, 1, 4, nullptr));
   row(CL_INVALID_ARG_INDEX, "no argument 2", clSetKernelArgSVMPointer(kernel, 2, host));
   row(CL_INVALID_ARG_VALUE, "not a pointer", clSetKernelArgSVMPointer(kernel, 1, host));
-  row(CL_INVALID_ARG_VALUE, "aligned to 4", clSetKernelArgSVMPointer(kernel, 0, host + 2));
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU)
+    row(CL_INVALID_ARG_VALUE, "aligned to 4", clSetKernelArgSVMPointer(kernel, 0, host + 2));
   row(value, "unknown execution property", clSetKernelExecInfo(kernel, 0, 4, host));
   row(value, "is null", clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 8, nullptr));
   row(value, "pointers", clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 4, host));
