@@ -49,6 +49,7 @@ add_library(weft-passes STATIC
   debug/debug_info.cpp
   debug/explanation.cpp
   debug/findings.cpp
+  debug/loud_poison.cpp
   images/bind_images.cpp
   images/lower_images.cpp
   images/pixels.cpp

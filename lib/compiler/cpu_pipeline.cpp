@@ -23,6 +23,7 @@
 #include "cpu/shuffles.h"
 #include "cpu/sub_groups.h"
 #include "cpu_instruments.h"
+#include "debug/loud_poison.h"
 #include "front_end.h"
 #include "images/lower_images.h"
 #include "optimiser.h"
@@ -109,6 +110,7 @@ public:
   void wrap() {
     function_ = &buildGroupLoops(*function_, graph_, info_, variant_);
     for (Function *function : kernelCode()) {
+      if (module_.getModuleFlag(loudPoisonFlag)) optimiser_.run(LoudPoisonPass(), *function);
       optimiser_.run(RelaxMemoryPass(), *function);
       instruments_.afterWrapping(*function, optimiser_.analyses());
     }

@@ -5,6 +5,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -39,6 +40,21 @@ BarrierKind kindOf(const Instruction &barrier) {
 
 bool watchesOthers(const Instruction &instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+void makePlain(Instruction &access) {
+  const auto relax = [](auto &loadOrStore) {
+    loadOrStore.setAtomic(AtomicOrdering::NotAtomic);
+    loadOrStore.setVolatile(false);
+  };
+  if (auto *load = dyn_cast<LoadInst>(&access))
+    relax(*load);
+  else if (auto *store = dyn_cast<StoreInst>(&access))
+    relax(*store);
+  else if (auto *update = dyn_cast<AtomicRMWInst>(&access))
+    lowerAtomicRMWInst(update);
+  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access))
+    lowerAtomicCmpXchgInst(exchange);
 }
 
 SmallPtrSet<const Instruction *, 8> findSynchronisedReads(const Function &kernel) {

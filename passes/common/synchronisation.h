@@ -18,6 +18,9 @@ BarrierKind kindOf(const llvm::Instruction &barrier);
 /// Whether the instruction can see what other work-items do while it runs.
 bool watchesOthers(const llvm::Instruction &instruction);
 
+/// Replaces an atomic or volatile access by a plain one, for memory that one thread has to itself.
+void makePlain(llvm::Instruction &access);
+
 /// The reads that may give the work-items of a group different values from one address.
 ///
 /// That takes a write between two of them. Without a data race, the later work-item has learnt of

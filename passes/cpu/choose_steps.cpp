@@ -2,6 +2,7 @@
 
 #include "common/normal_form.h"
 #include "common/sub_groups.h"
+#include "cpu/sub_groups.h"
 #include "cpu/waiting_loops.h"
 #include "vectoriser/cost_model.h"
 #include "vectoriser/guards.h"
@@ -115,6 +116,8 @@ void widenSubGroups(Region &region, const ItemNumbering &items, FunctionAnalysis
   const auto refuse = [](const char *reason) {
     return weft::Error(CL_OUT_OF_RESOURCES, "a kernel cannot run in sub-groups, since {}", reason);
   };
+  // The first attempt makes loops of all cycles.
+  if (!normalise(scalar, analyses)) giveLoopsExits(scalar);
   if (!normalise(scalar, analyses) ||
       (yieldInWaitingLoops(scalar, analyses) && !normalise(scalar, analyses)))
     throw refuse("its loops have no normal form");

@@ -57,21 +57,6 @@ bool keepsToRows(const Variant &variant, unsigned width) {
          (variant.localSize[1] == 1 && variant.localSize[2] == 1);
 }
 
-/// A loop without an exit has no normal form. One that is never taken will do.
-void giveLoopsExits(Function &kernel) {
-  const DominatorTree dominators(kernel);
-  const LoopInfo loops(dominators);
-  SmallVector<BasicBlock *> headers;
-  for (const Loop *loop : loops.getLoopsInPreorder())
-    if (loop->hasNoExitBlocks()) headers.push_back(loop->getHeader());
-  for (BasicBlock *header : headers) {
-    IRBuilder<> builder(header->getTerminator());
-    Value *never = builder.CreateIsNull(callQuery(builder, Primitive::StepSize));
-    ReplaceInstWithInst(SplitBlockAndInsertIfThen(never, header->getTerminator(), true),
-                        ReturnInst::Create(kernel.getContext()));
-  }
-}
-
 } // namespace
 
 void lineUpSubGroups(Function &kernel, unsigned width, ItemNumbering &items) {
@@ -103,7 +88,19 @@ void lineUpSubGroups(Function &kernel, unsigned width, ItemNumbering &items) {
     else if (isCollective(primitive) && primitive != Primitive::SubGroupBarrier)
       call->setOnlyAccessesInaccessibleMemory();
   }
-  giveLoopsExits(kernel);
+}
+
+void giveLoopsExits(Function &region) {
+  const LoopInfo loops{DominatorTree(region)};
+  SmallVector<BasicBlock *> headers;
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (loop->hasNoExitBlocks()) headers.push_back(loop->getHeader());
+  for (BasicBlock *header : headers) {
+    IRBuilder<> builder(header->getTerminator());
+    Value *never = builder.CreateIsNull(callQuery(builder, Primitive::StepSize));
+    ReplaceInstWithInst(SplitBlockAndInsertIfThen(never, header->getTerminator(), true),
+                        ReturnInst::Create(region.getContext()));
+  }
 }
 
 void lowerSubGroupLanes(Function &region, const ItemNumbering &items) {

@@ -11,6 +11,10 @@ namespace weft {
 /// Of the sub-group primitives, only the collective ones and `SubGroupLane` remain.
 void lineUpSubGroups(llvm::Function &kernel, unsigned width, ItemNumbering &items);
 
+/// Gives each endless loop an exit that is never taken, without which it has no normal form. The
+/// optimiser makes such loops too, of those whose exits lead to undefined behaviour.
+void giveLoopsExits(llvm::Function &region);
+
 /// Replaces `SubGroupLane` in a region, by a constant for each lane if the region has collectives.
 void lowerSubGroupLanes(llvm::Function &region, const ItemNumbering &items);
 

@@ -2,6 +2,7 @@
 
 #include "common/generic_pointers.h"
 #include "common/primitives.h"
+#include "common/synchronisation.h"
 
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/CodeGen/AtomicExpandUtils.h>
@@ -15,16 +16,16 @@ using namespace llvm;
 namespace weft::ptx {
 namespace {
 
-bool isInLocalMemory(const Instruction &atomic) {
+bool isIn(unsigned space, const Instruction &atomic) {
   const auto location = MemoryLocation::getOrNone(&atomic);
-  return location && knownSpace(*location->Ptr) == AddressSpace::Local;
+  return location && knownSpace(*location->Ptr) == space;
 }
 
 SyncScope::ID scopeFor(const Instruction &atomic) {
   LLVMContext &context = atomic.getContext();
   const bool staysInGroup =
       getAtomicSyncScopeID(&atomic) == context.getOrInsertSyncScopeID(workGroupScope) ||
-      isInLocalMemory(atomic);
+      isIn(AddressSpace::Local, atomic);
   return context.getOrInsertSyncScopeID(staysInGroup ? "block" : "device");
 }
 
@@ -99,7 +100,7 @@ void exchangeHalves(IRBuilderBase &builder, Value *pointer, Value *expected, Val
 /// Replaces a relaxed update of a floating-point number, if LLVM's own code would not do.
 void lowerUpdate(AtomicRMWInst &update) {
   const bool isSum = update.getOperation() == AtomicRMWInst::FAdd;
-  if (isSum && update.getType()->isFloatTy() && !isInLocalMemory(update))
+  if (isSum && update.getType()->isFloatTy() && !isIn(AddressSpace::Local, update))
     keepSubnormals(update);
   else if (!isSum && update.getType()->isHalfTy())
     expandAtomicRMWToCmpXchg(&update, exchangeHalves);
@@ -109,8 +110,12 @@ void lowerUpdate(AtomicRMWInst &update) {
 
 PreservedAnalyses ScopeAtomicsPass::run(Function &function, FunctionAnalysisManager &) {
   SmallVector<AtomicRMWInst *> updates;
-  for (Instruction &instruction : instructions(function)) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.isAtomic()) continue;
+    if (isIn(AddressSpace::Private, instruction)) {
+      makePlain(instruction);
+      continue;
+    }
     setAtomicSyncScopeID(&instruction, scopeFor(instruction));
     if (auto *update = dyn_cast<AtomicRMWInst>(&instruction)) updates.push_back(update);
   }

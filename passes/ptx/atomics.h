@@ -8,6 +8,7 @@ namespace weft::ptx {
 ///
 /// No memory is shared with the host or another card while a kernel runs, so the widest scope is
 /// the device. Operations of work-group scope, and all on local memory, get that of the block.
+/// Those on private memory, for which PTX has no instruction, become plain accesses.
 /// The code generator drops the order of an `atomicrmw`, so this puts fences around it.
 /// Sums of floats that the instruction would flush to zero are made in another way, and the updates
 /// of halves that have no instruction become loops.

@@ -86,5 +86,14 @@ TEST_P(Locks, MayBeHeldByOneSubGroupAtATime) {
             64);
 }
 
+TEST_P(Locks, MayLeadToCodeThatNeverRuns) {
+  // The optimiser takes the first loop to be endless.
+  EXPECT_EQ(sumAfter(R"(
+    int one = sub_group_all(n);
+    if (l > 99 * n) { take(lock); __builtin_unreachable(); }
+    take(lock); *sum += one; release(lock);)"),
+            64);
+}
+
 } // namespace
 } // namespace weft::test

@@ -22,6 +22,7 @@
 #include "cpu/shuffles.h"
 #include "cpu/sub_groups.h"
 #include "cpu/waiting_loops.h"
+#include "debug/loud_poison.h"
 #include "images/bind_images.h"
 #include "images/lower_images.h"
 #include "ptx/address_spaces.h"
@@ -210,6 +211,7 @@ const std::map<StringRef, Action> weftPasses{
     r.current.clear(); }},
   {"group-loops", [](Runner &r) {
     r.current = {&buildGroupLoops(r.kernel, r.graph, r.info, chosenVariant())}; }},
+  {"loud-poison", onEach<LoudPoisonPass>()},
   {"relax-memory", onEach<RelaxMemoryPass>()},
   {"lower-halves", onEach([](Runner &r, Function &f) {
     LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},

@@ -31,3 +31,15 @@ define spir_kernel void @a_tiny_float_is_not_added_with_the_instruction_that_flu
   %a = atomicrmw fadd ptr addrspace(1) %g, float %x monotonic
   ret void
 }
+
+; CHECK-LABEL: @private_memory_has_no_atomics
+; CHECK-NOT: atomicrmw
+; CHECK-NOT: cmpxchg
+; CHECK: ret void
+define spir_kernel void @private_memory_has_no_atomics(i32 %i) {
+  %array = alloca [4 x i32]
+  %element = getelementptr i32, ptr %array, i32 %i
+  %a = atomicrmw add ptr %element, i32 1 seq_cst
+  %b = cmpxchg ptr %element, i32 1, i32 2 seq_cst seq_cst
+  ret void
+}
