@@ -1,7 +1,7 @@
 // Runs each kernel of the benchmark from its source and as SPIR-V, on the first device, and
 // compares the results. It also has ptxas assemble the PTX that the SPIR-V gives.
 //
-//   weft-spirv-cases [--time] [FOLDER]
+//   weft-spirv-cases [--time] [OPTION OF to-spirv]... [FOLDER]
 //
 // With --time, the cases run at their normal size, the two forms in turn, and it prints their
 // fastest runs.
@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <span>
 
 using namespace weft;
 using namespace weft::test;
@@ -106,11 +107,13 @@ void assemble(const std::string &module) {
 }
 
 /// Prints a row. Returns the time as SPIR-V over that from source.
-double compare(const Session &session, const fs::path &file, bool isTimed) {
+double compare(const Session &session, const fs::path &file, const std::string &producer,
+               bool isTimed) {
   const tools::Case work(file, isTimed ? "normal" : "small");
-  const std::string module = filter(word(WEFT_TO_SPIRV) + " " + work.options, work.source);
+  const std::string module = filter(producer + " " + work.options, work.source);
   const Program translated(
-      create(clCreateProgramWithIL, session.context, module.data(), module.size()));
+      clCreateProgramWithIL(session.context, module.data(), module.size(), nullptr));
+  if (!translated) throw std::runtime_error(session.lastMessage());
   if (clBuildProgram(translated, 1, &session.device, work.options.c_str(), nullptr, nullptr))
     throw std::runtime_error(session.buildLog(translated));
   const Kernel source = Session::makeKernel(session.buildProgram(work.source, work.options), "run");
@@ -145,18 +148,30 @@ double compare(const Session &session, const fs::path &file, bool isTimed) {
 
 int main(int argc, char **argv) try {
   setenv("WEFT_CACHE", "0", 1);
-  const bool isTimed = argc > 1 && std::string_view(argv[1]) == "--time";
-  const fs::path folder =
-      argc > 1 + isTimed ? argv[argc - 1] : WEFT_SOURCE_DIR "/tools/bench/cases";
+  bool isTimed = false;
+  std::string producer = word(WEFT_TO_SPIRV);
+  fs::path folder = WEFT_SOURCE_DIR "/tools/bench/cases";
+  for (const std::string argument : std::span(argv + 1, argc - 1))
+    if (argument == "--time")
+      isTimed = true;
+    else if (argument.starts_with('-'))
+      producer += " " + word(argument);
+    else
+      folder = argument;
   std::vector<fs::path> files(fs::directory_iterator(folder), {});
   std::ranges::sort(files);
 
   const Session session(devices().front());
   double logarithms = 0;
-  for (const fs::path &file : files) {
-    fmt::print("{:20}", file.stem().string());
-    logarithms += std::log(compare(session, file, isTimed));
-  }
+  int failures = 0;
+  for (const fs::path &file : files) try {
+      fmt::print("{:20}", file.stem().string());
+      logarithms += std::log(compare(session, file, producer, isTimed));
+    } catch (const std::runtime_error &error) {
+      fmt::print("FAILED: {}\n", error.what());
+      ++failures;
+    }
+  if (failures) throw std::runtime_error(fmt::format("{} cases have failed", failures));
   if (isTimed)
     fmt::print("geometric mean {:.3f}\n", std::exp(logarithms / files.size()));
   else
