@@ -22,7 +22,7 @@ function(weft_compile_builtins list source)
   set(${list} ${${list}} ${name}.bc PARENT_SCOPE)
 endfunction()
 
-foreach(source printf sub_groups synchronisation work_item)
+foreach(source printf sub_groups synchronisation wide work_item)
   weft_compile_builtins(shared ${source}.cl)
 endforeach()
 foreach(bits 8 16 32 64)

@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 #include "api/entry.h"
 #include "runtime/plugins.h"
+#include "weft/source_text.h"
 
 using namespace weft;
 
@@ -86,9 +87,12 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
     std::string source;
     for (cl_uint i = 0; i < count; ++i) {
       const char *text = required(strings[i], "one of the strings");
-      source += lengths && lengths[i] ? std::string_view(text, lengths[i]) : text;
+      const std::string_view string =
+          lengths && lengths[i] ? std::string_view(text, lengths[i]) : text;
+      // Applications often count the terminator, or a whole buffer, in the length. Wide text stays
+      // whole, so that the build can name its encoding.
+      source += wideEncodingOf(string) ? string : untilNul(string);
     }
-    std::erase(source, '\0'); // Applications often count the terminator in the length.
     return make<Program>(context, std::move(source))->retain();
   });
 }

@@ -20,7 +20,10 @@ add_library(weft-compiler MODULE
   back_end.cpp
   bitcode.cpp
   build_options.cpp
+  builtin_declarations.cpp
   cache.cpp
+  check_interfaces.cpp
+  check_operations.cpp
   compiler.cpp
   cpu_instruments.cpp
   cpu_pipeline.cpp
@@ -36,6 +39,7 @@ add_library(weft-compiler MODULE
   native_tools.cpp
   optimiser.cpp
   pipeline.cpp
+  preprocessing.cpp
   program.cpp
   program_binary.cpp
   program_limits.cpp
@@ -46,6 +50,7 @@ add_library(weft-compiler MODULE
   spirv_front_end.cpp
   statement_depth.cpp
   watched_files.cpp
+  whole_program.cpp
 )
 target_include_directories(weft-compiler PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft-compiler PRIVATE weft-builtins weft-passes weft-llvm-static)

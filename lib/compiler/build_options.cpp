@@ -60,31 +60,58 @@ size_t characterConstantLength(StringRef text) {
   return text.substr(end).starts_with("'") && text[1] != '\'' ? end + 1 : 0;
 }
 
-/// Escapes the character constants in the values of macros, whose quotes a shell would remove.
-std::string keepCharacterConstants(StringRef text) {
-  std::string kept;
+/// Whether the apostrophe that `text` begins with opens a quotation, at the start of a path or of
+/// one of its parts. It must be closed before the next option. Within a path it must also enclose
+/// whole parts with a blank in them, or nobody would have quoted them.
+bool quotesPath(StringRef text, bool startsPath) {
+  const size_t end = text.find('\'', 1);
+  if (end == StringRef::npos) return false;
+  const StringRef quoted = text.slice(1, end), after = text.substr(end + 1);
+  if (quoted.contains(" -I") || quoted.contains(" -D")) return false;
+  const bool endsPart = after.empty() || after.front() == '/' || isSpace(after.front());
+  return startsPath || (endsPart && any_of(quoted, isSpace));
+}
+
+/// Escapes the apostrophes that are meant literally, which a shell would remove: those of character
+/// constants in the values of macros, and those in unquoted `-I` paths.
+std::string escapeApostrophes(StringRef text) {
+  std::string escaped;
+  std::string word, previousWord; // As they were written.
   bool isValue = false;
   for (char quote = 0; !text.empty();) {
     const char first = text.front();
-    const size_t constant = isValue && quote != '\'' ? characterConstantLength(text) : 0;
-    const StringRef next = text.take_front(constant ? constant : first == '\\' ? 2 : 1);
+    const StringRef path = previousWord == "-I" ? StringRef(word) : StringRef(word).substr(2);
+    const bool isPath = previousWord == "-I" || word.starts_with("-I");
+    size_t literal = 0;
+    if (!isPath && isValue && quote != '\'')
+      literal = characterConstantLength(text);
+    else if (isPath && first == '\'' && !quote && !path.starts_with('\''))
+      literal = !((path.empty() || path.ends_with('/')) && quotesPath(text, path.empty()));
+
+    const StringRef next = text.take_front(literal ? literal : first == '\\' ? 2 : 1);
     text = text.drop_front(next.size());
-    for (const char character : next) kept.append(constant ? "\\" : "").push_back(character);
-    if (constant) continue;
-    if (first == '=' || (!quote && isSpace(first))) isValue = first == '=';
+    for (const char character : next) escaped.append(literal ? "\\" : "").push_back(character);
+    if (!quote && isSpace(first)) {
+      if (!word.empty()) previousWord = std::exchange(word, "");
+      isValue = false;
+      continue;
+    }
+    word += literal ? "_" : next;
+    if (literal) continue;
+    isValue |= first == '=';
     if (first == quote)
       quote = 0;
     else if (!quote && (first == '"' || first == '\''))
       quote = first;
   }
-  return kept;
+  return escaped;
 }
 
 std::vector<std::string> split(StringRef text) {
   BumpPtrAllocator memory;
   StringSaver saver(memory);
   SmallVector<const char *> words;
-  cl::TokenizeGNUCommandLine(keepCharacterConstants(text), saver, words);
+  cl::TokenizeGNUCommandLine(escapeApostrophes(text), saver, words);
   return {words.begin(), words.end()};
 }
 

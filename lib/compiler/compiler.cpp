@@ -2,7 +2,8 @@
 
 #include "bitcode.h"
 #include "builtins/link_builtins.h"
-#include "common/called_kernels.h"
+#include "check_interfaces.h"
+#include "check_operations.h"
 #include "common/check_program.h"
 #include "common/generic_pointers.h"
 #include "common/variables.h"
@@ -14,6 +15,7 @@
 #include "program_limits.h"
 #include "spirv_front_end.h"
 #include "weft/error.h"
+#include "whole_program.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Linker/Linker.h>
@@ -57,23 +59,40 @@ template <class Work> BuildResult attempt(cl_int failure, Work work) {
   return result;
 }
 
-/// Adds the built-ins to a whole program. Returns false, and says why, if it cannot run.
-bool completeProgram(llvm::Module &module, const BackEnd &backEnd, std::string &log) {
-  separateCalledKernels(module);
-  removeUnusedCode(module);
+/// Adds the built-ins to a whole program. Returns the errors, for the log, if it cannot run.
+std::vector<std::string> addBuiltins(llvm::Module &module, const BackEnd &backEnd) {
+  prepareWholeProgram(module);
+  std::vector<std::string> errors = checkOperations(module);
+  llvm::append_range(errors, checkInterfaces(module));
+  if (!errors.empty()) return errors;
   foldNullCasts(module.getContext());
   placeVariables(module);
   linkBuiltins(module, {backEnd.kind(), backEnd.hasFma(), acceptsRelaxedMath(module),
                         wantsCorrectRounding(module)});
-  std::vector<std::string> problems = checkProgram(module);
-  if (problems.empty()) problems = enforceProgramLimits(module);
-  llvm::append_range(problems, checkSubGroupSizes(module, backEnd.kind()));
-  for (const std::string &problem : problems) log += "error: " + problem + "\n";
-  return problems.empty();
+  return checkProgram(module);
+}
+
+/// Logs the `errors` of `addBuiltins`, and the limits that the program passes. Returns whether
+/// there are none.
+bool accept(llvm::Module &module, const BackEnd &backEnd, std::vector<std::string> errors,
+            std::string &log) {
+  if (errors.empty()) {
+    std::vector<std::string> problems = enforceProgramLimits(module);
+    llvm::append_range(problems, checkSubGroupSizes(module, backEnd.kind()));
+    for (const std::string &problem : problems) errors.push_back("error: " + problem);
+  }
+  for (const std::string &error : errors) log += error + "\n";
+  return errors.empty();
 }
 
 const ProgramBinary &contentsOf(const Module &module) {
   return static_cast<const Program &>(module).contents();
+}
+
+std::unique_ptr<llvm::Module> readVerified(const Module &binary, llvm::LLVMContext &context) {
+  auto module = readBitcode(contentsOf(binary).bitcode, context);
+  verifyInput(*module);
+  return module;
 }
 
 class LlvmCompiler final : public Compiler {
@@ -85,7 +104,7 @@ public:
   BuildResult build(const SourceFile &source, std::string_view options,
                     const Target &target) const override {
     return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const BuildOptions parsed = parse(options, source, CL_INVALID_BUILD_OPTIONS);
+      const BuildOptions parsed = parse(options, source, /*isObject=*/false);
       const auto backEnd = makeBackEnd(target);
       const std::string identity = backEnd->identity();
       const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program",
@@ -113,11 +132,15 @@ public:
       result.log = compiled.log;
       if (!compiled.module) return;
       binary.bitcode = writeBitcode(*compiled.module);
-      if (!completeProgram(*compiled.module, *backEnd, result.log)) return;
+      std::vector<std::string> errors = addBuiltins(*compiled.module, *backEnd);
+      if (!errors.empty()) addLines(errors, source, parsed, *backEnd);
+      if (!accept(*compiled.module, *backEnd, std::move(errors), result.log)) return;
       const std::string linked = writeBitcode(*compiled.module);
       result.module = std::make_shared<Executable>(binary, *compiled.module, linked, backEnd,
                                                    cache_, settings_);
 
+      // Its code is still cached, under the IR that it has now.
+      if (compiled.readsClock) return;
       const std::string survey = llvm::join(llvm::make_second_range(compiled.pathsTried), "");
       std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
       llvm::append_range(entry, llvm::make_first_range(compiled.pathsTried));
@@ -130,7 +153,7 @@ public:
     return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
       const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
       ProgramBinary contents = contentsOf(binary);
-      const auto module = readBitcode(contents.bitcode, context);
+      const auto module = readVerified(binary, context);
       if (parsed.uniformGroups) {
         requireUniformGroups(*module);
         contents.bitcode = writeBitcode(*module);
@@ -142,17 +165,16 @@ public:
 
   BuildResult compile(const SourceFile &source, std::span<const SourceFile> headers,
                       std::string_view options, const Target &target) const override {
-    return attempt(
-        CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-          const FrontEndResult compiled =
-              runFrontEnd(context, source, headers,
-                          parse(options, source, CL_INVALID_COMPILER_OPTIONS), target.kind);
-          result.log = compiled.log;
-          if (!compiled.module) return;
-          result.module = std::make_shared<Program>(
-              ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
-                            writeBitcode(*compiled.module)});
-        });
+    return attempt(CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context,
+                                                   BuildResult &result) {
+      const BuildOptions parsed = parse(options, source, /*isObject=*/true);
+      const FrontEndResult compiled = runFrontEnd(context, source, headers, parsed, target.kind);
+      result.log = compiled.log;
+      if (!compiled.module) return;
+      result.module = std::make_shared<Program>(
+          ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
+                        writeBitcode(*compiled.module)});
+    });
   }
 
   BuildResult link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
@@ -160,10 +182,10 @@ public:
     return attempt(CL_LINK_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
       const BuildOptions parsed = parseLinkerOptions(options);
       if (inputs.empty()) throw Error(CL_INVALID_VALUE, "there is nothing to link");
-      const auto whole = readBitcode(contentsOf(*inputs.front()).bitcode, context);
+      const auto whole = readVerified(*inputs.front(), context);
       llvm::Linker linker(*whole);
       for (const auto &input : inputs.subspan(1))
-        if (linker.linkInModule(readBitcode(contentsOf(*input).bitcode, context))) return;
+        if (linker.linkInModule(readVerified(*input, context))) return;
       ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
                            writeBitcode(*whole)};
       if (parsed.createLibrary)
@@ -219,17 +241,31 @@ private:
     return settings_.spirvHelper.empty() ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=310";
   }
 
-  BuildOptions parse(std::string_view options, const SourceFile &source, cl_int failure) const {
-    BuildOptions parsed = parseCompilerOptions(options, failure);
+  BuildOptions parse(std::string_view options, const SourceFile &source, bool isObject) const {
+    BuildOptions parsed = parseCompilerOptions(options, isObject ? CL_INVALID_COMPILER_OPTIONS
+                                                                 : CL_INVALID_BUILD_OPTIONS);
+    parsed.isObject = isObject;
     parsed.clangArguments.insert(parsed.clangArguments.begin(), versionMacro().str());
     requestDebugInfo(parsed, source, settings_);
     return parsed;
   }
 
+  /// Finds the same errors in a compilation with line numbers, for which only a program that fails
+  /// need pay.
+  static void addLines(std::vector<std::string> &errors, const SourceFile &source,
+                       BuildOptions options, const BackEnd &backEnd) {
+    QuietContext context;
+    options.debug = DebugLevel::None;
+    requestDebugInfo(options, source, {.keepsLines = true});
+    const auto module = runFrontEnd(context, source, {}, options, backEnd.kind()).module;
+    if (!module) return;
+    if (auto placed = addBuiltins(*module, backEnd); !placed.empty()) errors = std::move(placed);
+  }
+
   void makeExecutable(ProgramBinary binary, llvm::Module &module, const Target &target,
                       BuildResult &result) const {
     const auto backEnd = makeBackEnd(target);
-    if (!completeProgram(module, *backEnd, result.log)) return;
+    if (!accept(module, *backEnd, addBuiltins(module, *backEnd), result.log)) return;
     binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     result.module = std::make_shared<Executable>(std::move(binary), module, writeBitcode(module),
                                                  backEnd, cache_, settings_);

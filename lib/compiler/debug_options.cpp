@@ -32,14 +32,16 @@ std::string keepSource(const SourceFile &source, const CompilerSettings &setting
 
 void requestDebugInfo(BuildOptions &options, const SourceFile &source,
                       const CompilerSettings &settings) {
-  if (options.debug == DebugLevel::None && !settings.keepsLines) return;
+  const bool quotesLines = options.debug != DebugLevel::None || settings.keepsLines;
+  if (!quotesLines && !options.isObject) return;
   const std::string folder = options.debug == DebugLevel::None ? "." : keepSource(source, settings);
-  // The embedded source is for diagnostics. Version 4 has no place for it in the object file.
   append_values(options.clangArguments,
                 options.debug == DebugLevel::Variables ? "-debug-info-kind=standalone"
                                                        : "-debug-info-kind=line-tables-only",
-                "-dwarf-version=4", "-gembed-source", "-fdebug-compilation-dir=" + folder,
-                "-main-file-name", source.name);
+                "-dwarf-version=4", "-fdebug-compilation-dir=" + folder, "-main-file-name",
+                source.name);
+  // The embedded source is for diagnostics. Version 4 has no place for it in the object file.
+  if (quotesLines) options.clangArguments.emplace_back("-gembed-source");
 }
 
 void recordDebugLevel(llvm::Module &module, DebugLevel level) {

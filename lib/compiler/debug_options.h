@@ -9,7 +9,8 @@
 namespace weft {
 
 /// Has Clang describe `source` as far as `-g` or the settings need. For `-g`, a copy of the source
-/// goes into the cache's folder, where gdb finds it.
+/// goes into the cache's folder, where gdb finds it. An object always has its line numbers, for
+/// the errors of a link.
 void requestDebugInfo(BuildOptions &options, const SourceFile &source,
                       const CompilerSettings &settings);
 

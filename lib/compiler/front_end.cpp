@@ -3,15 +3,20 @@
 #include "common/kernel_metadata.h"
 #include "debug_options.h"
 #include "emit_ir.h"
+#include "preprocessing.h"
 #include "source_limits.h"
 #include "weft/features.h"
+#include "weft/source_text.h"
 
+#include <clang/Frontend/ChainedDiagnosticConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/VirtualFileSystem.h>
+
+#include <set>
 
 using namespace llvm;
 
@@ -55,6 +60,8 @@ constexpr const char *fixedArguments[] = {
     "-nobuiltininc",
     "-cl-kernel-arg-info",
     "-fno-gnu-inline-asm",
+    // Otherwise complex products and quotients call the support library of a C compiler.
+    "-complex-range=improved",
     "-disable-pragma-debug-crash",
     "-ferror-limit",
     "50",
@@ -79,8 +86,8 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(std::span<const SourceFile> h
   for (const SourceFile &header : headers) {
     const std::string path = (headerFolder + "/" + header.name).str();
     memory->addFile(path, 0, MemoryBuffer::getMemBuffer(header.text));
-    // Clang looks in the working directory first for a name in quotes, and an absolute name is
-    // only ever itself.
+    // The working directory comes first for a name in quotes, and an absolute name is only ever
+    // itself.
     memory->addHardLink(header.name, path);
   }
   return files;
@@ -101,7 +108,7 @@ std::vector<std::string> makeArguments(const BuildOptions &options, bool hasHead
   append_values(arguments, extensions, "-internal-isystem", systemFolder.str());
   if (hasHeaders) append_values(arguments, "-I", headerFolder.str());
   append_range(arguments, options.clangArguments);
-  append_values(arguments, "-I", ".");
+  append_values(arguments, "-iquote", ".", "-I", ".");
   return arguments;
 }
 
@@ -119,14 +126,35 @@ bool hasFlag(const llvm::Module &module, StringRef name) {
   return flag && !flag->isZero();
 }
 
-} // namespace
+/// Where a run of Clang has found errors: each file with its line and column.
+using ErrorPlaces = std::set<std::string>;
 
-FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
-                           std::span<const SourceFile> headers, const BuildOptions &options,
-                           TargetKind target) {
+class ErrorRecorder : public clang::DiagnosticConsumer {
+public:
+  explicit ErrorRecorder(ErrorPlaces &places) : places_(places) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
+    if (level < clang::DiagnosticsEngine::Error) return;
+    const clang::SourceLocation place = diagnostic.getLocation();
+    places_.insert(place.isValid() ? place.printToString(diagnostic.getSourceManager()) : "");
+  }
+
+private:
+  ErrorPlaces &places_;
+};
+
+/// Leaves `errors` empty if Weft, and not Clang, has refused the source.
+FrontEndResult runClang(LLVMContext &context, const SourceFile &source,
+                        std::span<const SourceFile> headers, const BuildOptions &options,
+                        TargetKind target, ErrorPlaces &errors) {
   FrontEndResult result;
   result.log = options.warnings;
   raw_string_ostream log(result.log);
+  if (const auto problem = findEncodingProblem(source.name, source.text)) {
+    log << "error: " << *problem << '\n';
+    return result;
+  }
 
   const std::vector<std::string> arguments = makeArguments(options, !headers.empty(), target);
   const auto words = to_vector(map_range(arguments, [](auto &word) { return word.c_str(); }));
@@ -136,21 +164,24 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
                                           new clang::TextDiagnosticPrinter(log, plain));
   if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, argumentErrors)) return result;
 
-  const std::string text = withoutInnerMarks(source.text);
+  const std::string text = withoutInnerMarks(std::string(untilNul(source.text)));
   invocation->getFrontendOpts().Inputs = {
       {MemoryBufferRef(text, source.name), clang::Language::OpenCL}};
 
   clang::CompilerInstance clang(invocation);
   clang.setVirtualFileSystem(makeFileSystem(headers, result.pathsTried));
-  clang.createDiagnostics(makeLogPrinter(log, clang.getDiagnosticOpts()).release());
+  clang.createDiagnostics(new clang::ChainedDiagnosticConsumer(
+      makeLogPrinter(log, clang.getDiagnosticOpts()), std::make_unique<ErrorRecorder>(errors)));
   clang.setVerboseOutputStream(log);
-  EmitIr action(context, target);
+  EmitIr action(context, target, options.isObject);
   try {
     if (!clang.ExecuteAction(action)) return result;
   } catch (const SourceRefused &) {
+    errors.clear();
     return result;
   }
 
+  result.readsClock = action.readsClock();
   result.module = action.takeRepairedModule();
   std::string flaws;
   if (raw_string_ostream text(flaws); verifyModule(*result.module, &text)) {
@@ -160,6 +191,26 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
   }
   recordDebugLevel(*result.module, options.debug);
   recordOptions(*result.module, options, options.isOpenClC3);
+  return result;
+}
+
+} // namespace
+
+FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
+                           std::span<const SourceFile> headers, const BuildOptions &options,
+                           TargetKind target) {
+  ErrorPlaces errors;
+  FrontEndResult result = runClang(context, source, headers, options, target, errors);
+  if (errors.empty() || options.isOpenClC3) return result;
+
+  BuildOptions newer = options;
+  newer.isOpenClC3 = true;
+  newer.clangArguments.emplace_back("-cl-std=CL3.0");
+  ErrorPlaces remaining;
+  if (runClang(context, source, headers, newer, target, remaining).module)
+    result.log += "note: this program needs OpenCL C 3.0; build it with -cl-std=CL3.0\n";
+  else if (!remaining.empty() && remaining != errors && std::ranges::includes(errors, remaining))
+    result.log += "note: some of these errors go away in OpenCL C 3.0, with -cl-std=CL3.0\n";
   return result;
 }
 

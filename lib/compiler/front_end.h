@@ -13,9 +13,11 @@ struct FrontEndResult {
   std::string log;
   /// Every path that Clang looked at on disk, whether it found a file there or not.
   FileSurveys pathsTried;
+  bool readsClock = false; ///< The result depends on the date or the time.
 };
 
 /// Runs Clang on `source`, for unoptimised `spir64` IR. `headers` hide files of the same name.
+/// If OpenCL C 3.0 would cure the errors of an older version, the log says so.
 FrontEndResult runFrontEnd(llvm::LLVMContext &context, const SourceFile &source,
                            std::span<const SourceFile> headers, const BuildOptions &options,
                            TargetKind target);

@@ -14,6 +14,11 @@ extern "C" {
 void extendHalfToFloat() asm("__extendhfsf2");
 void truncateFloatToHalf() asm("__truncsfhf2");
 void truncateDoubleToHalf() asm("__truncdfhf2");
+// For integers of 128 bits.
+void divideSigned() asm("__divti3");
+void divideUnsigned() asm("__udivti3");
+void remainderSigned() asm("__modti3");
+void remainderUnsigned() asm("__umodti3");
 }
 
 using namespace llvm;
@@ -31,6 +36,10 @@ uint64_t findHelper(StringRef name) {
       {"memcpy", addressOf(&std::memcpy)},
       {"memmove", addressOf(&std::memmove)},
       {"memset", addressOf(&std::memset)},
+      {"__divti3", addressOf(&divideSigned)},
+      {"__udivti3", addressOf(&divideUnsigned)},
+      {"__modti3", addressOf(&remainderSigned)},
+      {"__umodti3", addressOf(&remainderUnsigned)},
 #ifdef __x86_64__
       {"__extendhfsf2", addressOf(&extendHalfToFloat)},
       {"__truncsfhf2", addressOf(&truncateFloatToHalf)},

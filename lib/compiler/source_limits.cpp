@@ -25,14 +25,6 @@ constexpr size_t maxTreeBytes = size_t{2} << 30;
 constexpr size_t maxTypeDepth = 1024, maxMembers = 16'000'000;
 constexpr unsigned maxWarnings = 1000;
 
-[[noreturn]] void refuse(clang::CompilerInstance &clang, clang::SourceLocation place,
-                         const std::string &sentence) {
-  clang::DiagnosticsEngine &diagnostics = clang.getDiagnostics();
-  diagnostics.Report(place, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
-      << sentence;
-  throw SourceRefused();
-}
-
 class TokenLimits : public clang::PPCallbacks {
 public:
   explicit TokenLimits(clang::CompilerInstance &clang) : clang_(clang) {}
@@ -179,6 +171,14 @@ private:
 };
 
 } // namespace
+
+void refuse(clang::CompilerInstance &clang, clang::SourceLocation place,
+            const std::string &sentence) {
+  clang::DiagnosticsEngine &diagnostics = clang.getDiagnostics();
+  diagnostics.Report(place, diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0"))
+      << sentence;
+  throw SourceRefused();
+}
 
 void limitTokens(clang::CompilerInstance &clang,
                  unique_function<void(const clang::Token &)> onParsed) {

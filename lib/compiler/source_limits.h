@@ -3,12 +3,14 @@
 #include <llvm/ADT/FunctionExtras.h>
 
 #include <memory>
+#include <string>
 
 namespace clang {
 class ASTConsumer;
 class CompilerInstance;
 class DiagnosticConsumer;
 class DiagnosticOptions;
+class SourceLocation;
 class Token;
 } // namespace clang
 
@@ -20,9 +22,13 @@ class raw_ostream;
 /// proportion. `docs/limits.md` states each limit.
 namespace weft {
 
-/// Thrown through Clang, between two tokens or declarations, once the log says which limit the
-/// source has passed. The `CompilerInstance` is then only fit to be destroyed.
+/// Thrown through Clang, between two tokens or declarations, once the log says why the source
+/// is refused. The `CompilerInstance` is then only fit to be destroyed.
 struct SourceRefused {};
+
+/// Logs `sentence` as a fatal error, and throws `SourceRefused`.
+[[noreturn]] void refuse(clang::CompilerInstance &clang, clang::SourceLocation place,
+                         const std::string &sentence);
 
 /// Limits nesting and expansion. A preprocessor has one watcher, so this one passes on the tokens
 /// that reach the parser.

@@ -1,6 +1,7 @@
 #include "spirv_front_end.h"
 
 #include "bitcode.h"
+#include "check_interfaces.h"
 #include "front_end.h"
 #include "helper_process.h"
 #include "record.h"
@@ -60,6 +61,7 @@ std::unique_ptr<llvm::Module> SpirvFrontEnd::run(LLVMContext &context,
   if (!chosen.problem.empty()) throw Error(CL_BUILD_PROGRAM_FAILURE, "{}", chosen.problem);
 
   auto module = readBitcode(chosen.bitcode, context);
+  verifyInput(*module);
   applyMathOptions(*module, options);
   recordOptions(*module, options, /*hasEdgeGroups=*/true);
   return module;

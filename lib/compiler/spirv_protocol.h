@@ -23,6 +23,10 @@ enum ReplyField { Verdict, Result, ConstantSizes, ReplyFields };
 inline constexpr llvm::StringLiteral translated = "translated", unsupported = "unsupported",
                                      invalid = "invalid";
 
+/// Ends the name of each declaration that stands for an instruction, so that a function of that
+/// name, in this module or another, is not taken for it.
+inline constexpr llvm::StringLiteral builtinSuffix = ".builtin";
+
 /// A number for each specialisation constant, as a field.
 using NumbersById = std::map<uint32_t, uint64_t>;
 

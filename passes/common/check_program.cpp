@@ -3,6 +3,7 @@
 #include "common/image_functions.h"
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
+#include "common/source_places.h"
 #include "weft/sub_groups.h"
 
 #include <fmt/format.h>
@@ -11,81 +12,95 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/Transforms/IPO/GlobalDCE.h>
-#include <llvm/Transforms/IPO/Internalize.h>
 
 using namespace llvm;
 
 namespace weft {
 namespace {
 
-std::string sourceName(const GlobalValue &value) {
-  StringRef name = value.getName();
-  name.consume_front(kernelBodyPrefix);
-  return "'" + demangle(name) + "'";
+std::string errorAt(const DILocation *location, const std::string &sentence) {
+  const std::string place = placeOf(location);
+  if (place.empty()) return "error: " + sentence;
+  return StringRef(place + ": error: " + sentence + "\n" + Quoter().quote(location)).rtrim().str();
 }
 
-/// Clang's `__builtin_sin` and its kin become calls into a C library, which kernels do not have.
-bool needsCLibrary(const Function &function) {
-  return is_contained({Intrinsic::sin,   Intrinsic::cos,   Intrinsic::tan,    Intrinsic::asin,
-                       Intrinsic::acos,  Intrinsic::atan,  Intrinsic::atan2,  Intrinsic::sinh,
-                       Intrinsic::cosh,  Intrinsic::tanh,  Intrinsic::sincos, Intrinsic::exp,
-                       Intrinsic::exp2,  Intrinsic::exp10, Intrinsic::log,    Intrinsic::log2,
-                       Intrinsic::log10, Intrinsic::pow,   Intrinsic::ldexp,  Intrinsic::frexp,
-                       Intrinsic::modf},
-                      function.getIntrinsicID());
+/// The earliest in its file, of those that `isWanted`.
+const Instruction *findUse(const Value &value, function_ref<bool(const Instruction &)> isWanted) {
+  const auto lineOf = [](const Instruction *use) {
+    return use && use->getDebugLoc() ? use->getDebugLoc().getLine() - 1 : UINT_MAX;
+  };
+  const Instruction *first = nullptr;
+  for (const User *user : value.users()) {
+    const auto *use =
+        isa<ConstantExpr>(user) ? findUse(*user, isWanted) : dyn_cast<Instruction>(user);
+    if (use && isWanted(*use) && (!first || lineOf(use) < lineOf(first))) first = use;
+  }
+  return first;
 }
 
-bool allocatesAtRunTime(const Function &function) {
-  return any_of(instructions(function), [](const Instruction &instruction) {
-    const auto *slot = dyn_cast<AllocaInst>(&instruction);
-    return slot && !slot->isStaticAlloca();
-  });
+std::string errorAtUse(const GlobalValue &value, const std::string &sentence,
+                       function_ref<bool(const Instruction &)> isWanted) {
+  const Instruction *use = findUse(value, isWanted);
+  return use ? weft::errorAt(*use, sentence) : errorAt(nullptr, sentence);
 }
 
 } // namespace
 
-void removeUnusedCode(Module &module) {
-  internalizeModule(module, [](const GlobalValue &value) {
-    return isa<Function>(value) && isKernel(cast<Function>(value));
-  });
-  // From here on, `noinline` marks the rare paths of built-ins and nothing else.
-  for (Function &function : module) {
-    function.removeFnAttr(Attribute::OptimizeNone);
-    function.removeFnAttr(Attribute::NoInline);
-  }
-  ModuleAnalysisManager unused;
-  GlobalDCEPass().run(module, unused);
+std::string sourceName(const GlobalValue &value) {
+  StringRef name = value.getName();
+  name.consume_front(kernelBodyPrefix);
+  // What follows a dot only keeps a helper apart from its namesakes.
+  if (isa<Function>(value) && !isKernel(cast<Function>(value))) name = name.split('.').first;
+  return "'" + demangle(name) + "'";
+}
+
+std::string errorAt(const Instruction &cause, const std::string &sentence) {
+  if (placeOf(cause.getDebugLoc()).empty()) return errorAt(*cause.getFunction(), sentence);
+  return errorAt(cause.getDebugLoc().get(), sentence);
+}
+
+std::string errorAt(const Function &function, const std::string &sentence) {
+  DISubprogram *described = function.getSubprogram();
+  if (!described) return errorAt(nullptr, sentence);
+  return errorAt(DILocation::get(function.getContext(), described->getLine(), 0, described),
+                 sentence);
+}
+
+std::string errorAtUse(const GlobalValue &value, const std::string &sentence) {
+  return errorAtUse(value, sentence, [](const Instruction &) { return true; });
 }
 
 std::vector<std::string> checkProgram(Module &module) {
-  std::vector<std::string> problems;
+  std::vector<std::string> errors;
+  const auto report = [&](const GlobalValue &value, StringRef problem,
+                          function_ref<bool(const Instruction &)> isCause) {
+    if (errors.size() == maxErrors) return;
+    const char *kind = isa<Function>(value) ? "function " : "variable ";
+    errors.push_back(errorAtUse(value, kind + sourceName(value) + " " + problem.str(), isCause));
+  };
+  const auto any = [](const Instruction &) { return true; };
   for (const Function &function : module) {
-    if (allocatesAtRunTime(function))
-      problems.push_back("function " + sourceName(function) +
-                         " allocates private memory at run time, which OpenCL C does not allow");
-    if (needsCLibrary(function) && !function.use_empty()) {
-      const StringRef name = Intrinsic::getBaseName(function.getIntrinsicID()).split('.').second;
-      problems.push_back(("__builtin_" + name + " is not available; call OpenCL's " + name).str());
-    }
-    if (function.use_empty() || function.isIntrinsic() || asPrimitive(function)) continue;
-    if (function.isDeclaration() && !isImageBuiltin(function))
-      problems.push_back("function " + sourceName(function) + " is called but not defined");
+    if (function.use_empty() || function.isIntrinsic()) continue;
+    if (function.isDeclaration() && !asPrimitive(function) && !isImageBuiltin(function))
+      report(function, "is called but not defined", any);
     else if (function.hasAddressTaken())
-      problems.push_back("function " + sourceName(function) +
-                         " is called with another type than it is defined with");
+      report(function, "is called with another type than it is defined with",
+             [](const Instruction &use) {
+               return !isa<CallInst>(use) || !cast<CallInst>(use).getCalledFunction();
+             });
   }
   for (const GlobalVariable &variable : module.globals())
     if (variable.isDeclaration() && !variable.use_empty())
-      problems.push_back("variable " + sourceName(variable) + " is used but not defined");
+      report(variable, "is used but not defined", any);
 
   CallGraph calls(module);
   for (auto component = scc_begin(&calls); !component.isAtEnd(); ++component)
     if (const Function *function = component->front()->getFunction();
         function && component.hasCycle())
-      problems.push_back("function " + sourceName(*function) +
-                         " is recursive, which OpenCL C does not allow");
-  return problems;
+      report(*function, "is recursive, which OpenCL C does not allow", [&](const Instruction &use) {
+        return is_contained(*component, calls[use.getFunction()]);
+      });
+  return errors;
 }
 
 std::vector<std::string> checkSubGroupSizes(const Module &module, TargetKind target) {

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <map>
+#include <thread>
 
 namespace weft::test {
 namespace {
@@ -62,6 +63,42 @@ TEST_P(KernelCache, NoticesAHeaderThatIsEditedOrHidden) {
   fs::create_directories(first);
   std::ofstream(first / "value.h") << "3";
   EXPECT_EQ(included(), 3);
+}
+
+TEST_P(KernelCache, NeverGivesAStaleDateOrTime) {
+  const fs::path header = scratchFolder() / "time.h";
+  std::ofstream(header) << "__TIME__[7]";
+  const std::string options = "-DFROM_OPTION=__TIME__ -DJOIN(a,b)=a##b -I " + scratchFolder().string();
+  const auto seconds = [&] {
+    std::vector<int> digits;
+    for (const char *digit : {"__TIME__[7]", "__TIMESTAMP__[18]", "FROM_OPTION[7]",
+                              "JOIN(__TI, ME__)[7]", "#include <time.h>"})
+      digits.push_back(resultOf(digit, options));
+    return digits;
+  };
+  seconds();
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const std::time_t start = std::time(nullptr);
+  for (const int digit : seconds())
+    EXPECT_LE((digit - '0' + 10 - start % 10) % 10, std::time(nullptr) - start);
+
+  fs::remove_all(folder);
+  EXPECT_EQ(resultOf("sizeof __DATE__"), 12);
+  EXPECT_EQ(entries().size(), 1) << "the code alone";
+}
+
+TEST_P(KernelCache, GivesAHeaderTheTimeOfItsLastChange) {
+  const fs::path header = scratchFolder() / "stamp.h";
+  std::ofstream(header) << "__TIMESTAMP__[18]";
+  const auto digit = [&] { return resultOf("#include \"" + header.string() + "\"") - '0'; };
+  const int before = digit();
+  fs::last_write_time(header, fs::last_write_time(header) - std::chrono::seconds(7));
+  EXPECT_EQ(digit(), (before + 3) % 10);
+}
+
+TEST_P(KernelCache, KeepsAProgramThatOnlyMentionsTheTime) {
+  EXPECT_EQ(resultOf("#ifdef __TIME__\n1 // __DATE__\n#endif", "-DUNUSED=__TIME__"), 1);
+  EXPECT_EQ(entries().size(), 2) << "the program and its code";
 }
 
 TEST_P(KernelCache, TreatsDamageAsAMiss) {

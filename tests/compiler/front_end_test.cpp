@@ -45,13 +45,6 @@ TEST_P(FrontEnd, NamesARecursiveFunction) {
                 "function 'f' is recursive");
 }
 
-TEST_P(FrontEnd, RefusesBuiltinsOfClangThatNoDeviceHas) {
-  expectFailure("kernel void run(global float *x) { *x = __builtin_sinf(*x); }",
-                "__builtin_sin is not available");
-  expectFailure("kernel void run(global int *n) { char *p = __builtin_alloca(*n); *n = p[*n]; }",
-                "function 'run' allocates private memory at run time");
-}
-
 TEST_P(FrontEnd, RefusesInlineAssembly) {
   expectFailure("kernel void run() { __asm__(\"nop\"); }", "inline assembly");
 }

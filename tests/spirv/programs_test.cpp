@@ -225,6 +225,59 @@ TEST_P(Programs, MayCallAKernelOfAnotherModule) {
   EXPECT_EQ(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), 2U);
 }
 
+TEST_P(Programs, MayUseLocalMemoryInFunctionsThatAreNotToBeInlined) {
+  const std::string source = R"(
+      __attribute__((noinline)) uint opposite(local uint *t) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        return t[3 - get_local_id(0)];
+      }
+      kernel void run(global uint *y) {
+        local uint t[4];
+        t[get_local_id(0)] = y[get_global_id(0)];
+        y[get_global_id(0)] = opposite(t) + 10 * t[0];
+      })";
+  for (const char *producer : {"-O0", "-O2", "--back-end -O0", "--back-end -O2"})
+    for (const char *options : {"", "-cl-opt-disable"})
+      EXPECT_EQ(
+          apply(built(load(fromSource(source, producer)), options), {1, 2, 3, 4, 5, 6, 7, 8}, {4}),
+          (Words{14, 13, 12, 11, 58, 57, 56, 55}))
+          << producer << ' ' << options;
+}
+
+TEST_P(Programs, AreTakenAsLlvmsOwnTargetWritesThem) {
+  // It writes the index of `first` as OpConstantNull, and an overlapping copy as any other.
+  const std::string source = R"(
+      typedef struct { uint first, rest[15]; } Row;
+      kernel void run(global Row *row) {
+        if (get_global_id(0)) return;
+        __builtin_memmove(row->rest, &row->first, 4 * row->first);
+      })";
+  for (const char *producer : {"--back-end -O0", "--back-end -O2"})
+    EXPECT_EQ(apply(built(load(fromSource(source, producer))), {3, 1, 2, 9, 7}),
+              (Words{3, 3, 1, 2, 7}));
+}
+
+TEST_P(Programs, KeepTheirFunctionsApartFromTheInstructionsOfThoseNames) {
+  const auto defining = [](const std::string &name) {
+    return Text{.decorations =
+                    fmt::format(R"(OpDecorate %mine LinkageAttributes "{}" Export)", name),
+                .functions = R"(%mine = OpFunction %uint None %unary  %a = OpFunctionParameter %uint
+                    %1 = OpLabel  %2 = OpExtInst %uint %std clz %a  %3 = OpIMul %uint %2 %u3
+                    OpReturnValue %3  OpFunctionEnd)",
+                .body = R"(%y = OpFunctionCall %uint %mine %x  %z = OpExtInst %uint %std clz %x
+                    %result = OpIAdd %uint %y %z)"}
+        .module();
+  };
+  for (const char *name : {"clz", "_Z3clzi", "_Z3clzj", "_Z15__spirv_ocl_clzi",
+                           "_Z13get_global_idj", "__weft_barrier"})
+    EXPECT_EQ(apply(built(load(defining(name))), {1, 256}), (Words{4 * 31, 4 * 23})) << name;
+
+  const Program own = compiled(makeProgram(R"(
+      __attribute__((overloadable)) int clz(int x) { return 1000; }
+      __attribute__((overloadable)) uint clz(uint x) { return 1000; })"));
+  EXPECT_EQ(apply(link({compiled(load(defining("f"))), own}), {1}), Words{4 * 31});
+}
+
 TEST_P(Programs, ThatNeedWhatWeftLacksFailToBuildAndSayWhat) {
   const std::string copy = "%result = OpCopyObject %uint %x";
   EXPECT_TRUE(contains(refusalOf(Text{.capabilities = "OpCapability Pipes", .body = copy}.module()),

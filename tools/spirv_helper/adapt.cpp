@@ -1,8 +1,13 @@
 #include "adapt.h"
 
 #include "common/primitives.h"
+#include "spirv_protocol.h"
+#include "translator.h"
 #include "weft/error.h"
 
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -16,38 +21,9 @@ using namespace llvm::PatternMatch;
 namespace weft::spirv {
 namespace {
 
-bool isPlainData(const Type *type) {
-  if (type->isPointerTy()) return true;
-  return type->isSized() && !type->isTargetExtTy() && all_of(type->subtypes(), isPlainData);
-}
-
-bool canBeSet(const Argument &parameter) {
-  Type *type = parameter.getType();
-  if (parameter.hasByValAttr())
-    return type->getPointerAddressSpace() == AddressSpace::Private &&
-           isPlainData(parameter.getParamByValType());
-  if (type->isPointerTy())
-    return is_contained({AddressSpace::Global, AddressSpace::Constant, AddressSpace::Local},
-                        type->getPointerAddressSpace());
-  if (type->isTargetExtTy())
-    return is_contained({"spirv.Image", "spirv.Sampler"}, type->getTargetExtName());
-  return !type->isIntOrIntVectorTy(1) && isPlainData(type);
-}
-
 void checkKernel(Function *kernel, const std::string &name) {
-  const auto refuse = [&](std::string_view because) {
-    return Error(CL_BUILD_PROGRAM_FAILURE, "kernel '{}' {}", name, because);
-  };
   if (!kernel || kernel->isDeclaration() || kernel->getCallingConv() != CallingConv::SPIR_KERNEL)
-    throw refuse("has no body, or has another name too");
-  for (const Argument &parameter : kernel->args())
-    if (!canBeSet(parameter))
-      throw refuse(fmt::format("has parameter {} of a type that clSetKernelArg cannot set",
-                               parameter.getArgNo()));
-  if (const MDNode *size = kernel->getMetadata("reqd_work_group_size"))
-    for (const MDOperand &extent : size->operands())
-      if (mdconst::extract<ConstantInt>(extent)->getSExtValue() <= 0)
-        throw refuse("requires a local size that is not from 1 to 2^31 - 1");
+    throw Error(CL_BUILD_PROGRAM_FAILURE, "kernel '{}' has no body, or has another name too", name);
   // The translator takes these from strings in the module.
   for (const StringRef kind : {"kernel_arg_type", "kernel_arg_type_qual"})
     if (const MDNode *list = kernel->getMetadata(kind);
@@ -92,17 +68,29 @@ void replace(Instruction &instruction, Value *with) {
 }
 
 /// LLVM allows the bounds of a lifetime only on a variable itself.
-void dropIfHint(CallInst &call) {
-  switch (call.getIntrinsicID()) {
-  case Intrinsic::lifetime_start:
-  case Intrinsic::lifetime_end:
-    if (!isa<AllocaInst>(call.getArgOperand(0))) replace(call, nullptr);
+void dropIfMisplaced(CallInst &call) {
+  if (call.isLifetimeStartOrEnd() && !isa<AllocaInst>(call.getArgOperand(0)))
+    replace(call, nullptr);
+}
+
+/// SPIR-V does not forbid a copy to overlap, and LLVM's SPIR-V target writes `memmove` as one.
+void allowOverlap(MemCpyInst &copy) {
+  const Value *to = getUnderlyingObject(copy.getRawDest()),
+              *from = getUnderlyingObject(copy.getRawSource());
+  const unsigned toSpace = copy.getDestAddressSpace(), fromSpace = copy.getSourceAddressSpace();
+  const auto isWholeVariable = [&](const Value *object) {
+    const auto *slot = dyn_cast<AllocaInst>(object);
+    const auto bytes = slot ? slot->getAllocationSize(copy.getDataLayout()) : std::nullopt;
+    return bytes && match(copy.getLength(), m_SpecificInt(*bytes));
+  };
+  if (isWholeVariable(to) || isWholeVariable(from) ||
+      (to != from && isIdentifiedObject(to) && isIdentifiedObject(from)) ||
+      (toSpace != fromSpace && toSpace != AddressSpace::Generic &&
+       fromSpace != AddressSpace::Generic))
     return;
-  case Intrinsic::var_annotation: return replace(call, nullptr);
-  case Intrinsic::annotation:
-  case Intrinsic::ptr_annotation: return replace(call, call.getArgOperand(0));
-  default: return;
-  }
+  IRBuilder<>(&copy).CreateMemMove(copy.getRawDest(), copy.getDestAlign(), copy.getRawSource(),
+                                   copy.getSourceAlign(), copy.getLength(), copy.isVolatile());
+  replace(copy, nullptr);
 }
 
 /// Whole bytes for a Boolean or a vector of them. Widened, their bits would share bytes.
@@ -152,7 +140,9 @@ void adaptInstruction(Instruction &instruction, bool mayContract) {
     return;
   case Instruction::Load:
   case Instruction::Store: return widenBooleanAccess(builder, instruction);
-  case Instruction::Call: return dropIfHint(cast<CallInst>(instruction));
+  case Instruction::Call:
+    if (auto *copy = dyn_cast<MemCpyInst>(&instruction)) return allowOverlap(*copy);
+    return dropIfMisplaced(cast<CallInst>(instruction));
   default: return;
   }
 }
@@ -182,10 +172,8 @@ void selectInsteadOfBranch(BasicBlock &block) {
 
 void adaptFunction(Function &function) {
   for_each(function, selectInsteadOfBranch);
-  // Any function may lead to a barrier, and all are inlined.
+  // Any function may lead to a barrier.
   function.setConvergent();
-  for (const auto hint : {Attribute::AlwaysInline, Attribute::NoInline, Attribute::OptimizeNone})
-    function.removeFnAttr(hint);
   if (function.getCallingConv() != CallingConv::SPIR_KERNEL)
     function.setCallingConv(CallingConv::SPIR_FUNC);
   for (User *user : function.users())
@@ -197,9 +185,22 @@ void adaptFunction(Function &function) {
     function.setName(("_Z22__write_image_integers" + name).str());
 }
 
+/// Moves the translator's built-ins out of the way, and gives the module's own symbols their names
+/// back.
+void separateNames(Module &module, ArrayRef<std::string> imports) {
+  const StringSet<> imported(llvm::from_range, imports);
+  for (Function &function : module)
+    if (function.isDeclaration() && !function.isIntrinsic() &&
+        !imported.contains(function.getName()))
+      function.setName((function.getName() + builtinSuffix).str());
+  for (GlobalObject &object : module.global_objects())
+    if (StringRef name = object.getName(); name.consume_front(ownPrefix))
+      object.setName(name.str());
+}
+
 } // namespace
 
-void adaptModule(Module &module, ArrayRef<std::string> kernels) {
+void adaptModule(Module &module, ArrayRef<std::string> kernels, ArrayRef<std::string> imports) {
   StripDebugInfo(module);
   for (const std::string &name : kernels) {
     checkKernel(module.getFunction(name), name);
@@ -215,6 +216,7 @@ void adaptModule(Module &module, ArrayRef<std::string> kernels) {
       adaptInstruction(instruction, mayContract);
   for (Function &function : module)
     if (!function.isIntrinsic()) adaptFunction(function);
+  separateNames(module, imports);
 }
 
 } // namespace weft::spirv

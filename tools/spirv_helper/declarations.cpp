@@ -80,6 +80,14 @@ std::vector<std::string> kernelNames(const Words &words) {
   return names;
 }
 
+std::vector<std::string> importedNames(const Words &words) {
+  std::vector<std::string> names;
+  for (const Instruction &instruction : words.instructions)
+    if (instruction.isLinkage() && instruction.operands.back() == spv::LinkageTypeImport)
+      names.push_back(instruction.textAt(2));
+  return names;
+}
+
 NumbersById constantSizes(const Words &words) {
   const auto ids = constantIds(words);
   NumbersById typeSizes, sizes;

@@ -10,6 +10,7 @@ namespace weft::spirv {
 void checkSupport(const Words &words);
 
 std::vector<std::string> kernelNames(const Words &words);
+std::vector<std::string> importedNames(const Words &words);
 
 NumbersById constantSizes(const Words &words);
 /// Replaces the defaults of specialisation constants.

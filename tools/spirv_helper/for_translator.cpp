@@ -1,5 +1,8 @@
 #include "rewrites.h"
 
+#include "declarations.h"
+#include "translator.h"
+
 #include <fmt/core.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
@@ -12,6 +15,9 @@ using llvm::ArrayRef;
 
 namespace weft::spirv {
 namespace {
+
+/// Under this prefix, the translator finds its own stand-ins for LLVM's intrinsics.
+bool isStandIn(std::string_view name) { return name.starts_with("spirv.llvm_"); }
 
 /// OpName means nothing and need not be unique, but the translator makes symbols of such names, and
 /// merges functions that share one.
@@ -31,9 +37,22 @@ void makeNamesUnique(Words &words) {
 
   for (Instruction &name : words.instructions) {
     if (name.opcode != spv::OpName || !symbols.contains(name.operands[0])) continue;
-    // Under this prefix, the translator finds its own stand-ins for LLVM's intrinsics.
-    if (name.textAt(1).starts_with("spirv.llvm_")) continue;
-    name.setText(1, fmt::format("{:.1000}.{}", name.textAt(1), name.operands[0]));
+    if (isStandIn(name.textAt(1))) continue;
+    name.setText(1,
+                 fmt::format("{}{:.1000}.{}", ownPrefix.str(), name.textAt(1), name.operands[0]));
+  }
+}
+
+void prefixExports(Words &words) {
+  const std::vector<std::string> kernels = kernelNames(words);
+  const std::set<std::string> isKernel(kernels.begin(), kernels.end());
+  for (Instruction &linkage : words.instructions) {
+    if (!linkage.isLinkage()) continue;
+    const std::string name = linkage.textAt(2);
+    const uint32_t kind = linkage.operands.back();
+    if (kind == spv::LinkageTypeImport || isKernel.contains(name) || isStandIn(name)) continue;
+    linkage.setText(2, ownPrefix.str() + name);
+    linkage.operands.push_back(kind);
   }
 }
 
@@ -152,6 +171,7 @@ private:
 
 void prepareForTranslator(Words &words) {
   makeNamesUnique(words);
+  prefixExports(words);
   Expander(words).run();
 }
 

@@ -68,13 +68,24 @@ void dropAliasHints(Words &words) {
 void mendWritersSlips(Words &words) {
   constexpr uint32_t privateLinkage = 0x7FFFFFFE, noFilter = 0xFFFFFFFF;
   std::erase_if(words.instructions, [](const Instruction &instruction) {
-    const auto &[opcode, operands] = instruction;
-    return opcode == spv::OpDecorate && operands.size() > 3 &&
-           operands[1] == spv::DecorationLinkageAttributes && operands.back() == privateLinkage;
+    return instruction.isLinkage() && instruction.operands.back() == privateLinkage;
   });
   for (auto &[opcode, operands] : words.instructions)
     if (opcode == spv::OpConstantSampler && operands.size() == 5 && operands[4] == noFilter)
       operands[4] = spv::SamplerFilterModeNearest;
+}
+
+/// LLVM's SPIR-V target writes the integer 0 as OpConstantNull, which Debian's validator refuses as
+/// the index of a struct's member.
+void spellOutZeros(Words &words) {
+  std::unordered_map<uint32_t, uint32_t> integerBits;
+  for (auto &[opcode, operands] : words.instructions) {
+    if (opcode == spv::OpTypeInt && operands.size() == 3) integerBits[operands[0]] = operands[1];
+    if (opcode != spv::OpConstantNull || operands.size() != 2 || !integerBits.contains(operands[0]))
+      continue;
+    opcode = spv::OpConstant;
+    operands.resize(integerBits[operands[0]] > 32 ? 4 : 3);
+  }
 }
 
 /// From SPIR-V 1.4, a kernel must list every variable that it reaches. That means nothing to
@@ -115,6 +126,7 @@ void prepareForValidator(Words &words) {
   dropDebugInformation(words);
   dropAliasHints(words);
   mendWritersSlips(words);
+  spellOutZeros(words);
   if (words.version() >= 0x00010400) listInterfaces(words);
 }
 

@@ -50,7 +50,7 @@ std::string translate(const Words &words) {
   if (!readSpirv(context, options, input, module, problem))
     throw weft::Error(CL_BUILD_PROGRAM_FAILURE, "the module cannot be translated: {}", problem);
 
-  adaptModule(*module, kernelNames(words));
+  adaptModule(*module, kernelNames(words), importedNames(words));
   if (raw_string_ostream stream(problem); verifyModule(*module, &stream))
     throw weft::Error(CL_BUILD_PROGRAM_FAILURE, "the module translates to invalid IR: {:.1000}",
                       problem);

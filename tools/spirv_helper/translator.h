@@ -51,6 +51,14 @@ public:
 
 } // namespace SPIRV
 
+namespace weft::spirv {
+
+/// `prepareForTranslator` puts this before each name that the module defines, but for its kernels.
+/// The translator would take a function for a built-in of that name, or the other way round.
+inline constexpr llvm::StringLiteral ownPrefix = "own.";
+
+} // namespace weft::spirv
+
 namespace llvm {
 
 class LLVMContext;

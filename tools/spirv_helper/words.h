@@ -14,6 +14,12 @@ struct Instruction {
   spv::Op opcode;
   std::vector<uint32_t> operands;
 
+  /// Whether it gives a symbol's name, from operand 2, and in its last operand the kind of linkage.
+  bool isLinkage() const {
+    return opcode == spv::OpDecorate && operands.size() > 3 &&
+           operands[1] == spv::DecorationLinkageAttributes;
+  }
+
   std::string textAt(size_t operand) const;
   /// Makes `text` the last operand, starting at this one.
   void setText(size_t operand, llvm::StringRef text);

@@ -18,6 +18,7 @@ add_library(weft-builtins STATIC
   shuffles.cpp
   signature.cpp
   vector_access.cpp
+  wide_numbers.cpp
 )
 target_link_libraries(weft-builtins PUBLIC weft-passes)
 target_precompile_headers(weft-builtins REUSE_FROM weft-passes)

@@ -45,16 +45,35 @@ bool keepsType(const Function &function, size_t count) {
          function.getArg(0)->getType() == type;
 }
 
+constexpr std::pair<Intrinsic::ID, StringRef> builtinForms[] = {
+    {Intrinsic::acos, "acos"},   {Intrinsic::asin, "asin"},   {Intrinsic::atan, "atan"},
+    {Intrinsic::atan2, "atan2"}, {Intrinsic::cos, "cos"},     {Intrinsic::cosh, "cosh"},
+    {Intrinsic::exp, "exp"},     {Intrinsic::exp10, "exp10"}, {Intrinsic::exp2, "exp2"},
+    {Intrinsic::fma, "fma"},     {Intrinsic::ldexp, "ldexp"}, {Intrinsic::log, "log"},
+    {Intrinsic::log10, "log10"}, {Intrinsic::log2, "log2"},   {Intrinsic::pow, "pow"},
+    {Intrinsic::powi, "pown"},   {Intrinsic::sin, "sin"},     {Intrinsic::sinh, "sinh"},
+    {Intrinsic::tan, "tan"},     {Intrinsic::tanh, "tanh"},
+};
+
+/// The conversions to integers, and how each rounds.
+constexpr std::pair<Intrinsic::ID, Intrinsic::ID> roundings[] = {
+    {Intrinsic::lround, Intrinsic::round},
+    {Intrinsic::llround, Intrinsic::round},
+    {Intrinsic::lrint, Intrinsic::roundeven},
+    {Intrinsic::llrint, Intrinsic::roundeven},
+};
+
 /// Calls the built-in `name`, whose result has the type of its first argument.
 Value *callBuiltin(IRBuilder<> &builder, StringRef name, ArrayRef<Value *> arguments) {
   Type *type = arguments.front()->getType();
   const unsigned bits = type->getScalarSizeInBits();
   // Only the first parameter of a mangled name is read, and no program's name has a dot.
-  const std::string symbol = ("_Z" + Twine(name.size()) + name + "Dv" + Twine(widthOf(type)) + "_" +
-                              (bits == 16   ? "Dh."
-                               : bits == 32 ? "f."
-                                            : "d."))
-                                 .str();
+  std::string symbol = ("_Z" + Twine(name.size()) + name + "Dv" + Twine(widthOf(type)) + "_" +
+                        (bits == 16   ? "Dh."
+                         : bits == 32 ? "f."
+                                      : "d."))
+                           .str();
+  raw_string_ostream(symbol) << *arguments.back()->getType() << '.';
   const auto types = map_to_vector(arguments, [](Value *value) { return value->getType(); });
   FunctionCallee builtin = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       symbol, FunctionType::get(type, types, false));
@@ -71,22 +90,23 @@ Value *withoutCLibrary(Instruction &instruction, bool hasFma) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   if (!call) return nullptr;
   const SmallVector<Value *> arguments(call->args());
-  const auto toInteger = [&](Intrinsic::ID rounding) {
-    Value *whole = builder.CreateUnaryIntrinsic(rounding, arguments[0]);
-    return builder.CreateFreeze(builder.CreateFPToSI(whole, call->getType()));
-  };
-  switch (call->getIntrinsicID()) {
-  case Intrinsic::fma: return hasFma ? nullptr : callBuiltin(builder, "fma", arguments);
-  case Intrinsic::powi: return callBuiltin(builder, "pown", arguments);
-  case Intrinsic::lround:
-  case Intrinsic::llround: return toInteger(Intrinsic::round);
-  case Intrinsic::lrint:
-  case Intrinsic::llrint: return toInteger(Intrinsic::roundeven);
-  default: return nullptr;
-  }
+  const Intrinsic::ID id = call->getIntrinsicID();
+  if (id == Intrinsic::fma && hasFma) return nullptr;
+  for (const auto &[intrinsic, name] : builtinForms)
+    if (intrinsic == id) return callBuiltin(builder, name, arguments);
+  for (const auto &[intrinsic, rounding] : roundings)
+    if (intrinsic == id)
+      return builder.CreateFreeze(builder.CreateFPToSI(
+          builder.CreateUnaryIntrinsic(rounding, arguments[0]), call->getType()));
+  return nullptr;
 }
 
 } // namespace
+
+bool hasBuiltinForm(Intrinsic::ID intrinsic) {
+  return is_contained(make_first_range(builtinForms), intrinsic) ||
+         is_contained(make_first_range(roundings), intrinsic);
+}
 
 void avoidCLibrary(Module &module, bool hasFma) {
   for (Function &function : module)

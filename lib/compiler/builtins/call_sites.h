@@ -5,9 +5,12 @@
 /// Rewrites of calls, where the call site knows more than the built-in's body could.
 namespace weft::builtins {
 
-/// Clang makes LLVM's own operations of `__builtin_fmod`, `__builtin_powi`, `__builtin_lround` and
+/// Clang makes LLVM's own operations of `__builtin_fmod`, `__builtin_sin`, `__builtin_lround` and
 /// their kin, for which a code generator would call the C library. This has built-ins do them.
 void avoidCLibrary(llvm::Module &module, bool hasFma);
+
+/// Whether `avoidCLibrary` takes this intrinsic.
+bool hasBuiltinForm(llvm::Intrinsic::ID intrinsic);
 
 /// If `function` is `pow` or `pown`, turns its calls with a literal exponent from 1 to 8 into
 /// multiplications. Their seven roundings at most stay within the 16 ulp allowed, and they give the

@@ -6,6 +6,7 @@
 #include "common/lower_printf.h"
 #include "common/primitives.h"
 #include "overload.h"
+#include "wide_numbers.h"
 
 #include <llvm/IR/Verifier.h>
 
@@ -57,6 +58,7 @@ void linkBuiltins(Module &module, const BuiltinOptions &options) {
   defineAddressSpaceFunctions(module);
   dropEvents(module);
   avoidCLibrary(module, options.hasFma);
+  lowerWideNumbers(module);
 
   SmallVector<Function *> declarations;
   for (Function &function : module)
