@@ -28,6 +28,7 @@ constexpr Flag flags[] = {
     {"-O1", Compiling},
     {"-O2", Compiling},
     {"-O3", Compiling},
+    {"-weft-loud-poison", Compiling},
     {"-cl-opt-disable", Compiling},
     {"-cl-strict-aliasing", Compiling},
     {"-cl-kernel-arg-info", Compiling},
@@ -161,6 +162,7 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
     options.debug =
         options.optimise && namesOptimisation ? DebugLevel::Lines : DebugLevel::Variables;
   options.correctRounding = is_contained(words, "-cl-fp32-correctly-rounded-divide-sqrt");
+  options.loudPoison = is_contained(words, "-weft-loud-poison");
   options.relaxedMath = is_contained(words, "-cl-fast-relaxed-math");
   return options;
 }

@@ -21,6 +21,7 @@ struct BuildOptions {
   bool warningsAreErrors = false;
   bool relaxedMath = false;
   bool correctRounding = false; ///< Of single-precision division and square roots.
+  bool loudPoison = false;      ///< For tests; see `LoudPoisonPass`.
   bool isObject = false;        ///< The result is for clLinkProgram.
   bool createLibrary = false;
   std::string warnings; ///< For the build log.

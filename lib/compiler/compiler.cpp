@@ -154,11 +154,10 @@ public:
       const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
       ProgramBinary contents = contentsOf(binary);
       const auto module = readVerified(binary, context);
-      if (parsed.uniformGroups) {
-        requireUniformGroups(*module);
+      if (parsed.uniformGroups) requireUniformGroups(*module);
+      if (parsed.loudPoison) requireLoudPoison(*module);
+      if (limitDebugLevel(*module, parsed.debug) || parsed.uniformGroups || parsed.loudPoison)
         contents.bitcode = writeBitcode(*module);
-      }
-      if (limitDebugLevel(*module, parsed.debug)) contents.bitcode = writeBitcode(*module);
       makeExecutable(std::move(contents), *module, target, result);
     });
   }

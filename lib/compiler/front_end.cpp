@@ -1,6 +1,7 @@
 #include "front_end.h"
 
 #include "common/kernel_metadata.h"
+#include "debug/loud_poison.h"
 #include "debug_options.h"
 #include "emit_ir.h"
 #include "preprocessing.h"
@@ -219,6 +220,7 @@ void recordOptions(llvm::Module &module, const BuildOptions &options, bool hasEd
   module.addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
   module.addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);
   module.addModuleFlag(llvm::Module::Min, edgeGroupsFlag, hasEdgeGroups && !options.uniformGroups);
+  if (options.loudPoison) requireLoudPoison(module);
 }
 
 bool wantsOptimisation(const llvm::Module &module) { return !hasFlag(module, unoptimisedFlag); }
@@ -228,6 +230,10 @@ bool wantsCorrectRounding(const llvm::Module &module) {
 }
 
 bool acceptsRelaxedMath(const llvm::Module &module) { return hasFlag(module, relaxedMathFlag); }
+
+void requireLoudPoison(llvm::Module &module) {
+  module.setModuleFlag(llvm::Module::Max, loudPoisonFlag, uint32_t{1});
+}
 
 void requireUniformGroups(llvm::Module &module) {
   module.setModuleFlag(llvm::Module::Min, edgeGroupsFlag, uint32_t{0});

@@ -30,5 +30,7 @@ bool wantsCorrectRounding(const llvm::Module &module);
 bool acceptsRelaxedMath(const llvm::Module &module);
 /// Applies `-cl-uniform-work-group-size` to a program that was compiled without it.
 void requireUniformGroups(llvm::Module &module);
+/// The same for `-weft-loud-poison`.
+void requireLoudPoison(llvm::Module &module);
 
 } // namespace weft

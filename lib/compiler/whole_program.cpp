@@ -2,14 +2,11 @@
 
 #include "common/called_kernels.h"
 #include "common/kernel_metadata.h"
-#include "common/primitives.h"
 #include "spirv_protocol.h"
 
-#include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
@@ -95,21 +92,6 @@ void foldCount(AllocaInst &slot) {
   slot.setOperand(0, ConstantInt::get(count->getType(), 1));
 }
 
-/// No other work-item can see private memory, and PTX has no atomics for it.
-void relaxIfPrivate(Instruction &atomic) {
-  const auto location = MemoryLocation::getOrNone(&atomic);
-  if (!location || location->Ptr->getType()->getPointerAddressSpace() != AddressSpace::Private)
-    return;
-  if (auto *update = dyn_cast<AtomicRMWInst>(&atomic))
-    lowerAtomicRMWInst(update);
-  else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&atomic))
-    lowerAtomicCmpXchgInst(exchange);
-  else if (auto *load = dyn_cast<LoadInst>(&atomic))
-    load->setAtomic(AtomicOrdering::NotAtomic);
-  else
-    cast<StoreInst>(atomic).setAtomic(AtomicOrdering::NotAtomic);
-}
-
 void tidyFunction(Function &function) {
   function.setAttributes(withKnownAttributes(function.getContext(), function.getAttributes()));
   function.clearGC();
@@ -121,8 +103,6 @@ void tidyFunction(Function &function) {
       tidyCall(*call);
     else if (auto *slot = dyn_cast<AllocaInst>(&instruction))
       foldCount(*slot);
-    else if (instruction.isAtomic())
-      relaxIfPrivate(instruction);
 }
 
 } // namespace

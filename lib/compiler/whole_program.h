@@ -9,7 +9,7 @@ namespace weft {
 /// - It has only what a kernel reaches, with no aliases, and all but the kernels is internal.
 /// - No kernel is called, and nothing forbids the inlining of a call.
 /// - No helper or variable has a name that the built-ins or a code generator use.
-/// - It has no annotations, prefetches, sections, unknown function attributes or private atomics.
+/// - It has no annotations, prefetches, sections or unknown function attributes.
 void prepareWholeProgram(llvm::Module &module);
 
 /// Whether the name belongs to Weft's primitives and library.

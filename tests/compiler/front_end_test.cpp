@@ -143,6 +143,12 @@ TEST_P(FrontEnd, TakesEveryStandardOption) {
             11041);
 }
 
+TEST_P(FrontEnd, GivesRightProgramsTheirResultsUnderLoudPoison) {
+  EXPECT_EQ(resultOf("kernel void run(global int *out) { *out = get_global_id(0) + 4; }",
+                     "-weft-loud-poison"),
+            4);
+}
+
 TEST_P(FrontEnd, TakesThePragmaOfEveryListedExtensionInEveryVersion) {
   std::string source;
   for (const auto &extension : info<std::vector<cl_name_version>>(

@@ -269,7 +269,7 @@ TEST_P(Programs, KeepTheirFunctionsApartFromTheInstructionsOfThoseNames) {
         .module();
   };
   for (const char *name : {"clz", "_Z3clzi", "_Z3clzj", "_Z15__spirv_ocl_clzi",
-                           "_Z13get_global_idj", "__weft_barrier"})
+                           "_Z13get_global_idj", "__weft_barrier", "llvm.used"})
     EXPECT_EQ(apply(built(load(defining(name))), {1, 256}), (Words{4 * 31, 4 * 23})) << name;
 
   const Program own = compiled(makeProgram(R"(

@@ -186,7 +186,7 @@ void adaptFunction(Function &function) {
 }
 
 /// Moves the translator's built-ins out of the way, and gives the module's own symbols their names
-/// back.
+/// back, unless those are LLVM's.
 void separateNames(Module &module, ArrayRef<std::string> imports) {
   const StringSet<> imported(llvm::from_range, imports);
   for (Function &function : module)
@@ -194,7 +194,8 @@ void separateNames(Module &module, ArrayRef<std::string> imports) {
         !imported.contains(function.getName()))
       function.setName((function.getName() + builtinSuffix).str());
   for (GlobalObject &object : module.global_objects())
-    if (StringRef name = object.getName(); name.consume_front(ownPrefix))
+    if (StringRef name = object.getName();
+        name.consume_front(ownPrefix) && !name.starts_with("llvm."))
       object.setName(name.str());
 }
 
