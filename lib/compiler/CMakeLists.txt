@@ -22,6 +22,7 @@ add_library(weft-compiler MODULE
   build_options.cpp
   builtin_declarations.cpp
   cache.cpp
+  check_images.cpp
   check_interfaces.cpp
   check_operations.cpp
   compiler.cpp

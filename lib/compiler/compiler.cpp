@@ -2,6 +2,7 @@
 
 #include "bitcode.h"
 #include "builtins/link_builtins.h"
+#include "check_images.h"
 #include "check_interfaces.h"
 #include "check_operations.h"
 #include "common/check_program.h"
@@ -81,6 +82,7 @@ bool accept(llvm::Module &module, const BackEnd &backEnd, std::vector<std::strin
     llvm::append_range(problems, checkSubGroupSizes(module, backEnd.kind()));
     for (const std::string &problem : problems) errors.push_back("error: " + problem);
   }
+  if (errors.empty()) errors = checkImages(module);
   for (const std::string &error : errors) log += error + "\n";
   return errors.empty();
 }

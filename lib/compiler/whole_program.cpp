@@ -92,6 +92,15 @@ void foldCount(AllocaInst &slot) {
   slot.setOperand(0, ConstantInt::get(count->getType(), 1));
 }
 
+/// It would keep an image or sampler in memory, where they have no form.
+void dropVolatileFromObject(Instruction &access) {
+  if (!getLoadStoreType(&access)->isTargetExtTy()) return;
+  if (auto *load = dyn_cast<LoadInst>(&access))
+    load->setVolatile(false);
+  else
+    cast<StoreInst>(access).setVolatile(false);
+}
+
 void tidyFunction(Function &function) {
   function.setAttributes(withKnownAttributes(function.getContext(), function.getAttributes()));
   function.clearGC();
@@ -103,6 +112,8 @@ void tidyFunction(Function &function) {
       tidyCall(*call);
     else if (auto *slot = dyn_cast<AllocaInst>(&instruction))
       foldCount(*slot);
+    else if (isa<LoadInst, StoreInst>(instruction))
+      dropVolatileFromObject(instruction);
 }
 
 } // namespace

@@ -15,6 +15,7 @@ file(STRINGS ${PROJECT_SOURCE_DIR}/include/weft/spirv.h extensions REGEX "\"SPV_
 list(TRANSFORM extensions REPLACE ".*\"(.*)\".*" "+\\1")
 list(JOIN extensions "," extensions)
 configure_file(to-spirv.in to-spirv @ONLY)
+configure_file(through-spirv.in through-spirv @ONLY)
 set(to_spirv ${CMAKE_CURRENT_BINARY_DIR}/to-spirv)
 find_program(WEFT_SPIRV_AS spirv-as REQUIRED)
 
@@ -33,3 +34,5 @@ target_compile_definitions(weft-spirv-cases PRIVATE
   WEFT_TO_SPIRV="${to_spirv}" WEFT_PTXAS="$<$<BOOL:${WEFT_PTXAS}>:${WEFT_PTXAS}>")
 add_dependencies(weft-spirv-cases weft-command weft-write-spirv)
 add_test(NAME spirv.benchmark-kernels-agree-with-their-source COMMAND weft-spirv-cases)
+add_test(NAME spirv.unoptimised-benchmark-kernels-agree-with-their-source
+  COMMAND weft-spirv-cases --back-end -O0)

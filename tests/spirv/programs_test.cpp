@@ -257,6 +257,65 @@ TEST_P(Programs, AreTakenAsLlvmsOwnTargetWritesThem) {
               (Words{3, 3, 1, 2, 7}));
 }
 
+TEST_P(Programs, MayMoveWholeArraysAndStructsBesideSubGroups) {
+  const Text text{
+      .capabilities = "OpCapability Groups",
+      .types = R"(%uint2 = OpTypeVector %uint 2  %pair = OpTypeArray %uint %u2
+          %record = OpTypeStruct %uint2 %pair  %toRecord = OpTypePointer CrossWorkgroup %record
+          %zeros = OpConstantNull %record  %move = OpTypeFunction %record %record)",
+      .functions = R"(%same = OpFunction %record DontInline %move  %a = OpFunctionParameter %record
+          %1 = OpLabel  OpReturnValue %a  OpFunctionEnd)",
+      .body = R"(%records = OpBitcast %toRecord %data
+          %from = OpInBoundsPtrAccessChain %toRecord %records %u1
+          %whole = OpLoad %record %from
+          %isZero = OpIEqual %bool %x %u0
+          %chosen = OpSelect %record %isZero %zeros %whole
+          OpBranchConditional %isZero %join %more
+          %more = OpLabel
+          %changed = OpCompositeInsert %record %x %chosen 1 0
+          %to = OpInBoundsPtrAccessChain %toRecord %records %u2
+          OpStore %to %changed
+          OpBranch %join
+          %join = OpLabel
+          %last = OpPhi %record %chosen %entry %changed %more
+          %passed = OpFunctionCall %record %same %last
+          %part = OpCompositeExtract %uint %passed 1 1
+          %result = OpGroupIAdd %uint %u3 Reduce %part)"};
+  const Buffer data = makeBuffer(Words{0, 9, 0, 0, 4, 5, 6, 7, 0, 0, 0, 0});
+  run(makeKernel(built(load(text.module())), "run"), {{2}, {2}}, data);
+  EXPECT_EQ(read<cl_uint>(data), (Words{7, 7, 0, 0, 4, 5, 6, 7, 4, 5, 9, 7}));
+}
+
+TEST_P(Programs, MayKeepAnImageInMemoryOnlyIfItCanBeFollowed) {
+  const auto widthAt = [](const char *index) {
+    return assemble(fmt::format(
+        R"(OpCapability Addresses  OpCapability Kernel  OpCapability ImageBasic
+           OpMemoryModel Physical64 OpenCL  OpEntryPoint Kernel %run "run"
+           %void = OpTypeVoid  %uint = OpTypeInt 32 0  %uint2 = OpTypeVector %uint 2
+           %u0 = OpConstant %uint 0  %u1 = OpConstant %uint 1  %u2 = OpConstant %uint 2
+           %image = OpTypeImage %void 2D 0 0 0 0 Unknown ReadOnly  %images = OpTypeArray %image %u2
+           %toImage = OpTypePointer Function %image  %toImages = OpTypePointer Function %images
+           %global = OpTypePointer CrossWorkgroup %uint  %kernel = OpTypeFunction %void %global %image
+           %run = OpFunction %void None %kernel
+           %out = OpFunctionParameter %global  %given = OpFunctionParameter %image
+           %entry = OpLabel  %array = OpVariable %toImages Function
+           %x = OpLoad %uint %out
+           %second = OpAccessChain %toImage %array %u1  OpStore %second %given Volatile
+           %slot = OpAccessChain %toImage %array {}  %found = OpLoad %image %slot
+           %size = OpImageQuerySizeLod %uint2 %found %u0  %width = OpCompositeExtract %uint %size 0
+           OpStore %out %width  OpReturn  OpFunctionEnd)",
+        index));
+  };
+  const cl_image_format format{CL_R, CL_FLOAT};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 13, 2};
+  const Buffer image(create(clCreateImage, context, 0, &format, &shape, nullptr));
+  const Buffer out = makeBuffer(Words{1});
+  run(makeKernel(built(load(widthAt("%u1"))), "run"), {{1}}, out, image);
+  EXPECT_EQ(read<cl_uint>(out), Words{13});
+  EXPECT_TRUE(
+      contains(refusalOf(widthAt("%x")), "kernel 'run' keeps an image or a sampler in memory"));
+}
+
 TEST_P(Programs, KeepTheirFunctionsApartFromTheInstructionsOfThoseNames) {
   const auto defining = [](const std::string &name) {
     return Text{.decorations =

@@ -1,5 +1,6 @@
 #include "adapt.h"
 
+#include "aggregates.h"
 #include "common/primitives.h"
 #include "spirv_protocol.h"
 #include "translator.h"
@@ -172,6 +173,7 @@ void selectInsteadOfBranch(BasicBlock &block) {
 
 void adaptFunction(Function &function) {
   for_each(function, selectInsteadOfBranch);
+  moveAggregatesThroughMemory(function);
   // Any function may lead to a barrier.
   function.setConvergent();
   if (function.getCallingConv() != CallingConv::SPIR_KERNEL)
