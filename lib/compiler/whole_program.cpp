@@ -101,6 +101,13 @@ void dropVolatileFromObject(Instruction &access) {
     cast<StoreInst>(access).setVolatile(false);
 }
 
+/// `foldNullCasts` does the same for constants, which is how Clang writes them.
+void foldIfNull(Instruction &cast) {
+  if (!isa<ConstantPointerNull>(cast.stripPointerCasts())) return;
+  cast.replaceAllUsesWith(Constant::getNullValue(cast.getType()));
+  cast.eraseFromParent();
+}
+
 void tidyFunction(Function &function) {
   function.setAttributes(withKnownAttributes(function.getContext(), function.getAttributes()));
   function.clearGC();
@@ -112,6 +119,8 @@ void tidyFunction(Function &function) {
       tidyCall(*call);
     else if (auto *slot = dyn_cast<AllocaInst>(&instruction))
       foldCount(*slot);
+    else if (isa<AddrSpaceCastInst>(instruction))
+      foldIfNull(instruction);
     else if (isa<LoadInst, StoreInst>(instruction))
       dropVolatileFromObject(instruction);
 }

@@ -23,7 +23,8 @@ weft_add_test(weft-spirv-tests AS_ONE SOURCES instructions_test.cpp programs_tes
 target_compile_definitions(weft-spirv-tests PRIVATE
   WEFT_TO_SPIRV="${to_spirv}" WEFT_SPIRV_AS="${WEFT_SPIRV_AS}")
 add_dependencies(weft-spirv-tests weft-command weft-write-spirv)
-weft_test_on_stand_in(weft-spirv-tests weft-spirv-tests --gtest_filter=Instructions.*/cuda*)
+weft_test_on_stand_in(weft-spirv-tests weft-spirv-tests
+  --gtest_filter=Instructions.*/cuda*:Programs.Keep*/cuda*:Programs.May*/cuda*)
 add_test(NAME spirv.checked-mode-reports-nothing
   COMMAND weft-spirv-tests --gtest_filter=Instructions.*/cpu*)
 set_tests_properties(spirv.checked-mode-reports-nothing PROPERTIES ENVIRONMENT WEFT_CHECK=1)

@@ -316,6 +316,16 @@ TEST_P(Programs, MayKeepAnImageInMemoryOnlyIfItCanBeFollowed) {
       contains(refusalOf(widthAt("%x")), "kernel 'run' keeps an image or a sampler in memory"));
 }
 
+TEST_P(Programs, KeepANullPointerNullThroughCasts) {
+  const std::string source = R"(
+      kernel void run(global uint *y) {
+        local uint shared;
+        uint *p = y[get_global_id(0)] ? (uint *)&shared : (uint *)y;
+        y[get_global_id(0)] = to_local(p) == NULL;
+      })";
+  EXPECT_EQ(apply(built(load(fromSource(source, "-O0 -cl-std=CL3.0"))), {0, 1}), (Words{1, 0}));
+}
+
 TEST_P(Programs, KeepTheirFunctionsApartFromTheInstructionsOfThoseNames) {
   const auto defining = [](const std::string &name) {
     return Text{.decorations =
