@@ -38,6 +38,7 @@ add_library(weft-passes STATIC
   cpu/private_memory.cpp
   cpu/regions.cpp
   cpu/relax_memory.cpp
+  cpu/resumed_loops.cpp
   cpu/scratch.cpp
   cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
@@ -62,6 +63,7 @@ add_library(weft-passes STATIC
   ptx/entry.cpp
   ptx/generic_pointers.cpp
   ptx/indices.cpp
+  ptx/initialisers.cpp
   ptx/shared_memory.cpp
   ptx/unrolling.cpp
   ptx/warps.cpp

@@ -60,7 +60,8 @@ public:
     }
     prepareArguments(*function_, info_, items_.variant);
     instruments_.beforeInlining(*function_, optimiser_.analyses());
-    forgetAlignment(module_);
+    forgetAddressClaims(module_);
+    pinCollectiveLoops(module_);
     optimiser_.inlineInto(*function_);
     lowerGenericPointers(*function_);
     const ImageOptions images{.hasFma = target_.hasFma, .smallImages = items_.variant.smallBuffers};
@@ -93,7 +94,12 @@ public:
     placePrivateMemory(*function_, items_);
     graph_ = cutAtBarriers(*function_, items_, optimiser_.analyses());
     graph_.stridesOverRange = strides;
-    for (const Region &region : graph_.regions) optimiser_.tidy(*region.main.function);
+    for (const Region &region : graph_.regions) {
+      optimiser_.tidy(*region.main.function);
+      // Only now is it settled which regions call a sub-group function.
+      if (info_.uses.subGroups) lowerSubGroupLanes(*region.main.function, items_);
+      unpinBranches(*region.main.function);
+    }
     instruments_.afterCutting(graph_);
   }
 

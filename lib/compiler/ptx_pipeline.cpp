@@ -4,6 +4,7 @@
 
 #include "common/contraction.h"
 #include "common/guard_division.h"
+#include "common/sub_groups.h"
 #include "front_end.h"
 #include "images/lower_images.h"
 #include "optimiser.h"
@@ -16,6 +17,7 @@
 #include "ptx/entry.h"
 #include "ptx/generic_pointers.h"
 #include "ptx/indices.h"
+#include "ptx/initialisers.h"
 #include "ptx/shared_memory.h"
 #include "ptx/unrolling.h"
 #include "ptx/warps.h"
@@ -72,7 +74,9 @@ public:
     // The inliner's copy of a struct argument can only be dropped if it is no more aligned.
     const DataLayout layout = module_.getDataLayout();
     module_.setDataLayout(layout.getStringRepresentation() + "-a:0:8");
+    pinCollectiveLoops(module_);
     optimiser_.inlineInto(kernel());
+    unpinBranches(kernel());
     module_.setDataLayout(layout);
     ptx::lowerGenericPointers(kernel(), info_);
     optimiser_.run(LowerImagesPass({.alignedPixels = true}), kernel());
@@ -93,6 +97,7 @@ public:
     runOnEach(ptx::RelaxDivisionPass());
     runOnEach(ptx::ExpandBlockCopiesPass());
     runOnEach(ptx::FreezeWrappingIndicesPass());
+    ptx::padInitialisers(module_);
   }
 
   std::string emit() { return emitCode(module_, *machine_, CodeGenFileType::AssemblyFile, info_); }

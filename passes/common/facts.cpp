@@ -90,7 +90,7 @@ void keepFactsOfSharedMemory(Module &module) {
   }
 }
 
-void forgetAlignment(Module &module) {
+void forgetAddressClaims(Module &module) {
   LLVMContext &context = module.getContext();
   for (Function &function : module) {
     function.setAttributes(withoutAlignment(context, function.getAttributes()));
@@ -98,6 +98,8 @@ void forgetAlignment(Module &module) {
       instruction.setMetadata(LLVMContext::MD_align, nullptr);
       if (auto *call = dyn_cast<CallBase>(&instruction))
         call->setAttributes(withoutAlignment(context, call->getAttributes()));
+      else if (auto *element = dyn_cast<GetElementPtrInst>(&instruction))
+        element->setNoWrapFlags(element->getNoWrapFlags().withoutNoUnsignedWrap());
       else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic())
         setLoadStoreAlignment(&instruction, Align(1));
     }

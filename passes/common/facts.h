@@ -29,10 +29,11 @@ void keepValidFacts(llvm::Function &function);
 /// inlining, which would turn that into alias scopes.
 void keepFactsOfSharedMemory(llvm::Module &module);
 
-/// Withdraws every claim that an address is aligned, but those of atomic operations.
+/// Withdraws what the source claims of its addresses, where programs expect a CPU not to mind.
 ///
-/// A buffer may wrap the host's memory at any address, and programs that cast a pointer to bytes
-/// expect a CPU to give them those bytes. What needs an alignment must prove it.
-void forgetAlignment(llvm::Module &module);
+/// One claim is alignment, but for that of atomic operations: a buffer may wrap the host's memory
+/// at any address, and programs read words at any byte. What needs an alignment must prove it. The
+/// other is that an unsigned index does not step back, as in `p[(size_t)-1]`.
+void forgetAddressClaims(llvm::Module &module);
 
 } // namespace weft

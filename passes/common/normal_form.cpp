@@ -75,8 +75,9 @@ bool normalise(Function &function, FunctionAnalysisManager &analyses) {
   dropHints(function);
   // FixIrreducible and UnifyLoopExits understand only plain branches.
   runPasses<LowerSwitchPass>(function, analyses);
+  removeUnreachableBlocks(function); // Also ends a block at a call that does not return.
   mergeReturns(function);
-  removeUnreachableBlocks(function);
+  EliminateUnreachableBlocks(function);
   runPasses<SplitEntryEdgesPass, FixIrreduciblePass, LoopSimplifyPass, UnifyLoopExitsPass>(
       function, analyses);
   runPasses<LoopSimplifyPass, LCSSAPass>(function, analyses);

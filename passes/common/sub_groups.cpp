@@ -1,6 +1,10 @@
 #include "common/sub_groups.h"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -84,6 +88,43 @@ bool hasCollectives(const Function &function) {
   return any_of(instructions(function), [](const Instruction &instruction) {
     return isCollective(calledPrimitive(instruction));
   });
+}
+
+void pinCollectiveLoops(Module &module) {
+  SetVector<Function *> callers;
+  for (Function &function : module)
+    if (isCollective(asPrimitive(function))) callers.insert(&function);
+  for (size_t i = 0; i < callers.size(); ++i)
+    for (User *call : callers[i]->users())
+      // A work-group function ends its region with a barrier, so no loop is left around it.
+      if (Function *caller = cast<Instruction>(call)->getFunction();
+          !callers.contains(caller) && none_of(instructions(*caller), isBarrier))
+        callers.insert(caller);
+
+  const auto callsCollective = [&](const BasicBlock *block) {
+    return any_of(*block, [&](const Instruction &call) {
+      return isa<CallInst>(call) && callers.contains(cast<CallInst>(call).getCalledFunction());
+    });
+  };
+  for (Function *function : make_filter_range(callers, std::not_fn(&Function::isDeclaration))) {
+    const LoopInfo loops{DominatorTree(*function)};
+    for (const Loop *loop : loops.getLoopsInPreorder())
+      if (any_of(loop->blocks(), callsCollective))
+        for (BasicBlock *block : loop->blocks())
+          if (block == loop->getHeader() || loop->isLoopExiting(block)) pinBranch(*block);
+  }
+}
+
+void pinBranch(BasicBlock &block) {
+  // LLVM does not copy a block with a convergent call.
+  IRBuilder<>(block.getTerminator()).CreateIntrinsic(Intrinsic::sideeffect, {})->setConvergent();
+}
+
+void unpinBranches(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+        call && call->getIntrinsicID() == Intrinsic::sideeffect)
+      call->eraseFromParent();
 }
 
 } // namespace weft

@@ -66,4 +66,11 @@ inline bool concernsSubGroups(Primitive primitive) {
 
 bool hasCollectives(const llvm::Function &function);
 
+/// Keeps LLVM from threading jumps through the headers and exits of loops that call a sub-group
+/// function. That would move calls out of a loop, or make two loops of it, and so change who takes
+/// part in them. Runs before any optimisation.
+void pinCollectiveLoops(llvm::Module &module);
+void pinBranch(llvm::BasicBlock &block);
+void unpinBranches(llvm::Function &function);
+
 } // namespace weft

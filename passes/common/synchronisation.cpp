@@ -3,8 +3,11 @@
 #include "common/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
@@ -15,12 +18,74 @@ namespace {
 constexpr std::pair<BarrierKind, StringLiteral> marks[] = {{BarrierKind::Pause, "weft.pause"},
                                                            {BarrierKind::Stop, "weft.stop"}};
 
-bool readsWhatOthersWrite(const Instruction &instruction) {
-  const auto *load = dyn_cast<LoadInst>(&instruction);
+using Instructions = SetVector<const Instruction *>;
+
+bool isMeeting(const Instruction &instruction) {
+  return isBarrier(instruction) && kindOf(instruction) == BarrierKind::Meeting;
+}
+
+/// What can run after one of `starts`, or before one, with no meeting in between.
+Instructions upToMeetings(ArrayRef<const Instruction *> starts, bool backwards) {
+  Instructions reached;
+  const auto reach = [&](const Instruction *point) {
+    if (!isMeeting(*point)) reached.insert(point);
+  };
+  const auto stepFrom = [&](const Instruction *point) {
+    if (const Instruction *next = backwards ? point->getPrevNode() : point->getNextNode())
+      reach(next);
+    else if (backwards)
+      for (const BasicBlock *block : predecessors(point->getParent())) reach(&block->back());
+    else
+      for (const BasicBlock *block : successors(point->getParent())) reach(&block->front());
+  };
+  for_each(starts, stepFrom);
+  for (size_t i = 0; i < reached.size(); ++i) stepFrom(reached[i]);
+  return reached;
+}
+
+bool readsWhatOthersWrite(const Instruction *instruction) {
+  const auto *load = dyn_cast<LoadInst>(instruction);
   return load ? !is_contained({AddressSpace::Private, AddressSpace::Constant},
                               load->getPointerAddressSpace())
-              : instruction.mayReadFromMemory();
+              : instruction->mayReadFromMemory();
 }
+
+/// The memory that some instructions write, by address space and object.
+class Writes {
+public:
+  explicit Writes(ArrayRef<const Instruction *> instructions) {
+    for (const Instruction *instruction : instructions) {
+      const auto *call = dyn_cast<CallInst>(instruction);
+      if (instruction->mayWriteToMemory() && !isBarrier(*instruction) &&
+          !(call && call->onlyAccessesInaccessibleMemory()))
+        places_.insert(placeOf(*instruction));
+    }
+  }
+
+  bool mayChange(const Instruction &read) const {
+    const auto [space, object] = placeOf(read);
+    return any_of(places_, [&](const Place &written) {
+      return written.first == AddressSpace::Generic || space == AddressSpace::Generic ||
+             (written.first == space && (!written.second || !object || written.second == object));
+    });
+  }
+
+private:
+  /// The object is null if it is not known, and the space is generic.
+  using Place = std::pair<unsigned, const Value *>;
+
+  static Place placeOf(const Instruction &access) {
+    const auto *block = dyn_cast<MemIntrinsic>(&access);
+    const auto location =
+        block ? MemoryLocation::getForDest(block) : MemoryLocation::getOrNone(&access);
+    if (!location) return {AddressSpace::Generic, nullptr};
+    const unsigned space = location->Ptr->getType()->getPointerAddressSpace();
+    const Value *object = getUnderlyingObject(location->Ptr);
+    return {space, space != AddressSpace::Private && isIdentifiedObject(object) ? object : nullptr};
+  }
+
+  DenseSet<Place> places_;
+};
 
 } // namespace
 
@@ -57,19 +122,26 @@ void makePlain(Instruction &access) {
     lowerAtomicCmpXchgInst(exchange);
 }
 
-SmallPtrSet<const Instruction *, 8> findSynchronisedReads(const Function &kernel) {
-  SetVector<const Instruction *> reached;
-  reached.insert_range(make_pointer_range(make_filter_range(instructions(kernel), watchesOthers)));
+SmallPtrSet<const Instruction *, 8> findUnstableReads(const Function &kernel) {
   SmallPtrSet<const Instruction *, 8> reads;
-  for (size_t i = 0; i < reached.size(); ++i) {
-    const Instruction &point = *reached[i];
-    if (isBarrier(point) && kindOf(point) == BarrierKind::Meeting) continue;
-    if (readsWhatOthersWrite(point)) reads.insert(&point);
-    if (!point.isTerminator())
-      reached.insert(point.getNextNode());
-    else
-      for (const BasicBlock *next : successors(point.getParent())) reached.insert(&next->front());
+  SmallVector<const Instruction *> watchers, pausesAndStops;
+  const auto addOverwritten = [&](ArrayRef<const Instruction *> barriers) {
+    const Instructions interval = upToMeetings(barriers, /*backwards=*/true);
+    const Writes writes(interval.getArrayRef());
+    for (const Instruction *read : interval)
+      if (readsWhatOthersWrite(read) && writes.mayChange(*read)) reads.insert(read);
+  };
+  for (const Instruction &instruction : instructions(kernel)) {
+    if (watchesOthers(instruction))
+      watchers.push_back(&instruction);
+    else if (isMeeting(instruction))
+      addOverwritten(&instruction);
+    else if (isBarrier(instruction))
+      pausesAndStops.push_back(&instruction);
   }
+  addOverwritten(pausesAndStops);
+  const Instructions synchronised = upToMeetings(watchers, /*backwards=*/false);
+  reads.insert_range(make_filter_range(synchronised, readsWhatOthersWrite));
   return reads;
 }
 

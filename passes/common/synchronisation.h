@@ -23,9 +23,12 @@ void makePlain(llvm::Instruction &access);
 
 /// The reads that may give the work-items of a group different values from one address.
 ///
-/// That takes a write between two of them. Without a data race, the later work-item has learnt of
-/// the write since the last barrier, as by taking a lock. So these are the reads that follow one
-/// which watches others, with no meeting in between.
-llvm::SmallPtrSet<const llvm::Instruction *, 8> findSynchronisedReads(const llvm::Function &kernel);
+/// That takes a write between two of them, with no meeting in between. If it is another group's,
+/// the later work-item has learnt of it, as by taking a lock, so the read follows one that watches
+/// others. If it is the group's own, it need not even be a race in the source: LLVM lets every
+/// work-item do a load that only the writer uses.
+///
+/// Leaves out those whose only cause is a write that no barrier follows.
+llvm::SmallPtrSet<const llvm::Instruction *, 8> findUnstableReads(const llvm::Function &kernel);
 
 } // namespace weft

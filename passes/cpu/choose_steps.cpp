@@ -2,6 +2,7 @@
 
 #include "common/normal_form.h"
 #include "common/sub_groups.h"
+#include "cpu/added_barriers.h"
 #include "cpu/sub_groups.h"
 #include "cpu/waiting_loops.h"
 #include "vectoriser/cost_model.h"
@@ -144,7 +145,9 @@ DimensionOrder chooseDimensionOrder(Function &kernel, const Variant &variant,
     if (std::max(variant.localSize[order[0]], variant.localSizeMultiple[order[0]]) >= 4 &&
         usesIdIn(kernel, order[0]))
       others.push_back(order);
-  if (others.empty() || !normalise(kernel, analyses)) return natural;
+  if (others.empty() || !normalise(kernel, analyses) ||
+      dependsOnOrder(kernel, analyses.getResult<LoopAnalysis>(kernel)))
+    return natural;
 
   const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(kernel));
   const auto workOf = [&](const DimensionOrder &order) {

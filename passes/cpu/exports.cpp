@@ -27,6 +27,10 @@ void defineRunGroups(Function &loops, const KernelInfo &info, const ScratchLayou
   Function &entry = defineExport(builder, loops, cpu::runGroupsSymbol, builder.getVoidTy(),
                                  {pointer, pointer, pointer, pointer, word, word});
   Value *block = entry.getArg(0), *localArguments = entry.getArg(2), *scratch = entry.getArg(3);
+  if (layout.alignment() > maxAlignment)
+    scratch = builder.CreatePtrAdd(
+        scratch, builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(scratch, word)),
+                                   layout.alignment().value() - 1));
 
   SmallVector<Value *> arguments;
   for (const ArgumentInfo &argument : info.arguments) {
@@ -55,7 +59,9 @@ void defineScratchBytes(Function &loops, const ScratchLayout &layout) {
   IRBuilder<> builder(loops.getContext());
   Function &function = defineExport(builder, loops, cpu::scratchBytesSymbol, builder.getInt64Ty(),
                                     {builder.getInt64Ty()});
-  builder.CreateRet(layout.totalBytes(builder, function.getArg(0)));
+  const uint64_t padding = layout.alignment().value() - maxAlignment;
+  builder.CreateRet(
+      builder.CreateAdd(layout.totalBytes(builder, function.getArg(0)), builder.getInt64(padding)));
 }
 
 void defineStepShape(Module &module, const RegionGraph &graph) {

@@ -1,8 +1,9 @@
 #include "cpu/regions.h"
 
 #include "common/normal_form.h"
+#include "common/sub_groups.h"
 #include "cpu/crossing_values.h"
-#include "cpu/sub_groups.h"
+#include "cpu/resumed_loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
@@ -52,23 +53,25 @@ bool hasLoops(const Function &region) {
 
 class Cutter {
 public:
-  Cutter(Function &kernel, const ItemNumbering &items) : kernel_(kernel), items_(items) {}
+  Cutter(Function &kernel, const ItemNumbering &items, FunctionAnalysisManager &analyses)
+      : kernel_(kernel), items_(items), analyses_(analyses) {}
 
-  RegionGraph run(FunctionAnalysisManager &analyses) {
-    if (any_of(instructions(kernel_), isBarrier)) separateRegions(analyses);
+  RegionGraph run() {
+    if (any_of(instructions(kernel_), isBarrier)) separateRegions();
+    if (items_.subGroupWidth) loops_.analyze(DominatorTree(kernel_));
     graph_.regions.push_back(extract(kernel_.getEntryBlock(), 0));
     for (const BarrierEdge &barrier : barriers_)
       graph_.regions.push_back(extract(*barrier.resume, graph_.regions.size()));
     graph_.isFlat = items_.isFlat;
     graph_.isHuge = items_.isHuge;
-    analyses.clear(kernel_, kernel_.getName());
+    analyses_.clear(kernel_, kernel_.getName());
     kernel_.deleteBody();
     return std::move(graph_);
   }
 
 private:
-  void separateRegions(FunctionAnalysisManager &analyses) {
-    const bool analysable = normalise(kernel_, analyses);
+  void separateRegions() {
+    const bool analysable = normalise(kernel_, analyses_);
     const auto calls =
         to_vector(make_pointer_range(make_filter_range(instructions(kernel_), isBarrier)));
     barriers_ = isolateBarriers(calls);
@@ -131,7 +134,7 @@ private:
     }
 
     const auto pauses = [&](unsigned to) { return followsPause(to); };
-    if (any_of(region.successors, pauses))
+    if (any_of(region.successors, pauses) && !all_of(region.successors, pauses))
       region.lastResort = *find_if_not(region.successors, pauses);
     region.wanted = wanted_.lookup(number);
     region.touchesStops = region.wanted || any_of(region.successors, [&](unsigned to) {
@@ -163,10 +166,18 @@ private:
 
     foldTrivialPhis(*function);
     dropUnchangedValues(*function);
+    if (hasCollectives(*function)) {
+      const auto copyOf = [&](BasicBlock *block) {
+        return cast_or_null<BasicBlock>(copies.lookup(block));
+      };
+      SmallVector<ResumedLoop> around;
+      for (const Loop *loop = loops_.getLoopFor(&start); loop; loop = loop->getParentLoop())
+        around.push_back({copyOf(loop->getHeader()), copyOf(loop->getLoopLatch())});
+      enterThroughHeaders(*function, around, analyses_);
+    }
     if (running_ && number) skipUnless(*function, running_);
     if (followsPause(number)) skipUnless(*function, looping_);
     if (region.wanted) skipUnless(*function, stoppedAt_, number);
-    if (items_.subGroupWidth) lowerSubGroupLanes(*function, items_);
     region.hasLoops = hasLoops(*function);
     region.main = {function, {.order = items_.order}};
     return region;
@@ -208,6 +219,8 @@ private:
 
   Function &kernel_;
   const ItemNumbering &items_;
+  FunctionAnalysisManager &analyses_;
+  LoopInfo loops_; ///< Only if the kernel uses sub-groups.
   SmallVector<BarrierEdge> barriers_;
   DenseMap<const BasicBlock *, unsigned> regionAfter_;
   GlobalVariable *running_ = nullptr;   ///< Only if some work-items might return before a barrier.
@@ -221,7 +234,7 @@ private:
 
 RegionGraph cutAtBarriers(Function &kernel, const ItemNumbering &items,
                           FunctionAnalysisManager &analyses) {
-  return Cutter(kernel, items).run(analyses);
+  return Cutter(kernel, items, analyses).run();
 }
 
 } // namespace weft

@@ -37,7 +37,7 @@ std::optional<std::pair<uint64_t, uint64_t>> knownRange(const Variant &variant, 
   if (!variant.smallIds || !takesDimension(primitive)) return std::nullopt;
   const bool isCount = primitive == Primitive::GlobalSize || primitive == Primitive::GroupCount;
   const bool inGroups = primitive == Primitive::GroupId || primitive == Primitive::GroupCount;
-  return {{isCount, Variant::smallLimit / (inGroups && size ? size : 1) + 1}};
+  return {{isCount, divideCeil(Variant::smallLimit, inGroups && size ? size : 1) + 1}};
 }
 
 } // namespace

@@ -1,7 +1,5 @@
 #include "cpu/scratch_layout.h"
 
-#include "weft/kernel_info.h"
-
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -27,13 +25,14 @@ ScratchLayout::ScratchLayout(Module &module, const RegionGraph &graph) {
     const uint64_t offset = alignTo(bytes_[area], std::max(variable.getAlign().valueOrOne(), line));
     placements_.push_back({&variable, area, offset});
     bytes_[area] = offset + size;
+    alignment_ = std::max(alignment_, variable.getAlign().valueOrOne());
   }
 }
 
 uint64_t ScratchLayout::startOf(Area area) const {
   if (area == LocalArea) return 0;
-  const uint64_t locals = alignTo(bytes_[LocalArea], maxAlignment);
-  return area == StepArea ? locals : locals + alignTo(bytes_[StepArea] * stepSize_, maxAlignment);
+  const uint64_t locals = alignTo(bytes_[LocalArea], alignment_);
+  return area == StepArea ? locals : locals + alignTo(bytes_[StepArea] * stepSize_, alignment_);
 }
 
 Value *ScratchLayout::totalBytes(IRBuilderBase &builder, Value *groupItems) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/regions.h"
+#include "weft/kernel_info.h"
 
 namespace weft {
 
@@ -14,6 +15,8 @@ public:
 
   ScratchLayout(llvm::Module &module, const RegionGraph &graph);
 
+  /// Of the start of the first area. It may be more than that of the memory.
+  llvm::Align alignment() const { return alignment_; }
   uint64_t startOf(Area area) const;
   llvm::Value *totalBytes(llvm::IRBuilderBase &builder, llvm::Value *groupItems) const;
 
@@ -31,6 +34,7 @@ private:
   std::vector<Placement> placements_;
   std::array<uint64_t, AreaCount> bytes_{};
   unsigned stepSize_ = 1;
+  llvm::Align alignment_{maxAlignment};
 };
 
 } // namespace weft

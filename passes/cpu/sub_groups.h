@@ -16,6 +16,7 @@ void lineUpSubGroups(llvm::Function &kernel, unsigned width, ItemNumbering &item
 void giveLoopsExits(llvm::Function &region);
 
 /// Replaces `SubGroupLane` in a region, by a constant for each lane if the region has collectives.
+/// Its step must then be the sub-group, so nothing may remove them before the step is chosen.
 void lowerSubGroupLanes(llvm::Function &region, const ItemNumbering &items);
 
 } // namespace weft

@@ -21,7 +21,7 @@ ShapeAnalysis::ShapeAnalysis(Function &function, const Step &step, const Variant
 }
 
 ShapeAnalysis::ShapeAnalysis(Function &function)
-    : schedule_(function), wholeGroup_(true), synchronisedReads_(findSynchronisedReads(function)) {
+    : schedule_(function), wholeGroup_(true), unstableReads_(findUnstableReads(function)) {
   solve();
 }
 
@@ -92,7 +92,7 @@ Shape ShapeAnalysis::evaluate(const Instruction &instruction) const {
         (primitive == Primitive::SubGroupReduce && collective.hasOneCluster(step_.width())))
       return {};
   }
-  if (runsOncePerItem(instruction) || synchronisedReads_.contains(&instruction))
+  if (runsOncePerItem(instruction) || unstableReads_.contains(&instruction))
     return Shape::independent();
   const Shape shape = deriveShape(
       instruction, [&](const Value *operand) { return (*this)[operand]; }, step_.lanes,

@@ -47,7 +47,7 @@ private:
   BlockSet guards_;
   bool wholeGroup_ = false;
   /// The lanes of a step read memory at one time, but the work-items of a group do not.
-  llvm::SmallPtrSet<const llvm::Instruction *, 8> synchronisedReads_;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> unstableReads_;
   llvm::DenseMap<const llvm::Value *, Shape> shapes_;
 };
 

@@ -1,6 +1,7 @@
 weft_add_test(compiler-tests SOURCES
   barriers_test.cpp
   cache_test.cpp
+  convergence_test.cpp
   edge_groups_test.cpp
   facts_test.cpp
   front_end_test.cpp

@@ -96,6 +96,72 @@ TEST_P(Facts, AValueReadUnderALockDiffersBetweenWorkItems) {
   }
 }
 
+TEST_P(Facts, ALoadThatOnlyTheWriterUsesIsNotTheWholeGroups) {
+  // LLVM may load a `local` variable whatever the condition.
+  for (const char *options : {"", "-cl-opt-disable"}) {
+    const Kernel kernel = buildKernel(R"(
+      kernel void run(global uint *out, uint n) {
+        local uint total;
+        uint l = get_local_id(0), old = 0;
+        if (l == 0) total = 5;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (l == 0) old = total;
+        out[l] = l;
+        if (l == 0) total = old + n;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[l] += old + 1000 * total;
+      })",
+                                      options);
+    const Buffer out = allocate(256 * sizeof(cl_uint));
+    run(kernel, {{256}, {256}}, out, 100);
+    const std::vector<cl_uint> found = read<cl_uint>(out);
+    for (size_t l = 0; l < 256; ++l) ASSERT_EQ(found[l], 105'000 + (l ? l : 5)) << options;
+  }
+}
+
+TEST_P(Facts, AnArrayHasTheAlignmentThatItAsksFor) {
+  if (!isCpu()) GTEST_SKIP() << "a GPU's addresses of local and private memory are not flat";
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global ulong *out, local int *before) {
+      local char shared[5] __attribute__((aligned(1024)));
+      char own[5] __attribute__((aligned(4096)));
+      out[2 * get_global_id(0)] = (ulong)shared, out[2 * get_global_id(0) + 1] = (ulong)own;
+    })");
+  const Buffer out = allocate(64 * sizeof(cl_ulong));
+  for (const size_t bytes : {4, 132}) {
+    run(kernel, {{32}, {16}}, out, Local{bytes});
+    const std::vector<cl_ulong> addresses = read<cl_ulong>(out);
+    for (size_t i = 0; i < 64; ++i) ASSERT_EQ(addresses[i] % (i % 2 ? 4096 : 1024), 0U) << i;
+  }
+}
+
+TEST_P(Facts, AnUnsignedIndexMayStepBack) {
+  if (!isCpu()) GTEST_SKIP() << "only the CPU has loud poison";
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global uint *out, global const uint *in, ulong back) {
+      out[get_global_id(0)] = (in + 9 + get_global_id(0))[-back];
+    })",
+                                    "-weft-loud-poison");
+  const Buffer out = allocate(32 * sizeof(cl_uint));
+  run(kernel, {{32}}, out, makeBuffer(counting(64)), cl_ulong{9});
+  EXPECT_EQ(read<cl_uint>(out), counting(32));
+}
+
+TEST_P(Facts, VectorsOfThreeInATableArePadded) {
+  const Kernel kernel = buildKernel(R"(
+    typedef struct { uchar3 pair[2]; uint last; } Row;
+    constant Row rows[2] = {{{(uchar3)(0, 1, 2), (uchar3)(3, 4, 5)}, 6},
+                            {{(uchar3)(7, 8, 9), (uchar3)(10, 11, 12)}, 13}};
+    kernel void run(global uint *out) {
+      uint g = get_global_id(0), i = g % 7;
+      uint3 own[3] = {(uint3)(0), (uint3)(1), (uint3)(2)};
+      out[g] = (i == 6 ? rows[g / 7].last : rows[g / 7].pair[i / 3][i % 3]) + own[g % 3].z - g % 3;
+    })");
+  const Buffer out = allocate(14 * sizeof(cl_uint));
+  run(kernel, {{14}}, out);
+  EXPECT_EQ(read<cl_uint>(out), counting(14));
+}
+
 TEST_P(Facts, AMisalignedAccessToAPrivateArrayGivesItsBytes) {
   if (!isCpu()) GTEST_SKIP() << "a GPU faults at a misaligned address";
   // Arrays that are chosen from, interleaved, and kept across a barrier.

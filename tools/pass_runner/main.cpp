@@ -182,7 +182,7 @@ const std::map<StringRef, Action> weftPasses{
   {"print-metadata", [](Runner &r) { printMetadata(r.info); }},
   {"guard-division", onEach<GuardDivisionPass>()},
   {"normalise", onEach([](Runner &r, Function &f) { normalise(f, r.analyses); })},
-  {"forget-alignment", [](Runner &r) { forgetAlignment(*r.kernel.getParent()); }},
+  {"forget-address-claims", [](Runner &r) { forgetAddressClaims(*r.kernel.getParent()); }},
   {"lower-images", onEach([](Runner &r, Function &f) {
     LowerImagesPass({.smallImages = ordinary}).run(f, r.analyses); })},
 

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=arguments,forget-alignment,launch-facts --local-size=16,1 --ordinary-launch '%s' | FileCheck '%s'
+; RUN: weft-opt --run=arguments,forget-address-claims,launch-facts --local-size=16,1 --ordinary-launch '%s' | FileCheck '%s'
 
 declare i64 @_Z14get_local_sizej(i32)
 declare void @use(i64)
