@@ -23,10 +23,14 @@ uint64_t computeFloat(Op op, Scalar scalar, double a, double b, double c) {
   case Op::Subtract: return fromDouble(scalar, a - b);
   case Op::Multiply: return fromDouble(scalar, a * b);
   case Op::Divide: return fromDouble(scalar, a / b);
+  case Op::Min: return fromDouble(scalar, std::min(a, b));
+  case Op::Max: return fromDouble(scalar, std::max(a, b));
   case Op::Fabs: return fromDouble(scalar, std::fabs(a));
   case Op::Floor: return fromDouble(scalar, std::floor(a));
   case Op::Sqrt: return fromDouble(scalar, std::sqrt(a));
   case Op::Fma:
+    if (scalar == Scalar::Half) // A long double holds the result exactly.
+      return std::bit_cast<uint16_t>(_Float16(static_cast<long double>(a) * b + c));
     return fromDouble(scalar, scalar == Scalar::Float ? std::fma(float(a), float(b), float(c))
                                                       : std::fma(a, b, c));
   case Op::Less: return a < b;
@@ -72,6 +76,7 @@ uint64_t computeInteger(Op op, Scalar scalar, uint64_t a, uint64_t b, bool &need
   case Op::MulHi: return uint64_t((__uint128_t(x) * __uint128_t(y)) >> bits);
   case Op::Rotate: return count ? pattern << count | pattern >> (bits - count) : a;
   case Op::AddSat: return uint64_t(std::clamp(x + y, lowest(scalar), highest(scalar)));
+  case Op::Overflows: return x + y < lowest(scalar) || x + y > highest(scalar);
   case Op::Popcount: return std::popcount(pattern);
   case Op::Clz: return std::countl_zero(pattern) - (64 - bits);
   default: throw std::logic_error("not an operation on integers");
@@ -86,11 +91,13 @@ uint64_t normalise(Scalar scalar, uint64_t bits) {
 }
 
 double toDouble(Scalar scalar, uint64_t bits) {
+  if (scalar == Scalar::Half) return std::bit_cast<_Float16>(uint16_t(bits));
   return scalar == Scalar::Float ? std::bit_cast<float>(uint32_t(bits))
                                  : std::bit_cast<double>(bits);
 }
 
 uint64_t fromDouble(Scalar scalar, double number) {
+  if (scalar == Scalar::Half) return std::bit_cast<uint16_t>(_Float16(number));
   return scalar == Scalar::Float ? std::bit_cast<uint32_t>(float(number))
                                  : std::bit_cast<uint64_t>(number);
 }

@@ -5,73 +5,35 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
-#include <span>
+#include <cstdio>
 #include <stdexcept>
 
 namespace differential {
 namespace {
 
-void require(cl_int status, const char *call) {
-  if (status != CL_SUCCESS) throw std::runtime_error(fmt::format("{} returned {}", call, status));
-}
+constexpr unsigned char guard = 0xa5;
+const size_t pageBytes = sysconf(_SC_PAGESIZE);
 
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
-
-class GuardedBuffer {
-public:
-  GuardedBuffer(cl_context context, const Bytes &contents, bool atEnd) : size_(contents.size()) {
-    const size_t padded = (size_ + alignment - 1) / alignment * alignment;
-    const size_t usable = (padded / page_ + 2) * page_;
-    void *mapping =
-        mmap(nullptr, usable + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) throw std::bad_alloc();
-    pages_ = {static_cast<unsigned char *>(mapping) + page_, usable};
-    mprotect(pages_.data(), usable, PROT_READ | PROT_WRITE);
-    std::ranges::fill(pages_, guard);
-    start_ = atEnd ? usable - padded : 0;
-    std::ranges::copy(contents, &pages_[start_]);
-    cl_int status = CL_SUCCESS;
-    memory = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size_, &pages_[start_], &status);
-    require(status, "clCreateBuffer");
-  }
-  GuardedBuffer(const GuardedBuffer &) = delete;
-  GuardedBuffer &operator=(const GuardedBuffer &) = delete;
-  ~GuardedBuffer() {
-    clReleaseMemObject(memory);
-    munmap(pages_.data() - page_, pages_.size() + 2 * page_);
-  }
-
-  bool guardsAreIntact() const {
-    const auto intact = [](auto bytes) {
-      return std::ranges::count(bytes, guard) == std::ssize(bytes);
-    };
-    return intact(pages_.first(start_)) && intact(pages_.subspan(start_ + size_));
-  }
-
-  cl_mem memory = nullptr;
-
-private:
-  static constexpr size_t alignment = 128;
-  static constexpr unsigned char guard = 0xa5;
-  size_t page_ = sysconf(_SC_PAGESIZE), size_, start_ = 0;
-  std::span<unsigned char> pages_;
-};
-
-/// Throws a sentence that names the first wrong element.
-void compare(const Bytes &actual, const Bytes &expected, const std::string &name, size_t stride) {
-  if (actual == expected) return;
-  const size_t first = (std::ranges::mismatch(actual, expected).in1 - actual.begin()) / stride;
-  const auto hex = [&](const Bytes &bytes) {
-    const auto element = std::span(bytes).subspan(first * stride, stride);
-    return fmt::format("{:02x}", fmt::join(element.rbegin(), element.rend(), ""));
-  };
-  throw std::runtime_error(
-      fmt::format("{}[{}] is 0x{}, not 0x{}", name, first, hex(actual), hex(expected)));
+std::string toSpirv(const std::string &source, const std::string &options) {
+  const std::unique_ptr<FILE, int (*)(FILE *)> input(std::tmpfile(), std::fclose);
+  if (!input) throw std::runtime_error("cannot make a temporary file");
+  std::fputs(source.c_str(), input.get());
+  std::rewind(input.get());
+  setenv("TO_SPIRV", WEFT_TO_SPIRV, 1);
+  FILE *output =
+      popen(fmt::format("\"$TO_SPIRV\" {} </dev/fd/{}", options, fileno(input.get())).c_str(), "r");
+  std::string words;
+  for (int byte = 0; output && (byte = std::fgetc(output)) != EOF;) words.push_back(char(byte));
+  if (!output || pclose(output) != 0)
+    throw NoSpirv("Clang and the translator make no SPIR-V of it");
+  return words;
 }
 
 } // namespace
+
+void require(cl_int status, const char *call) {
+  if (status != CL_SUCCESS) throw std::runtime_error(fmt::format("{} returned {}", call, status));
+}
 
 Device::Device(const std::string &platformName) {
   std::array<cl_platform_id, 16> platforms{};
@@ -81,83 +43,123 @@ Device::Device(const std::string &platformName) {
     if (platform) clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
     if (!platform || std::string_view(name.data()).find(platformName) == std::string::npos)
       continue;
-    require(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "clGetDeviceIDs");
+    require(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr), "clGetDeviceIDs");
     cl_int status = CL_SUCCESS;
-    context_ = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status);
+    context.reset(clCreateContext(nullptr, 1, &id, nullptr, nullptr, &status));
     require(status, "clCreateContext");
-    queue_ = clCreateCommandQueueWithProperties(context_, device_, nullptr, &status);
+    queue.reset(clCreateCommandQueueWithProperties(context.get(), id, nullptr, &status));
     require(status, "clCreateCommandQueueWithProperties");
     return;
   }
   throw std::runtime_error(fmt::format("no OpenCL platform is named '{}'", platformName));
 }
 
-Device::~Device() {
-  clReleaseCommandQueue(queue_);
-  clReleaseContext(context_);
+bool Device::isCpu() const {
+  cl_device_type type = 0;
+  clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+  return type & CL_DEVICE_TYPE_CPU;
 }
 
-void Device::checkLaunch(cl_kernel kernel, const Test &test, size_t index) const {
-  const Program &program = test.program;
-  const Launch &launch = program.launches[index];
-  std::map<int, GuardedBuffer> buffers;
-  cl_uint position = 0;
-  for (const int id : program.kernel().parameters) {
-    const Variable &variable = program.variables[id];
-    const auto set = [&](size_t size, const void *value) {
-      require(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
-    };
-    if (!variable.type.isPointer) {
-      set(launch.arguments.at(id).size(), launch.arguments.at(id).data());
-    } else if (variable.type.space == Space::Local) {
-      set(program.sizeOf(variable.type.element()) * variable.extent, nullptr);
-    } else {
-      const int owner = variable.aliasOf < 0 ? id : variable.aliasOf;
-      const Bytes &contents = launch.arguments.at(owner);
-      const auto buffer =
-          buffers.try_emplace(owner, context_, contents, contents[0] % 3 != 0).first;
-      set(sizeof(cl_mem), &buffer->second.memory);
-    }
+Owned<cl_kernel> Device::build(const std::string &source, const std::string &options,
+                               const Build &how) const {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program(nullptr, clReleaseProgram);
+  if (how.spirvLevel) {
+    const std::string words = toSpirv(source, options + " " + how.spirvLevel);
+    program.reset(clCreateProgramWithIL(context.get(), words.data(), words.size(), &status));
+  } else {
+    const char *text = source.c_str();
+    program.reset(clCreateProgramWithSource(context.get(), 1, &text, nullptr, &status));
   }
-  require(clEnqueueNDRangeKernel(
-              queue_, kernel, program.dimensions, launch.offset.data(), launch.global.data(),
-              launch.hasLocalSize ? launch.local.data() : nullptr, 0, nullptr, nullptr),
-          "clEnqueueNDRangeKernel");
-  require(clFinish(queue_), "clFinish");
-
-  for (const auto &[id, expected] : test.expected[index]) {
-    const Variable &variable = program.variables[id];
-    Bytes actual(expected.size());
-    require(clEnqueueReadBuffer(queue_, buffers.at(id).memory, CL_TRUE, 0, actual.size(),
-                                actual.data(), 0, nullptr, nullptr),
-            "clEnqueueReadBuffer");
-    compare(actual, expected, variable.name, program.sizeOf(variable.type.element()));
-    if (!buffers.at(id).guardsAreIntact())
-      throw std::runtime_error(fmt::format("memory beside {} was written", variable.name));
-  }
-}
-
-std::optional<std::string> Device::check(const Test &test, const char *options) const {
-  const std::string source = print(test.program);
-  const char *text = source.c_str();
-  const Owned<cl_program> program(clCreateProgramWithSource(context_, 1, &text, nullptr, nullptr),
-                                  clReleaseProgram);
-  if (clBuildProgram(program.get(), 1, &device_, options, nullptr, nullptr) != CL_SUCCESS) {
+  if (!program) throw std::runtime_error(fmt::format("does not build: error {}", status));
+  const std::string all = fmt::format("-w {} {}", options, how.options);
+  if (clBuildProgram(program.get(), 1, &id, all.c_str(), nullptr, nullptr) != CL_SUCCESS) {
     size_t size = 0;
-    clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     std::vector<char> log(size + 1);
-    clGetProgramBuildInfo(program.get(), device_, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    return fmt::format("does not build: {}", log.data());
+    clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+    throw std::runtime_error(fmt::format("does not build: {}", log.data()));
   }
-  const Owned<cl_kernel> kernel(clCreateKernel(program.get(), "run", nullptr), clReleaseKernel);
-  for (size_t launch = 0; launch < test.program.launches.size(); ++launch) {
-    try {
-      checkLaunch(kernel.get(), test, launch);
-    } catch (const std::runtime_error &error) {
-      return fmt::format("is wrong: in launch {}, {}", launch + 1, error.what());
-    }
-  }
-  return std::nullopt;
+  return {clCreateKernel(program.get(), "run", nullptr), clReleaseKernel};
+}
+
+void Device::run(cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
+                 const size_t *local) const {
+  require(clEnqueueNDRangeKernel(queue.get(), kernel, dimensions, offset, global, local, 0, nullptr,
+                                 nullptr),
+          "clEnqueueNDRangeKernel");
+  require(clFinish(queue.get()), "clFinish");
+}
+
+GuardedMemory::GuardedMemory(std::span<const unsigned char> contents, std::optional<size_t> skew,
+                             size_t alignment) {
+  const size_t usable = (contents.size() / pageBytes + 2) * pageBytes;
+  void *mapping =
+      mmap(nullptr, usable + 2 * pageBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  pages_ = {static_cast<unsigned char *>(mapping) + pageBytes, usable};
+  mprotect(pages_.data(), usable, PROT_READ | PROT_WRITE);
+  std::ranges::fill(pages_, guard);
+  bytes = pages_.subspan(skew.value_or((usable - contents.size()) / alignment * alignment),
+                         contents.size());
+  std::ranges::copy(contents, bytes.begin());
+}
+
+GuardedMemory::~GuardedMemory() {
+  object_.reset();
+  munmap(pages_.data() - pageBytes, pages_.size() + 2 * pageBytes);
+}
+
+cl_mem GuardedMemory::wrap(const Device &device) {
+  cl_int status = CL_SUCCESS;
+  if (!object_)
+    object_.reset(clCreateBuffer(device.context.get(), CL_MEM_USE_HOST_PTR, bytes.size(),
+                                 bytes.data(), &status));
+  require(status, "clCreateBuffer");
+  return object_.get();
+}
+
+cl_mem GuardedMemory::wrap(const Device &device, const cl_image_format &format, size_t width,
+                           size_t height) {
+  imageSize_ = {width, height, 1};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, height};
+  cl_int status = CL_SUCCESS;
+  object_.reset(clCreateImage(device.context.get(), CL_MEM_USE_HOST_PTR, &format, &shape,
+                              bytes.data(), &status));
+  require(status, "clCreateImage");
+  return object_.get();
+}
+
+std::vector<unsigned char> GuardedMemory::read(const Device &device,
+                                               const std::string &name) const {
+  std::vector<unsigned char> contents(bytes.begin(), bytes.end());
+  const size_t origin[3]{};
+  if (imageSize_)
+    require(clEnqueueReadImage(device.queue.get(), object_.get(), CL_TRUE, origin,
+                               imageSize_->data(), 0, 0, contents.data(), 0, nullptr, nullptr),
+            "clEnqueueReadImage");
+  else if (object_)
+    require(clEnqueueReadBuffer(device.queue.get(), object_.get(), CL_TRUE, 0, contents.size(),
+                                contents.data(), 0, nullptr, nullptr),
+            "clEnqueueReadBuffer");
+  const auto guards = std::count(pages_.data(), bytes.data(), guard) +
+                      std::count(bytes.data() + bytes.size(), pages_.data() + pages_.size(), guard);
+  if (guards != std::ssize(pages_) - std::ssize(bytes))
+    throw std::runtime_error(fmt::format("memory beside {} was written", name));
+  return contents;
+}
+
+void compare(std::span<const unsigned char> actual, std::span<const unsigned char> expected,
+             const std::string &name, size_t stride) {
+  const auto differing = std::ranges::mismatch(actual, expected).in1;
+  if (differing == actual.end()) return;
+  const size_t first = (differing - actual.begin()) / stride;
+  const auto hex = [&](std::span<const unsigned char> bytes) {
+    const auto element = bytes.subspan(first * stride, stride);
+    return fmt::format("{:02x}", fmt::join(element.rbegin(), element.rend(), ""));
+  };
+  throw std::runtime_error(
+      fmt::format("{}[{}] is 0x{}, not 0x{}", name, first, hex(actual), hex(expected)));
 }
 
 } // namespace differential

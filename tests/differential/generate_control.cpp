@@ -28,6 +28,7 @@ Node Generator::body(bool divergent) {
 
 void Generator::addStatement(Nodes &out) {
   const bool nests = --budget_ > 0 && depth_ < 4, loops = nests && loopDepth_ < 3;
+  const bool inKernel = !frame_.result;
   const struct {
     int weight;
     void (Generator::*add)(Nodes &);
@@ -45,12 +46,25 @@ void Generator::addStatement(Nodes &out) {
       {loops ? 14 : 0, &Generator::addLoop},
       {loops ? 2 : 0, &Generator::addIrreducibleLoop},
       {loops ? 1 : 0, &Generator::addChains},
+      {loops ? 3 : 0, &Generator::addGuardedLoop},
+      {loopDepth_ > 1          ? 0
+       : row_ >= 0 && inKernel ? 14
+                               : 1,
+       &Generator::addRecurrence},
+      {2, &Generator::addPunning},
+      {program_.isVersion3 ? 3 : 0, &Generator::addGenericPointer},
+      {inKernel && !images_.empty() ? 24 : 0, &Generator::addImageAccess},
+      {inKernel && lock_ && loopDepth_ < 2 ? 20 : 0, &Generator::addCriticalSection},
+      {program_.subGroupSize && !frame_.divergent ? 40 : 0, &Generator::addCollective},
+      {program_.subGroupSize && !frame_.divergent && loops ? (lock_ ? 20 : 6) : 0,
+       &Generator::addRounds},
   };
   int total = 0;
   for (const auto &choice : choices) total += choice.weight;
   if (!frame_.divergent && random_.percent(8)) out.push_back(barrier(Space::Local));
   if (random_.percent(25)) out.push_back(mix(expression(anyType(), false, 1)));
-  if (paddings_ && !frame_.result && random_.percent(15 + 20 * depth_)) addPadding(out);
+  if (inKernel && random_.below(400) == 0) addUnreached(out);
+  if (paddings_ && inKernel && random_.percent(15 + 20 * depth_)) addPadding(out);
   int drawn = random_.below(total);
   for (const auto &choice : choices) {
     drawn -= choice.weight;
@@ -126,9 +140,9 @@ void Generator::addLoop(Nodes &out) {
   if (array && form != Striding && random_.percent(20)) {
     const int step = random_.between(1, 3), reach = 8 * step + pointerExtent;
     const Node first = index(array->extent, false, 0);
-    const Node pointer =
-        declare(out, "p", typeOf(*array).pointer(),
-                {address(use(array->id), first, array->extent, reach)}, {.extent = pointerExtent});
+    const Node pointer = declare(out, "p", typeOf(*array).pointer(),
+                                 {address(use(array->id), first, array->extent, reach)},
+                                 {.extent = pointerExtent, .root = array->root});
     advance = assign({pointer, address(pointer, constant(intType, step), pointerExtent)});
   }
 
@@ -154,6 +168,39 @@ void Generator::addLoop(Nodes &out) {
   out.push_back(statement(Op::Label, {}, label));
   frame_.scope[counter].uniform = !divergent;
   if (random_.percent(40)) out.push_back(mix(i));
+}
+
+/// `for (i = id; i < end; i += size)` over an input, perhaps under a condition.
+void Generator::addGridStrideLoop(Nodes &out) {
+  const auto input = find([&](const Symbol &symbol) {
+    return !symbol.writable && symbol.role == Role::Plain && symbol.extent >= maxItems_ &&
+           typeOf(symbol).space == Space::Global;
+  });
+  const Scalar scalar = random_.pick({Scalar::Int, Scalar::UInt, Scalar::ULong, Scalar::ULong});
+  const Node size =
+      usesGroups_ && !hasEdges_ && random_.percent(40)
+          ? binary(Op::Multiply, {workItem(Query::GroupCount, 0), workItem(Query::LocalSize, 0)})
+          : workItem(Query::GlobalSize, 0);
+  const Node walk = block(true, [&](Nodes &statements) {
+    // If it starts at 0, all work-items take the same number of turns.
+    const bool sameTurns = random_.percent(25);
+    const Node id = cast(scalar, use(frame_.id)), zero = constant({scalar}, 0);
+    const Node i = declare(statements, "i", {scalar}, {sameTurns ? zero : id}, {});
+    const Node place = sameTurns ? binary(Op::Add, {i, id}) : i;
+    frame_.exits.push_back({Op::For, true});
+    ++loopDepth_;
+    const Node inside = block(true, [&](Nodes &turn) {
+      turn.push_back(mix(numberIn(element(use(input->id), place, input->extent), false, 0)));
+      if (random_.percent(50)) addStatement(turn);
+    });
+    --loopDepth_;
+    frame_.exits.pop_back();
+    const Node end = random_.percent(50) ? frame_.indices[0] : constant(intType, input->extent);
+    statements.push_back(statement(
+        Op::For, {binary(Op::Less, {i, end}), inside, assign({i, binary(Op::Add, {i, size})})}));
+  });
+  out.push_back(random_.percent(30) ? when(condition(random_.percent(50), 0), walk.children)
+                                    : walk);
 }
 
 /// A loop of two blocks, either of which may come first. The second may repeat itself.
@@ -215,6 +262,16 @@ void Generator::addPadding(Nodes &out) {
     links.push_back(assign({hash, binary(Op::Multiply, hash, 2 * link + 3)}));
   }
   const Node chooser = random_.percent(30) ? frame_.indices[1] : use(frame_.id); // `k` is uniform
+  if (random_.percent(30)) {
+    Nodes loop;
+    const Node lap = declare(loop, "lap", intType, {constant(intType, 0)}, {});
+    frame_.scope.pop_back();
+    const Node laps = binary(Op::And, random_.percent(70) ? frame_.indices[0] : use(frame_.id), 1);
+    loop.push_back(
+        statement(Op::For, {binary(Op::LessEqual, {lap, laps}), statement(Op::Block, links),
+                            assign({lap, binary(Op::Add, lap, 1)})}));
+    links = std::move(loop);
+  }
   out.push_back(
       when(binary(Op::Equal, binary(Op::Remainder, chooser, 5), random_.below(5)), links));
 }
@@ -236,6 +293,12 @@ void Generator::addLongSwitch(Nodes &out) {
   }
   out.push_back(mix(use(frame_.id)));
   out.push_back(statement(Op::Switch, children));
+}
+
+/// Code that changes how a kernel is compiled by being there. `k` is always positive.
+void Generator::addUnreached(Nodes &out) {
+  out.push_back(when(binary(Op::Less, frame_.indices[1], 0),
+                     {statement(Op::Unreached, {use(frame_.hash)}, random_.below(3))}));
 }
 
 /// The last statement of a function.

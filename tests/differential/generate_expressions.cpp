@@ -18,7 +18,8 @@ std::optional<Generator::Symbol> Generator::find(const std::function<bool(const 
 uint64_t Generator::randomBits(Scalar scalar) {
   if (isFloat(scalar)) {
     const int numerator = random_.between(-2000, 2000);
-    return fromDouble(scalar, numerator / random_.pick({1.0, 8.0, 77.0, 1000.0}));
+    const double number = numerator / random_.pick({1.0, 8.0, 77.0, 1000.0});
+    return fromDouble(scalar, scalar == Scalar::Half ? number / 256 : number);
   }
   const uint64_t sign = uint64_t{1} << (bitsOf(scalar) - 1);
   switch (random_.below(8)) {
@@ -50,6 +51,10 @@ Node Generator::adapt(Node node, const Type &type) {
     return make(Op::Reinterpret, type, {node});
   if (from.width == type.width) return cast(type.scalar, node);
   if (from.width == 1) return make(Op::Vector, type, {cast(type.scalar, node)});
+  if (type.width == 1 && dialect_ != Dialect::Portable && random_.percent(3)) {
+    const Node which = cast(Scalar::UInt, smallInteger(true));
+    return cast(type.scalar, make(Op::Component, {from.scalar}, {node, which}));
+  }
   return cast(type.scalar, swizzle(node, type.width));
 }
 
@@ -60,6 +65,9 @@ Node Generator::anyQuery(bool uniform) {
                    {Query::LocalSize, Query::GroupId, Query::GroupId, Query::GroupCount});
   if (!uniform) queries.insert(queries.end(), 6, Query::GlobalId);
   if (!uniform && usesGroups_) queries.insert(queries.end(), 6, Query::LocalId);
+  if (!uniform && program_.subGroupSize)
+    queries.insert(queries.end(), {Query::SubGroupId, Query::SubGroupLane, Query::SubGroupLane,
+                                   Query::SubGroupSize});
   const Query query = random_.pick(queries);
   return workItem(query, random_.below(random_.percent(5) ? 3 : program_.dimensions));
 }
@@ -161,7 +169,7 @@ Generator::Place Generator::elementOf(const Symbol &symbol, bool uniform, int de
   int extent = symbol.extent;
   const Type type = array.type;
   if (!type.isRecord && type.width != 3 && !isFloat(type.scalar) && bitsOf(type.scalar) > 8 &&
-      random_.percent(12)) {
+      !program_.variables[symbol.id].isUnion && random_.percent(12)) {
     Type view = type.pointer();
     view.width = 1;
     view.scalar = integerOf(random_.pick({8, bitsOf(type.scalar) / 2}), false);
@@ -244,6 +252,8 @@ Node Generator::operation(const Type &type, bool uniform, int depth) {
     const Op op = random_.pick({Op::Popcount, Op::Clz});
     return make(op, type, {operand()});
   }
+  if (type.width == 1 && dialect_ != Dialect::Portable && random_.percent(1))
+    return binary(Op::Overflows, {operand(), operand()});
   const Op op = random_.percent(12)
                     ? random_.pick({Op::Min, Op::Max, Op::MulHi, Op::Rotate, Op::AddSat})
                 : random_.percent(35) ? random_.pick({Op::Add, Op::Subtract, Op::Xor})
@@ -274,6 +284,10 @@ Node Generator::expression(const Type &type, bool uniform, int depth) {
   case 1: return adapt(expression(anyType(), uniform, depth - 1), type);
   case 2:
     if (type.width == 1) return adapt(condition(uniform, depth - 1), type);
+    if (dialect_ != Dialect::Portable && random_.percent(15))
+      return adapt(make(Op::Component, {type.scalar},
+                        {operand(), cast(Scalar::UInt, smallInteger(uniform))}),
+                   type);
     return vectorSelect(type, uniform, depth);
   case 3:
     if (type.width > 1 && type.width <= 4) {
@@ -292,7 +306,7 @@ Node Generator::uniformAtRunTime() {
   const Node id = use(frame_.id);
   if (std::ranges::count(frame_.scope, same_, &Symbol::id) && random_.percent(50))
     return binary(Op::And, element(use(same_), id, maxItems_), random_.between(1, 3));
-  if (usesGroups_ && random_.percent(60)) {
+  if (usesGroups_ && !hasEdges_ && random_.percent(60)) {
     const Node first =
         binary(Op::Subtract, {workItem(Query::GlobalId, 0), workItem(Query::GlobalOffset, 0)});
     const Node group = binary(Op::Divide, {first, workItem(Query::LocalSize, 0)});

@@ -14,11 +14,24 @@ int volume(const Size3 &size) { return int(size[0] * size[1] * size[2]); }
 
 } // namespace
 
+void Generator::chooseFeatures() {
+  usesGroups_ = random_.percent(70);
+  frame_.hasBarriers = usesGroups_ && random_.percent(65);
+  budget_ = random_.pick({3, 6, 10, 14, 20, 30});
+  program_.isVersion3 = dialect_ != Dialect::Portable && random_.percent(45);
+  hasLoneItems_ = usesGroups_ && !frame_.hasBarriers && budget_ <= 6 && random_.percent(10);
+  hasEdges_ = program_.isVersion3 && usesGroups_ && random_.percent(25);
+  if (program_.isVersion3 && frame_.hasBarriers && random_.percent(55))
+    program_.subGroupSize = dialect_ == Dialect::Cpu ? random_.pick({4, 8, 16, 16, 32, 64}) : 32;
+}
+
 void Generator::chooseTypes() {
   const bool vectors = random_.percent(40);
   types_ = {intType, uintType};
   for (int count = random_.between(1, 4); count > 0; --count) {
-    const Scalar scalar = random_.percent(20) ? Scalar::Float : Scalar(random_.below(10));
+    const Scalar scalar = random_.percent(20)
+                              ? Scalar::Float
+                              : Scalar(random_.below(dialect_ == Dialect::Portable ? 10 : 11));
     const bool vector = vectors && random_.percent(60);
     types_.push_back({scalar, vector ? random_.pick({2, 2, 3, 4, 4, 4, 4, 8, 16}) : 1});
   }
@@ -53,7 +66,7 @@ Size3 Generator::chooseLocalSize() {
 void Generator::chooseLaunches() {
   program_.dimensions = random_.pick({1, 1, 1, 1, 2, 2, 3});
   hasOffsets_ = random_.percent(25);
-  const int count = random_.percent(5) ? 10 : random_.percent(15) ? 2 : 1;
+  const int count = hasLoneItems_ ? 1 : random_.percent(5) ? 10 : random_.percent(15) ? 2 : 1;
   program_.requiresGroupSize = count == 1 && random_.percent(10);
   for (int i = 0; i < count; ++i) {
     Launch launch;
@@ -63,14 +76,22 @@ void Generator::chooseLaunches() {
       if (const int groups = random_.between(1, 4); volume(launch.global) * groups <= 260)
         launch.global[axis] *= groups;
       if (!launch.hasLocalSize && random_.percent(40)) ++launch.global[axis];
+      if (hasEdges_ && random_.percent(60))
+        launch.global[axis] += random_.below(launch.local[axis]);
       if (hasOffsets_ && random_.percent(80))
         launch.offset[axis] =
             random_.pick<size_t>({1, 3, 8, 64, 101, 65530, 0x7fff'fffa, 0xffff'fff9});
     }
+    if (hasLoneItems_) { // So many that they are run side by side.
+      launch.local = {1, 1, 1};
+      launch.global[0] *= 2100 / volume(launch.global) + 1;
+    }
     if (!launch.hasLocalSize) launch.local = {1, 1, 1};
     maxItems_ = std::max(maxItems_, volume(launch.global));
     maxGroupSize_ = std::max(maxGroupSize_, volume(launch.local));
-    maxGroups_ = std::max(maxGroups_, volume(launch.global) / volume(launch.local));
+    maxGroups_ = std::max(maxGroups_, volume(launch.groups()));
+    if (dialect_ == Dialect::Cpu && random_.percent(20))
+      launch.placement = random_.pick({Placement::Misaligned, Placement::SystemMemory});
     program_.launches.push_back(launch);
   }
 }
@@ -89,14 +110,23 @@ void Generator::fill(Bytes &bytes, const Type &type) {
 }
 
 Generator::Symbol Generator::addArgument(const std::string &name, const Type &type, Symbol symbol) {
+  symbol.root = int(program_.variables.size());
   symbol = addVariable(name, type, symbol);
   Variable &variable = program_.variables[symbol.id];
   variable.extent = symbol.extent;
   variable.isRestrict = type.isPointer && random_.percent(25);
+  variable.isVolatile = type.isPointer && type.space != Space::Constant && random_.percent(2);
   if (type.space != Space::Local)
     for (Launch &launch : program_.launches)
       fill(launch.arguments[symbol.id], type.array(symbol.extent));
   return symbol;
+}
+
+/// A buffer that only its own kind of statement uses.
+int Generator::addHidden(const std::string &name, const Type &type, int extent) {
+  const int id = addArgument(name, type, {.extent = extent}).id;
+  frame_.scope.pop_back();
+  return id;
 }
 
 Node Generator::addNumber(const std::string &name,
@@ -173,10 +203,23 @@ void Generator::addOutputs() {
                  .atomic = random_.pick({Op::Add, Op::Add, Op::Subtract, Op::And, Op::Or, Op::Xor,
                                          Op::Min, Op::Max})});
   }
-  if (random_.percent(10)) {
-    tickets_ = addArgument("tickets", words, {.extent = 2}).id;
-    frame_.scope.pop_back();
+  if (program_.isVersion3 && random_.percent(15)) {
+    const Scalar scalar =
+        random_.pick({Scalar::Float, Scalar::Float, Scalar::Double, Scalar::Half});
+    const int id = addArgument("reals", Type{scalar}.in(Space::Global).pointer(),
+                               {.extent = random_.pick({1, 1, 4}),
+                                .role = Role::Counters,
+                                .atomic = scalar != Scalar::Half && random_.percent(60)
+                                              ? Op::Add
+                                              : random_.pick({Op::Min, Op::Max})})
+                       .id;
+    // Every element is 2.
+    const uint64_t start = fromDouble(scalar, 2);
+    for (Launch &launch : program_.launches)
+      for (size_t i = 0; unsigned char &byte : launch.arguments[id])
+        byte = start >> i++ * 8 % bitsOf(scalar);
   }
+  if (random_.percent(10)) tickets_ = addHidden("tickets", words, 2);
 }
 
 void Generator::addGroupMemory(Nodes &out) {
@@ -194,8 +237,7 @@ void Generator::addGroupMemory(Nodes &out) {
     } else if (random_.percent(20)) {
       const int extent = symbol.extent * maxGroups_;
       const Type pointer = type.in(Space::Global).pointer();
-      const Node buffer = use(addArgument("slices", pointer, {.extent = extent}).id);
-      frame_.scope.pop_back();
+      const Node buffer = use(addHidden("slices", pointer, extent));
       const Node group = linear(Query::GroupId, Query::GroupCount, Scalar::UInt);
       declare(out, "slice", pointer,
               {address(buffer, binary(Op::Multiply, group, symbol.extent), extent)}, symbol);
@@ -231,15 +273,19 @@ std::pair<Generator::Symbol, Node> Generator::addStreams(Nodes &out) {
   const Type type{Scalar(random_.below(10)), random_.pick({1, 2, 3, 4, 4, 8, 16})};
   const Type stored{random_.percent(60) ? type.scalar : Scalar(random_.below(10)), type.width};
   types_ = {type, stored};
-  const int count = random_.pick({2, 3, 4, 9}), distance = maxItems_ + 256;
+  const int count = random_.pick({2, 3, 4, 9}), distance = 2 * maxItems_ + 256;
   const Symbol planes = addArgument("planes", stored.in(Space::Global, true).pointer(),
                                     {.uniform = true, .extent = count * distance});
   const Node sum = declare(out, "sum", type, {literal(type)}, {.writable = true});
   for (int plane = 0; plane < count; ++plane) {
-    const Node place = random_.percent(90) ? use(frame_.id) : index(distance, false, 0);
+    const Node place = random_.percent(80)   ? use(frame_.id)
+                       : random_.percent(50) ? binary(Op::Multiply, use(frame_.id), 2)
+                                             : index(distance, false, 0);
     Node value = element(use(planes.id), binary(Op::Add, place, plane * distance), planes.extent);
     if (type.width > 1 && random_.percent(20))
       value = adapt(adapt(value, {stored.scalar, random_.pick({2, 4, 8})}), stored);
+    if (random_.percent(15))
+      value = make(Op::Select, stored, {condition(random_.percent(40), 0), value, literal(stored)});
     const Op op = isFloat(type.scalar) ? random_.pick({Op::Add, Op::Subtract})
                                        : random_.pick({Op::Add, Op::Xor, Op::Min, Op::AddSat});
     const Node step = assign({sum, binary(op, {sum, adapt(value, type)})});
@@ -254,7 +300,7 @@ std::pair<Generator::Symbol, Node> Generator::addStreams(Nodes &out) {
 Node Generator::linear(Query id, Query size, Scalar scalar) {
   const auto coordinate = [&](int axis) {
     Node node = workItem(id, axis);
-    if (id == Query::GlobalId && usesGroups_ && random_.percent(15))
+    if (id == Query::GlobalId && usesGroups_ && !hasEdges_ && random_.percent(15))
       return cast(scalar, binary(Op::Add, {binary(Op::Multiply, {workItem(Query::GroupId, axis),
                                                                  workItem(Query::LocalSize, axis)}),
                                            workItem(Query::LocalId, axis)}));
@@ -312,6 +358,12 @@ Generator::Callee Generator::addFunction() {
       symbol.extent = 1;
     if (symbol.extent) type = type.pointer();
     function.parameters.push_back(addVariable("a", type, symbol).id);
+    const auto mayOverlap = [&](const Symbol &other) {
+      return other.id != symbol.id && (other.root < 0 || other.root == symbol.root);
+    };
+    program_.variables.back().isRestrict = type.isPointer && symbol.root >= 0 &&
+                                           std::ranges::none_of(callee.arguments, mayOverlap) &&
+                                           random_.percent(50);
   }
   beginFunction(function.body.children);
   for (int count = random_.between(1, 4); count > 0; --count) addStatement(function.body.children);
@@ -324,14 +376,13 @@ Generator::Callee Generator::addFunction() {
 }
 
 Program Generator::run() {
-  usesGroups_ = random_.percent(70);
-  frame_.hasBarriers = usesGroups_ && random_.percent(65);
-  budget_ = random_.pick({3, 6, 10, 14, 20, 30});
+  chooseFeatures();
   chooseTypes();
   chooseLaunches();
   if (budget_ >= 14 && program_.launches.size() == 1 && random_.percent(2)) paddings_ = 7;
   addInputs();
   addOutputs();
+  if (random_.percent(10)) addImages();
 
   Function kernel{.hasBarriers = frame_.hasBarriers};
   Nodes &out = kernel.body.children;
@@ -344,12 +395,17 @@ Program Generator::run() {
     declare(out, "table", type.in(Space::Constant, true).array(8), values,
             {.uniform = true, .extent = 8});
   }
+  if (random_.percent(12)) addRows(out);
+  if (program_.isVersion3 && random_.percent(25)) addLock(out);
   if (frame_.hasBarriers)
     addGroupMemory(out);
   else if (random_.percent(30))
     out.push_back(
         when(binary(Op::LessEqual, {frame_.indices[0], use(frame_.id)}), {statement(Op::Return)}));
-  if (random_.percent(12)) {
+  if (random_.percent(6)) { // Private arrays would keep the loops as they are.
+    for (int count = random_.between(1, 2); count > 0; --count) addGridStrideLoop(out);
+    for (budget_ = random_.below(3); budget_ > 0;) addStatement(out);
+  } else if (random_.percent(12)) {
     const auto [buffer, sum] = addStreams(out);
     for (budget_ = random_.below(5); budget_ > 0;) addStatement(out);
     out.push_back(assign({ownElement(buffer).node, adapt(sum, typeOf(buffer).element())}));
@@ -375,10 +431,10 @@ Program Generator::run() {
   return std::move(program_);
 }
 
-Test generate(uint64_t seed) {
+Test generate(uint64_t seed, Dialect dialect) {
   Random random(seed);
   for (;;) {
-    Program program = Generator(random).run();
+    Program program = Generator(random, dialect).run();
     for (int repairs = 0; repairs < 20; ++repairs) {
       try {
         std::vector<Arguments> expected = interpret(program);

@@ -10,6 +10,7 @@ namespace differential {
 Generator::Symbol Generator::addVariable(const std::string &prefix, const Type &type,
                                          Symbol symbol) {
   symbol.id = int(program_.variables.size());
+  if (symbol.root < 0 && !type.isPointer) symbol.root = symbol.id;
   program_.variables.push_back({prefix + "_" + std::to_string(symbol.id), type});
   frame_.scope.push_back(symbol);
   return symbol;
@@ -80,7 +81,7 @@ void Generator::addPointer(Nodes &out) {
   if (isRows(*first)) {
     const Node start = binary(Op::Multiply, use(frame_.id), first->slots);
     declare(out, "row", type, {address(use(first->id), start, first->extent)},
-            {.writable = true, .extent = first->slots});
+            {.writable = true, .extent = first->slots, .root = first->root});
     return;
   }
   const auto into = [&](const Symbol &symbol) {
@@ -168,11 +169,17 @@ void Generator::addAtomic(Nodes &out) {
   });
   if (!symbol) return addAssignment(out);
   const Type type = typeOf(*symbol);
-  const Node operand = random_.percent(30) ? constant(type.element(), 1)
-                                           : expression(type.element(), random_.percent(25), 1);
+  // Sums of small whole numbers are exact in any order.
+  const Node operand =
+      random_.percent(30) ? constant(type.element(), 1)
+      : isFloat(type.scalar)
+          ? cast(type.scalar, binary(Op::And, expression(uintType, random_.percent(25), 1), 15))
+          : expression(type.element(), random_.percent(25), 1);
   if (symbol->role == Role::Counters) {
     const Node where = index(symbol->extent, random_.percent(30), 1);
-    return out.push_back(statement(Op::Atomic,
+    const bool retries =
+        symbol->atomic == Op::Add && type.element() == uintType && random_.percent(30);
+    return out.push_back(statement(retries ? Op::RetriedSum : Op::Atomic,
                                    {address(use(symbol->id), where, symbol->extent), operand},
                                    int(symbol->atomic)));
   }
@@ -228,7 +235,9 @@ void Generator::addExchange(Nodes &out) {
   const Type type = typeOf(*symbol);
   out.push_back(barrier(type.space));
 
-  if (!type.isRecord && random_.percent(20)) { // a tree reduction
+  if (!type.isRecord && random_.percent(10)) {
+    addOwnUpdate(out, *symbol);
+  } else if (!type.isRecord && random_.percent(20)) { // a tree reduction
     const Node lid = cast(Scalar::UInt, use(frame_.localId)), array = use(symbol->id);
     const Node half = declare(out, "stride", uintType,
                               {constant(uintType, random_.pick({4, 8, 32}))}, {.uniform = true});
@@ -254,6 +263,19 @@ void Generator::addExchange(Nodes &out) {
   }
   const Place place = elementOf(*symbol, false, 1);
   out.push_back(mix(numberIn(place.node, false, 0)));
+}
+
+/// One work-item reads an element and later overwrites it. What it read is used after a barrier.
+void Generator::addOwnUpdate(Nodes &out, const Symbol &symbol) {
+  const Node cell =
+      element(use(symbol.id), constant(intType, random_.below(symbol.extent)), symbol.extent);
+  const Node isOwner = binary(Op::Equal, use(frame_.localId), random_.below(3));
+  const Node old = declare(out, "old", cell.type, {literal(cell.type)}, {.writable = true});
+  out.push_back(when(isOwner, {assign({old, cell})}));
+  if (!frame_.result) out.push_back(storeResult());
+  out.push_back(when(isOwner, {assign({cell, literal(cell.type)})}));
+  out.push_back(barrier(typeOf(symbol).space));
+  out.push_back(mix(old));
 }
 
 void Generator::addCounterCheck(Nodes &out) {

@@ -3,6 +3,8 @@
 #include "nodes.h"
 #include "random.h"
 
+#include <algorithm>
+#include <bit>
 #include <functional>
 #include <optional>
 
@@ -13,14 +15,21 @@ struct Test {
   std::vector<Arguments> expected; ///< For each launch.
 };
 
+/// What the programs may use.
+enum class Dialect {
+  Portable, ///< OpenCL C 1.2.
+  Gpu,      ///< All that Weft has on every device, with sub-groups of 32.
+  Cpu,      ///< Also other sub-group sizes, misaligned addresses and the host's own memory.
+};
+
 /// The test of a seed. Its program is valid, free of races and exact.
-Test generate(uint64_t seed);
+Test generate(uint64_t seed, Dialect dialect = Dialect::Cpu);
 
 /// Writes programs that are nearly always valid. The interpreter has the last word, and `generate`
 /// removes the statements that it refuses.
 class Generator {
 public:
-  explicit Generator(Random &random) : random_(random) {}
+  Generator(Random &random, Dialect dialect) : random_(random), dialect_(dialect) {}
   Program run();
 
 private:
@@ -46,6 +55,7 @@ private:
     Layout layout = Layout::Linear;
     int slots = 1; ///< The parameter of the layout.
     Op atomic = Op::Add;
+    int root = -1; ///< The one variable or buffer that it leads into, if that is known.
   };
 
   /// Where a jump may go. Work-items may part ways only if no barrier follows before they meet.
@@ -78,12 +88,18 @@ private:
     std::optional<Node> guard;
   };
 
+  struct Lock {
+    Node word, counter, sum, redeemed;
+  };
+
   // generate_kernel.cpp
+  void chooseFeatures();
   void chooseTypes();
   void chooseLaunches();
   Size3 chooseLocalSize();
   void fill(Bytes &bytes, const Type &type);
   Symbol addArgument(const std::string &name, const Type &type, Symbol symbol);
+  int addHidden(const std::string &name, const Type &type, int extent);
   Node addNumber(const std::string &name, const std::function<int(const Launch &)> &number);
   void addInputs();
   void addOutputs();
@@ -132,7 +148,24 @@ private:
   void addCall(Nodes &out);
   Node barrier(Space space);
   void addExchange(Nodes &out);
+  void addOwnUpdate(Nodes &out, const Symbol &symbol);
   void addCounterCheck(Nodes &out);
+
+  // generate_memory.cpp
+  void addRows(Nodes &out);
+  void addRecurrence(Nodes &out);
+  void addGuardedLoop(Nodes &out);
+  void addPunning(Nodes &out);
+  void addGenericPointer(Nodes &out);
+  void addImages();
+  void addImageAccess(Nodes &out);
+
+  // generate_teamwork.cpp
+  void addLock(Nodes &out);
+  void addCriticalSection(Nodes &out);
+  Collective chooseCollective();
+  void addCollective(Nodes &out);
+  void addRounds(Nodes &out);
 
   // generate_control.cpp
   Node block(bool divergent, const std::function<void(Nodes &)> &write);
@@ -141,23 +174,30 @@ private:
   void addIf(Nodes &out);
   void addSwitch(Nodes &out);
   void addLoop(Nodes &out);
+  void addGridStrideLoop(Nodes &out);
   void addIrreducibleLoop(Nodes &out);
   void addChains(Nodes &out);
   void addPadding(Nodes &out);
   void addLongSwitch(Nodes &out);
   void addJump(Nodes &out);
+  void addUnreached(Nodes &out);
   Node storeResult();
 
   static constexpr int pointerExtent = 4; ///< The elements that a derived pointer may reach.
 
   Random &random_;
+  Dialect dialect_;
   Program program_;
   Frame frame_;
   std::vector<Type> types_;
   std::vector<Callee> callees_;
-  bool usesGroups_ = false, hasOffsets_ = false, usesRecord_ = false;
+  bool usesGroups_ = false, hasOffsets_ = false, hasEdges_ = false, hasLoneItems_ = false,
+       usesRecord_ = false;
   int maxItems_ = 1, maxGroupSize_ = 1, maxGroups_ = 1;
-  int result_ = 0, same_ = 0, tickets_ = -1;
+  int result_ = 0, same_ = 0, tickets_ = -1, row_ = -1;
+  Node rowLength_;
+  std::vector<int> images_;
+  std::optional<Lock> lock_; ///< While it may be taken.
   int budget_ = 0, depth_ = 0, loopDepth_ = 0, labels_ = 0, paddings_ = 0;
 };
 

@@ -1,8 +1,10 @@
 #include "interpreter.h"
 
 #include "arithmetic.h"
+#include "collectives.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -18,10 +20,11 @@ struct Pointer {
   uint64_t object, offset;
 };
 
-/// A kind of access: one of these three, or the `Op` of an atomic whose result is not used.
+/// A kind of access: one of these four, or the `Op` of an atomic whose result is not used.
 /// Accesses of one kind commute, unless they are writes.
 using Access = Op;
-constexpr Access untouched = Op::Block, reading = Op::Variable, writing = Op::Assign;
+constexpr Access untouched = Op::Block, reading = Op::Variable, writing = Op::Assign,
+                 locked = Op::Take;
 
 Access merge(Access earlier, Access later) {
   return earlier == untouched || earlier == later ? later : writing;
@@ -38,6 +41,7 @@ struct Object {
   size_t size = 0, frameOffset = 0;
   Bytes bytes; ///< Empty for an object in the work-item's frame.
   std::vector<History> history;
+  bool needsLock = false;
 };
 
 struct WorkItem {
@@ -46,14 +50,19 @@ struct WorkItem {
   size_t step = 0;
   std::vector<size_t> calls;
   size_t laps = 0; ///< Of loops that contain a barrier.
-  bool finished = false;
+  bool finished = false, holdsLock = false;
   Bytes frame;
 };
 
+/// Whether the whole group must get to the statement.
+bool isMeeting(const Node &node) { return node.op == Op::Barrier || node.op == Op::Collective; }
+
 class Interpreter {
 public:
-  Interpreter(const Program &program, const Flow &flow, const Launch &launch)
-      : program_(program), flow_(flow), launch_(launch), objects_(2 * program.variables.size()) {
+  /// `backwards` is the order in which the work-items of a group take their turns.
+  Interpreter(const Program &program, const Flow &flow, const Launch &launch, bool backwards)
+      : program_(program), flow_(flow), launch_(launch), backwards_(backwards),
+        objects_(2 * program.variables.size()) {
     for (size_t id = 0; id < program.variables.size(); ++id) {
       const Type &type = program.variables[id].type;
       Object &object = objects_[id];
@@ -67,7 +76,7 @@ public:
     for (const Step &step : flow.steps) {
       const Node *node = step.statement;
       const bool barrier =
-          node && (node->op == Op::Barrier ||
+          node && (isMeeting(*node) ||
                    (node->op == Op::Call && program.functions[node->value].hasBarriers));
       barriersBefore_.push_back(barriersBefore_.back() + barrier);
     }
@@ -111,6 +120,7 @@ private:
       share(objects_[pointer.object], variable.type, Bytes(size));
     } else {
       share(objects_[pointer.object], variable.type, launch_.arguments.at(id));
+      objects_[pointer.object].needsLock = variable.needsLock;
     }
   }
 
@@ -140,6 +150,8 @@ private:
     Object &object = objects_[pointer.object];
     if (pointer.offset + size > object.size) throw Invalid("an access out of bounds");
     if (object.bytes.empty()) return &item_->frame[object.frameOffset + pointer.offset];
+    if (object.needsLock && !item_->holdsLock) throw Invalid("an access without the lock");
+    if (object.needsLock) access = locked;
     if (!object.history.empty())
       for (size_t i = 0; i < size; ++i)
         record(object.history[pointer.offset + i], object.space, access);
@@ -200,10 +212,49 @@ private:
     case Query::GlobalSize: return launch_.global[axis];
     case Query::GlobalOffset: return launch_.offset[axis];
     case Query::LocalId: return item_->localId[axis];
-    case Query::LocalSize: return launch_.local[axis];
+    case Query::LocalSize: return groupSize_[axis];
     case Query::GroupId: return groupId_[axis];
-    default: return launch_.global[axis] / launch_.local[axis];
+    case Query::GroupCount: return launch_.groups()[axis];
+    case Query::SubGroupId: return item_->index / program_.subGroupSize;
+    case Query::SubGroupLane: return item_->index % program_.subGroupSize;
+    default: {
+      const size_t before = item_->index - item_->index % program_.subGroupSize;
+      return std::min<size_t>(program_.subGroupSize,
+                              groupSize_[0] * groupSize_[1] * groupSize_[2] - before);
     }
+    }
+  }
+
+  /// The pixel that a read or a write of an image means, unless that is its border.
+  std::optional<Pointer> locatePixel(Node &access, Sampling sampling) {
+    const Variable &image = program_.variables[access.children[0].value];
+    const int64_t sizes[] = {image.imageWidth, image.extent / image.imageWidth};
+    int64_t number = 0;
+    for (const int axis : {1, 0}) {
+      const auto wanted = int64_t(evaluate(access.children[1 + axis])[0]);
+      const int64_t nearest = std::clamp<int64_t>(wanted, 0, sizes[axis] - 1);
+      if (wanted != nearest && sampling == Sampling::None) throw Invalid("outside an image");
+      if (wanted != nearest && sampling == Sampling::Border) return std::nullopt;
+      number = number * sizes[axis] + nearest;
+    }
+    return Pointer{pointerFrom(access.children[0]).object,
+                   number * program_.sizeOf(image.type.element())};
+  }
+
+  Value readImage(Node &read) {
+    const Type pixel = read.children[0].type.element();
+    const auto place = locatePixel(read, Sampling(read.value));
+    Value colour = place ? load(*place, pixel) : Value{};
+    if (pixel.width < 4) colour[3] = isFloat(pixel.scalar) ? fromDouble(pixel.scalar, 1) : 1;
+    return colour;
+  }
+
+  void writeImage(Node &write) {
+    const Type pixel = write.children[0].type.element();
+    const Value colour = evaluate(write.children[3]);
+    for (const uint64_t channel : colour)
+      if (normalise(pixel.scalar, channel) != channel) throw Invalid("a colour out of range");
+    store(*locatePixel(write, Sampling::None), pixel, colour);
   }
 
   Value laneWise(Node &node) {
@@ -266,6 +317,9 @@ private:
       return eachLane([&](int lane) { return source[node.value >> 4 * lane & 15]; });
     }
     case Op::VectorLoad: return load(pointerFrom(node.children[0]), node.type);
+    case Op::Component: return {child(0)[child(1)[0] % node.children[0].type.width]};
+    case Op::SpaceOf: return {uint64_t(objects_[child(0)[0]].space)};
+    case Op::ImageRead: return readImage(node);
     case Op::Address:
     case Op::Variable:
     case Op::Index:
@@ -320,6 +374,15 @@ private:
     case Op::Declare: return declare(node);
     case Op::Assign: return assign(children[0], children[1]);
     case Op::VectorStore: return copy(pointerFrom(children[0]), children[1]);
+    case Op::ImageWrite: return writeImage(node);
+    case Op::Unreached: throw Invalid("a statement that must not run");
+    case Op::Take:
+    case Op::Release:
+      if (item_->holdsLock == (node.op == Op::Take)) throw Invalid("a lock out of turn");
+      item_->holdsLock = !item_->holdsLock;
+      touch(pointerFrom(children[0]), sizeof(uint32_t), locked);
+      return;
+    case Op::RetriedSum:
     case Op::Atomic: {
       const bool keepsOld = children.size() > 2;
       const Op op = Op(node.value);
@@ -375,7 +438,7 @@ private:
         item_->finished = true;
         return;
       }
-      if (step.statement->op == Op::Barrier) return;
+      if (isMeeting(*step.statement)) return;
       try {
         if (step.kind == Step::Run) {
           execute(*step.statement);
@@ -390,8 +453,43 @@ private:
     }
   }
 
+  void runCollective(Node &node, std::vector<WorkItem> &items) try {
+    const auto function = std::bit_cast<Collective>(node.value);
+    const size_t size =
+        function.team == Collective::WorkGroup ? items.size() : program_.subGroupSize;
+    const auto ask = [&](WorkItem &item, int child) {
+      item_ = &item;
+      return evaluate(node.children[child])[0];
+    };
+    for (size_t first = 0; first < items.size(); first += size) {
+      const auto team = std::span(items).subspan(first, std::min(size, items.size() - first));
+      std::vector<uint64_t> rounds;
+      for (WorkItem &item : team)
+        rounds.push_back(function.form == Collective::Once ? !!ask(item, 2) : ask(item, 2));
+      if (std::ranges::max(rounds) > 3) throw Invalid("too many steps");
+      for (uint64_t round = 0; round <= std::ranges::max(rounds); ++round) {
+        std::vector<std::optional<Contribution>> brought(team.size());
+        for (size_t i = 0; i < team.size(); ++i)
+          if (function.form == Collective::ByKey ? round == rounds[i] : round < rounds[i])
+            brought[i] = {ask(team[i], 1), ask(team[i], 3)};
+        const Type &type = node.children[0].type;
+        const std::vector<uint64_t> results = computeCollective(function, type.scalar, brought);
+        for (size_t i = 0; i < team.size(); ++i) {
+          item_ = &team[i];
+          if (brought[i]) store(locate(node.children[0]), type, {results[i]});
+        }
+      }
+    }
+  } catch (Invalid &fault) {
+    fault.statement = &node;
+    throw;
+  }
+
   void runGroup() {
-    const Size3 &local = launch_.local;
+    for (int axis = 0; axis < 3; ++axis)
+      groupSize_[axis] = std::min(launch_.local[axis],
+                                  launch_.global[axis] - groupId_[axis] * launch_.local[axis]);
+    const Size3 &local = groupSize_;
     std::vector<WorkItem> items;
     items.reserve(local[0] * local[1] * local[2]);
     for (size_t i = 0; i < local[0] * local[1] * local[2]; ++i)
@@ -401,17 +499,26 @@ private:
                        .frame = frame_});
     ++group_;
     ++globalEpoch_;
-    for (const WorkItem &first = items[0]; !first.finished;) {
-      ++localEpoch_;
-      for (WorkItem &item : items) {
+    ++localEpoch_;
+    for (const WorkItem &first = backwards_ ? items.back() : items.front(); !first.finished;) {
+      for (size_t turn = 0; turn < items.size(); ++turn) {
+        WorkItem &item = items[backwards_ ? items.size() - 1 - turn : turn];
         item_ = &item;
         runToBarrier();
+        if (item.holdsLock) throw Invalid("a lock that is not released");
         if (item.finished != first.finished ||
             (!item.finished &&
              (item.step != first.step || item.calls != first.calls || item.laps != first.laps)))
           throw Invalid("a divergent barrier");
       }
-      if (!first.finished && flow_.steps[first.step - 1].statement->value) ++globalEpoch_;
+      if (first.finished) break;
+      Node &meeting = *flow_.steps[first.step - 1].statement;
+      if (meeting.op == Op::Collective) {
+        runCollective(meeting, items);
+        continue;
+      }
+      ++localEpoch_;
+      if (meeting.value) ++globalEpoch_;
     }
     item_ = nullptr;
   }
@@ -419,10 +526,11 @@ private:
   const Program &program_;
   const Flow &flow_;
   const Launch &launch_;
+  bool backwards_;
   std::vector<Object> objects_; ///< Each variable, then the buffer of each.
   Bytes frame_;                 ///< A work-item's private memory as the kernel starts.
   std::vector<int> barriersBefore_;
-  Size3 groupId_{};
+  Size3 groupId_{}, groupSize_{};
   WorkItem *item_ = nullptr;
   int group_ = 0, localEpoch_ = 0, globalEpoch_ = 0;
   size_t steps_ = 0;
@@ -434,8 +542,12 @@ std::vector<Arguments> interpret(Program &program) {
   const Flow flow = flatten(program);
   std::vector<Arguments> results;
   results.reserve(program.launches.size());
-  for (const Launch &launch : program.launches)
-    results.push_back(Interpreter(program, flow, launch).run());
+  const bool hasLock = std::ranges::any_of(program.variables, &Variable::needsLock);
+  for (const Launch &launch : program.launches) {
+    results.push_back(Interpreter(program, flow, launch, false).run());
+    if (hasLock && Interpreter(program, flow, launch, true).run() != results.back())
+      throw Invalid("a result that depends on who takes the lock first");
+  }
   return results;
 }
 

@@ -12,6 +12,7 @@ bool isPlace(const Node &parent, size_t child, bool parentIsPlace) {
   switch (parent.op) {
   case Op::Assign:
   case Op::Call:
+  case Op::Collective:
   case Op::Address: return child == 0;
   case Op::Atomic: return child == 2;
   case Op::Swizzle: return parentIsPlace;

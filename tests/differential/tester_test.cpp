@@ -1,6 +1,8 @@
 // The tester must be able to tell a bad program from a good one, or its verdicts mean nothing.
 
+#include "collectives.h"
 #include "interpreter.h"
+#include "mutator.h"
 #include "reducer.h"
 
 #include <gtest/gtest.h>
@@ -55,6 +57,24 @@ TEST(Interpreter, RefusesABarrierThatSomeOfAGroupMiss) {
   EXPECT_EQ(verdict({when(binary(Op::Less, id, 2), {barrier})}), "valid");
 }
 
+TEST(Interpreter, RefusesALockThatIsKept) {
+  const Node lock = address(out, constant(intType, 0), 4);
+  EXPECT_EQ(verdict({statement(Op::Take, {lock}), statement(Op::Release, {lock})}), "valid");
+  EXPECT_EQ(verdict({statement(Op::Take, {lock}), barrier, statement(Op::Release, {lock})}),
+            "a lock that is not released");
+}
+
+TEST(Interpreter, LeavesOutOfACollectiveThoseWhoTakeNoPart) {
+  const std::vector<std::optional<Contribution>> team{{{5}}, {}, {{7}}, {{1}}};
+  const auto results = [&](Collective::Team who, Collective::Kind kind) {
+    return computeCollective({who, kind, Op::Add}, Scalar::Int, team);
+  };
+  using Numbers = std::vector<uint64_t>;
+  EXPECT_EQ(results(Collective::PartOfSubGroup, Collective::Reduce), (Numbers{13, 0, 13, 13}));
+  EXPECT_EQ(results(Collective::PartOfSubGroup, Collective::ExclusiveScan), (Numbers{0, 0, 5, 12}));
+  EXPECT_THROW(results(Collective::SubGroup, Collective::Reduce), Invalid);
+}
+
 TEST(Interpreter, RefusesAnEndlessLoop) {
   EXPECT_EQ(verdict({statement(Op::For, {constant(intType, 1), Node{}})}), "too many steps");
 }
@@ -74,12 +94,58 @@ TEST(Interpreter, GuardsOnlyWhatWouldBeUndefined) {
 TEST(Generator, ProvokesEveryConstruct) {
   std::string sources;
   for (uint64_t seed = 1; seed <= 200; ++seed) sources += print(generate(seed).program);
-  for (const char *construct :
-       {"barrier(",   "switch (",  "goto ",     "continue;", "do {",   "return;",
-        "function0(", "vload",     "vstore",    "atomic_",   "atom_",  "Record ",
-        "may_alias",  "constant ", "local any", "double",    "float4", "reqd_work_group_size",
-        "restrict",   "alias_"})
+  for (const char *construct : {"barrier(",
+                                "switch (",
+                                "goto ",
+                                "continue;",
+                                "do {",
+                                "return;",
+                                "function0(",
+                                "vload",
+                                "vstore",
+                                "atomic_",
+                                "atom_",
+                                "Record ",
+                                "may_alias",
+                                "constant ",
+                                "local any",
+                                "double",
+                                "float4",
+                                "reqd_work_group_size",
+                                "restrict",
+                                "alias_",
+                                "*restrict to",
+                                "union {",
+                                "generic ",
+                                "half",
+                                "volatile ",
+                                "read_image",
+                                "write_image",
+                                "memory_order_release",
+                                "work_group_",
+                                "sub_group_non_uniform_",
+                                "sub_group_shuffle",
+                                "atomic_fetch_",
+                                "misaligned",
+                                "in system memory"})
     EXPECT_NE(sources.find(construct), std::string::npos) << construct;
+}
+
+TEST(Mutator, ChangesIndicesGuardsHelpersAndLoops) {
+  const Mutator mutator(R"(
+    kernel void run(global float *y, global const float *x, int n) {
+      int i = get_global_id(0);
+      for (int j = 0; j < n; ++j) { y[i] += x[i * N + j]; }
+    })",
+                        "-D N=9", 1);
+  std::string mutants;
+  for (uint64_t seed = 1; seed <= 100; ++seed) {
+    Random random(seed);
+    mutants += mutator.mutate(random);
+  }
+  for (const char *change : {"uint i =", "x[(long)(", " ? (x + ", "; else ", "*restrict array",
+                             "*restrict to", "goto ", "while (j < n)", "#pragma unroll"})
+    EXPECT_NE(mutants.find(change), std::string::npos) << change;
 }
 
 TEST(Reducer, KeepsTheFailureAndLittleElse) {

@@ -77,9 +77,10 @@ TEST_F(Assembler, BenchmarkKernelsNeedNoStackAndFewRegisters) {
 TEST_F(Assembler, TakesRandomKernels) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE(seed);
-    const std::string source = differential::print(differential::generate(seed).program);
-    assemble({source, seed % 4 ? "-w" : "-w -cl-opt-disable", "sm_75", Variant{}});
-    assemble({source, "-w", "sm_90"});
+    const std::string source = print(generate(seed, differential::Dialect::Gpu).program);
+    assemble({source, seed % 4 ? "-w -cl-std=CL3.0" : "-w -cl-std=CL3.0 -cl-opt-disable", "sm_75",
+              Variant{}});
+    assemble({source, "-w -cl-std=CL3.0", "sm_90"});
   }
 }
 
