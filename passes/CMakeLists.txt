@@ -91,6 +91,10 @@ add_library(weft-passes STATIC
   vectoriser/widen_masks.cpp
   vectoriser/widen_packed.cpp
   vectoriser/widen_store.cpp
+  verification/dependences.cpp
+  verification/effects.cpp
+  verification/element_types.cpp
+  verification/perturb.cpp
 )
 target_include_directories(weft-passes PUBLIC .)
 target_link_libraries(weft-passes PUBLIC weft-headers weft-llvm-headers)

@@ -36,6 +36,7 @@ struct Launch {
   }
 
   const checked::Tables &tables;
+  bool isConfined;
   FaultWriter writer;
   std::vector<Extent> arguments; ///< A `local` one starts at an offset into local memory.
   std::vector<checked::Bounds> bounds;
@@ -48,8 +49,8 @@ struct Launch {
 };
 
 Launch::Launch(const Checks &checks, const LaunchRange &range, std::span<const std::byte> block)
-    : tables(checks.tables), writer(checks.kernel, checks.tables, range),
-      bounds(block.size() / sizeof(void *)) {
+    : tables(checks.tables), isConfined(checks.isConfined),
+      writer(checks.kernel, checks.tables, range), bounds(block.size() / sizeof(void *)) {
   for (const driver::Reachable &memory : checks.reachable) {
     Extent extent{.start = memory.start,
                   .bytes = memory.bytes,
@@ -152,6 +153,7 @@ private:
     const auto allows = [&](const Extent &extent) { return extent.isWritable || !writes; };
     if (recent_.holds(address, bytes) && allows(recent_)) return true;
     if (const auto extent = find(address, bytes, allows)) return recent_ = *extent, true;
+    if (launch_.isConfined) return stopAt({});
 
     const auto mayBeBlamed = [](const Extent &extent) { return extent.mayBeBlamed; };
     for (const auto &[at, length] : {std::pair(address, bytes), {origin, 1}, {origin, 0}})
@@ -201,7 +203,7 @@ private:
   }
 
   bool onTouch(uint64_t mark, uint64_t item, uint64_t address, uint64_t bytes) {
-    if (address - localStart >= localBytes) return true;
+    if (address - localStart >= localBytes || launch_.isConfined) return true;
     const uint64_t size = launch_.tables.cellBytes, count = cells_.size() / 2;
     const int shift = std::countr_zero(size);
     const uint64_t first = (address - localStart) >> shift,
@@ -310,6 +312,11 @@ Pool::Duration Checks::run(Pool &pool, const Task &groups, const LaunchRange &ra
                range.groupCount[0] * range.groupCount[1] * range.groupCount[2], expected);
   if (!launch.hasFault) return took;
   if (!launch.fault) throw std::bad_alloc();
+  if (isConfined)
+    throw Error(CL_INVALID_OPERATION, "{}",
+                launch.fault->summary.empty()
+                    ? "a stored pointer leads to memory whose extent is not known"
+                    : "--check would stop it, or it reads the host's own memory");
   // Not CL_OUT_OF_RESOURCES, after which PyOpenCL frees memory, repeats its call and goes on.
   printDiagnostics(stderr, launch.fault->report +
                                "note: the launch stops here, and fails with CL_INVALID_OPERATION");

@@ -14,14 +14,16 @@ Variant checkedVariant(const LaunchPlan &plan, const Size3 &globalSize);
 
 /// What a launch of checked code is tested against.
 struct Checks {
-  Checks(const KernelInfo &kernel, const LoadedCode &code, std::vector<driver::Reachable> reachable)
+  Checks(const KernelInfo &kernel, const LoadedCode &code, const driver::Launch &launch)
       : kernel(kernel),
         tables(*static_cast<const checked::Tables *>(code.symbol(checked::tablesSymbol))),
-        reachable(std::move(reachable)) {}
+        reachable(launch.reachable), isConfined(launch.path == driver::Path::Confined) {}
 
   const KernelInfo &kernel;
   const checked::Tables &tables;
   std::vector<driver::Reachable> reachable;
+  /// No pointer may leave `reachable`, races do not matter, and a fault is not printed.
+  bool isConfined;
 
   /// `arguments`, with room behind them for a pointer to the `checked::State`.
   static std::vector<std::byte> widen(std::span<const std::byte> arguments);

@@ -20,6 +20,7 @@ struct PreparedLaunch final : driver::PreparedLaunch {
   LaunchRange range{};
   size_t localArgumentBytes = 0, scratchBytes = 0;
   uint64_t context = 0;
+  driver::Path path = driver::Path::Optimised;
   std::unique_ptr<Checks> checks; ///< Only in checked mode.
 };
 
@@ -65,7 +66,8 @@ public:
       : runGroups_(launch.code->runGroups), runEdgeGroups_(launch.runEdgeGroups),
         range_(launch.range), arguments_(arguments), localOffset_(aligned(arguments.size())),
         scratchOffset_(localOffset_ + aligned(launch.localArgumentBytes)),
-        arenaBytes_(scratchOffset_ + launch.scratchBytes), context_(launch.context) {
+        arenaBytes_(scratchOffset_ + launch.scratchBytes), context_(launch.context),
+        path_(launch.path) {
     range_.printfBuffer = reinterpret_cast<void *>(printfBuffer);
   }
 
@@ -80,6 +82,30 @@ public:
   void leave() const noexcept override { arena.trim(); }
 
   void run(uint64_t first, uint64_t end) const noexcept override {
+    switch (path_) {
+    case driver::Path::Perturbed: return runPerturbed(first, end);
+    case driver::Path::RoundedUp: return runRounded(FE_UPWARD, first, end);
+    case driver::Path::RoundedDown: return runRounded(FE_DOWNWARD, first, end);
+    default: return runInOrder(first, end);
+    }
+  }
+
+private:
+  void runPerturbed(uint64_t first, uint64_t end) const {
+    const auto [x, y, z] = range_.groupCount;
+    for (uint64_t turn = first; turn < end; ++turn) {
+      std::memset(arena.data() + localOffset_, 0xFF, arenaBytes_ - localOffset_);
+      runInOrder(x * y * z - turn - 1, x * y * z - turn);
+    }
+  }
+
+  void runRounded(int mode, uint64_t first, uint64_t end) const {
+    const DefaultFloatingPoint floatingPoint;
+    std::fesetround(mode);
+    runInOrder(first, end);
+  }
+
+  void runInOrder(uint64_t first, uint64_t end) const {
     std::byte *memory = arena.data();
     while (first < end) {
       const GroupRun run = runEdgeGroups_ ? runFrom(first, range_) : GroupRun{end, false};
@@ -90,12 +116,12 @@ public:
     }
   }
 
-private:
   RunGroups *runGroups_, *runEdgeGroups_;
   LaunchRange range_;
   std::span<const std::byte> arguments_;
   size_t localOffset_, scratchOffset_, arenaBytes_;
   uint64_t context_;
+  driver::Path path_;
 };
 
 Pool::Duration runChecked(Pool &pool, const PreparedLaunch &launch,
@@ -113,14 +139,16 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
   auto prepared = std::make_unique<PreparedLaunch>();
   const std::lock_guard lock(mutex_);
   LaunchPlan plan = planner_.plan(launch);
-  if (!launch.reachable.empty()) plan.variant = checkedVariant(plan, launch.globalSize);
+  if (!launch.reachable.empty() && !plan.variant.reference)
+    plan.variant = checkedVariant(plan, launch.globalSize);
   prepared->code = &codeFor(plan.variant);
   if (plan.variant.checked)
-    prepared->checks = std::make_unique<Checks>(info_, *prepared->code->loaded, launch.reachable);
+    prepared->checks = std::make_unique<Checks>(info_, *prepared->code->loaded, launch);
   const Size3 localSize = plan.localSize
                               ? *plan.localSize
                               : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
   prepared->context = launch.context;
+  prepared->path = launch.path;
   prepared->localArgumentBytes = launch.localArgumentBytes;
   const size_t groupItems = localSize[0] * localSize[1] * localSize[2];
   prepared->scratchBytes = prepared->code->scratchBytes(groupItems);
@@ -160,7 +188,8 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) {
   if (!runGroups || !scratchBytes || !step)
     throw Error(CL_OUT_OF_RESOURCES, "the code of kernel '{}' has no entry point", info_.name);
   host_.inform(fmt::format(
-      "code for kernel '{}' with local size {} took {:.1f} ms", info_.name,
+      "{}code for kernel '{}' with local size {} took {:.1f} ms",
+      variant.reference ? "scalar " : "", info_.name,
       variant.localSize[0] ? fmt::format("{}", fmt::join(variant.localSize, "x")) : "any",
       std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
 

@@ -49,6 +49,7 @@ template <class Fact> bool specialiseOn(const Fact &fact, std::vector<Fact> &spe
 } // namespace
 
 LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
+  if (launch.path != driver::Path::Optimised) return planReference(launch);
   LaunchPlan plan{};
   Variant &variant = plan.variant;
   variant.itemsAreGroups = hasManyLoneItems(launch);
@@ -78,6 +79,17 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   variant.imageFacts = launch.imageFacts;
   if (launch.unitIncrements && specialiseOn(launch.unitIncrements, unitIncrements_))
     variant.unitArguments = launch.unitIncrements;
+  return plan;
+}
+
+LaunchPlan LaunchPlanner::planReference(const driver::Launch &launch) const {
+  LaunchPlan plan{launch.localSize ? *launch.localSize : chooseLocalSize(launch.globalSize),
+                  {.imageFacts = launch.imageFacts,
+                   .checked = launch.path == driver::Path::Confined,
+                   .reference = true,
+                   .perturbed = launch.path == driver::Path::Perturbed}};
+  // The code cannot reverse the work-items of groups that it does not see.
+  if (plan.variant.perturbed && !kernel_.uses.groups) plan.localSize = {1, 1, 1};
   return plan;
 }
 

@@ -38,6 +38,7 @@ public:
   Size3 chooseLocalSize(const Size3 &globalSize) const;
 
 private:
+  LaunchPlan planReference(const driver::Launch &launch) const;
   bool hasManyLoneItems(const driver::Launch &launch) const;
 
   const KernelInfo &kernel_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "weft/kernel_effects.h"
 #include "weft/kernel_info.h"
 #include "weft/spirv.h"
 #include "weft/target.h"
@@ -48,6 +49,9 @@ public:
   virtual std::string explain(const KernelInfo & /*kernel*/, const Variant & /*variant*/) const {
     return {};
   }
+  /// What one of `kernels()` writes, and how closely two runs must agree on it. With
+  /// `acrossDevices` they may be on different devices. It takes about as long as generating code.
+  virtual KernelEffects effects(const KernelInfo &kernel, bool acrossDevices) const = 0;
 };
 
 /// Machine code in this process. Destroying it unmaps the code.

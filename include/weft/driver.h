@@ -88,6 +88,19 @@ struct Reachable {
   bool wrapsHostMemory = false; ///< The application may use the memory on either side too.
 };
 
+/// The ways in which WEFT_VERIFY runs a launch. Only a CPU is asked for any but the first.
+enum class Path {
+  Optimised,
+  Scalar, ///< `Variant::reference`, with no other fact of the launch. So are all that follow.
+  /// Groups and work-items in reverse order, and all bits set in unwritten local and private
+  /// memory.
+  Perturbed,
+  RoundedUp,
+  RoundedDown,
+  /// It stops, with an `Error` that says why, before it would leave `Launch::reachable`.
+  Confined,
+};
+
 /// What is known of a launch when it is enqueued. Unused dimensions have sizes of 1.
 struct Launch {
   cl_uint dimensions = 1;
@@ -102,7 +115,8 @@ struct Launch {
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
   uint64_t unitIncrements = 0;      ///< For `Variant::unitArguments`.
   uint64_t context = 0;             ///< As in `Recipient`, for local and private memory.
-  std::vector<Reachable> reachable; ///< Empty unless WEFT_CHECK is on.
+  std::vector<Reachable> reachable; ///< Empty unless it is checked or confined.
+  Path path = Path::Optimised;
 };
 
 /// A launch with its code and its groups chosen. Only its own driver looks inside.
@@ -118,7 +132,8 @@ public:
   /// A local size that divides the range of `launch`, which has none. If the kernel can see its
   /// groups, it is the one that `prepare` would choose.
   virtual Size3 suggestLocalSize(const Launch & /*launch*/) const { return {1, 1, 1}; }
-  /// Generates code if it must. The runtime calls it on the thread that enqueues.
+  /// Generates code if it must. The runtime calls it on the thread that enqueues, unless it
+  /// verifies.
   virtual std::unique_ptr<PreparedLaunch> prepare(const Launch &launch) = 0;
 };
 

@@ -61,9 +61,8 @@ inline std::optional<std::vector<std::string>> parseNames(std::string_view text)
 
 template <unsigned Limit> std::optional<unsigned> parseCount(std::string_view text) {
   unsigned count = 0;
-  const char *end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > Limit)
-    return std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (end != text.data() + text.size() || count < 1 || count > Limit) return std::nullopt;
   return count;
 }
 

@@ -141,6 +141,11 @@ inline constexpr Switch check{
     "`on` stops a kernel on the CPU at its first bad access, divergent barrier or race on local "
     "memory, and reports it on standard error."};
 
+inline constexpr Switch verify{
+    "WEFT_VERIFY", false,
+    "`on` also runs each launch on the CPU's scalar path, reports on standard error if the results "
+    "differ, and goes on with the scalar result."};
+
 inline constexpr Typed<parseExplain> explain{
     "WEFT_EXPLAIN", "`off`",
     "`on` adds to each build log how the kernels are vectorised for the CPU. `launch` prints that "
@@ -158,7 +163,7 @@ inline constexpr Switch stats{
 
 inline constexpr auto all =
     std::to_array<Setting>({devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache,
-                            buildOptions, check, explain, trace, stats});
+                            buildOptions, check, verify, explain, trace, stats});
 
 /// A sentence for each variable whose value is ignored.
 inline std::vector<std::string> refusals() {

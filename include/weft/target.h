@@ -50,6 +50,8 @@ struct Variant {
   /// The scalar path, as under `-cl-opt-disable`: what optimised code is compared with. Only for a
   /// CPU, whose code never assumes that a buffer is aligned.
   bool reference = false;
+  /// With `reference`: other choices where OpenCL leaves them open. See `verification/perturb.h`.
+  bool perturbed = false;
 
   /// A little under 2^31, so that the inactive lanes beside an active one stay below it too.
   static constexpr uint64_t smallLimit = (uint64_t{1} << 31) - (1 << 20);

@@ -31,6 +31,7 @@
 #include "vectoriser/batch_chains.h"
 #include "vectoriser/packing.h"
 #include "vectoriser/widen_masks.h"
+#include "verification/perturb.h"
 #include "weft/sub_groups.h"
 
 using namespace llvm;
@@ -53,6 +54,7 @@ public:
 
   void prepare() {
     target_.retarget(module_, *machine_);
+    if (variant_.perturbed) perturb(module_, info_);
     for (Function &function : module_) {
       if (function.isDeclaration()) continue;
       optimiser_.run(GuardDivisionPass(), function);

@@ -7,6 +7,7 @@
 #include "debug_options.h"
 #include "images/bind_images.h"
 #include "isolation.h"
+#include "verification/effects.h"
 #include "weft/diagnostics.h"
 #include "weft/error.h"
 #include "weft/typical_launch.h"
@@ -23,11 +24,11 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-               distinctBuffers, imageFacts, unitArguments, checked, reference] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+               distinctBuffers, imageFacts, unitArguments, checked, reference, perturbed] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
                      fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked,
-                     reference);
+                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked, reference,
+                     perturbed);
 }
 
 } // namespace
@@ -37,6 +38,8 @@ std::string Program::generate(const KernelInfo &, const Variant &) const { throw
 std::string Program::print(const KernelInfo &, const Variant &, std::string_view) const {
   throwNotBuilt();
 }
+
+KernelEffects Program::effects(const KernelInfo &, bool) const { throwNotBuilt(); }
 
 Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
                        std::shared_ptr<const BackEnd> backEnd, Cache cache,
@@ -64,6 +67,16 @@ std::string Executable::generate(const KernelInfo &kernel, const Variant &varian
 
 std::string Executable::explain(const KernelInfo &kernel, const Variant &variant) const {
   return backEnd_->kind() == TargetKind::Cpu ? runPipeline(kernel, variant, explanationStage) : "";
+}
+
+KernelEffects Executable::effects(const KernelInfo &kernel, bool acrossDevices) const {
+  KernelEffects effects;
+  runIsolated([&] {
+    QuietContext context;
+    const auto module = readFunction(bitcode_, kernel.name, context);
+    effects = readEffects(*module->getFunction(kernel.name), acrossDevices);
+  });
+  return effects;
 }
 
 std::string Executable::remarks() const {

@@ -19,6 +19,7 @@ public:
   std::span<const KernelInfo> kernels() const override { return {}; }
   std::string generate(const KernelInfo &, const Variant &) const override;
   std::string print(const KernelInfo &, const Variant &, std::string_view) const override;
+  KernelEffects effects(const KernelInfo &, bool) const override;
   /// What the settings add to the build log.
   virtual std::string remarks() const { return {}; }
 
@@ -41,6 +42,7 @@ public:
   std::string print(const KernelInfo &kernel, const Variant &variant,
                     std::string_view stage) const override;
   std::string explain(const KernelInfo &kernel, const Variant &variant) const override;
+  KernelEffects effects(const KernelInfo &kernel, bool acrossDevices) const override;
   std::string remarks() const override;
 
 private:

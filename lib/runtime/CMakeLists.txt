@@ -27,6 +27,16 @@ add_library(weft-runtime STATIC
   timeline.cpp
   transfers.cpp
   variables.cpp
+  verification/comparison.cpp
+  verification/elements.cpp
+  verification/judgement.cpp
+  verification/launch_memory.cpp
+  verification/outputs.cpp
+  verification/reference.cpp
+  verification/report.cpp
+  verification/run.cpp
+  verification/shadow.cpp
+  verification/verifier.cpp
 )
 target_include_directories(weft-runtime PUBLIC ..)
 target_include_directories(weft-runtime SYSTEM PRIVATE ${WEFT_LTDL_INCLUDE_DIR})

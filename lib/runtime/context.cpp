@@ -14,6 +14,11 @@ void Context::removeQueue(Queue &queue) {
   std::erase(queues_, &queue);
 }
 
+bool Context::mayOverlapCommands() {
+  const std::lock_guard lock(queuesMutex_);
+  return queues_.size() > 1 || !std::ranges::all_of(queues_, &Queue::inOrder);
+}
+
 void Context::finishQueues() {
   std::vector<Ref<Queue>> queues;
   {

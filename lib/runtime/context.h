@@ -33,6 +33,8 @@ public:
 
   void addQueue(Queue &queue);
   void removeQueue(Queue &queue);
+  /// Whether it has several queues, or one that is out of order.
+  bool mayOverlapCommands();
   /// Waits for the commands that its queues have now.
   void finishQueues();
 
@@ -51,6 +53,8 @@ public:
 
   Listener listener() const { return {notify_, notifyData_}; }
 
+  /// Under WEFT_VERIFY, held for the whole of each command on an asynchronous device.
+  std::mutex turnOnCards;
   DestructorCallbacks<_cl_context> destructorCallbacks{this};
 
 private:

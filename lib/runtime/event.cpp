@@ -1,6 +1,7 @@
 #include "runtime/event.h"
 
 #include "runtime/log.h"
+#include "runtime/verification/report.h"
 
 namespace weft {
 
@@ -10,7 +11,7 @@ Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> comman
     : context_(queue.context()), queue_(queue), type_(type), status_(CL_QUEUED),
       isProfiled_(queue.profiles()), isTimed_(isProfiled_ || queue.number),
       command_(std::move(command)) {
-  node_.issuesEarly = queue.device().properties().asynchronous &&
+  node_.issuesEarly = queue.device().properties().asynchronous && !verification::isOn() &&
                       (!command_ || command_->usesStream(queue.device()));
   if (isTimed_) times_.queued = nanoseconds();
 }
@@ -90,9 +91,17 @@ cl_int Event::run() noexcept {
 }
 
 void Event::runHere() {
+  // A launch that is verified moves its buffers to the host, so no other command may be using them
+  // on the card. The application's own functions are free to block.
+  const bool takesTurn = command_ && queue_->device().properties().asynchronous &&
+                         verification::isOn() && type_ != CL_COMMAND_NATIVE_KERNEL &&
+                         type_ != CL_COMMAND_SVM_FREE;
+  std::unique_lock turn(context_->turnOnCards, std::defer_lock);
+  if (takesTurn) turn.lock();
   if (command_) command_->gather(queue_->device());
   if (isTimed_) times_.started = nanoseconds();
   if (command_) command_->issue(queue_->device(), queue_->stream());
+  if (takesTurn) queue_->stream().record(false)->wait();
   if (isTimed_) queue_->lastEnd = times_.ended = nanoseconds();
 }
 

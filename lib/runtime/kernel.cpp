@@ -39,7 +39,8 @@ Kernel::Kernel(Program &program, std::string_view name)
       lacking = device;
     else
       codes.push_back({device, build.module, build.executable, &*info,
-                       &build.executable->kernel(info - kernels.begin()), build.variables});
+                       &build.executable->kernel(info - kernels.begin()), build.variables,
+                       build.reference});
   }
   if (codes.empty()) throw unknownKernel(*program.executableModule(), name);
   if (lacking)

@@ -22,6 +22,7 @@ public:
     const KernelInfo *info;
     driver::Kernel *kernel;
     std::shared_ptr<const Variables> variables;
+    std::shared_ptr<verification::ReferenceProgram> reference;
   };
 
   struct Argument {

@@ -4,6 +4,8 @@
 #include "runtime/reachable.h"
 #include "runtime/shared_arguments.h"
 #include "runtime/timeline.h"
+#include "runtime/verification/report.h"
+#include "runtime/verification/verifier.h"
 #include "weft/settings.h"
 
 #include <bit>
@@ -29,23 +31,28 @@ public:
     if (isTraced) range_ = timeline::describeRange(launch);
   }
 
-  void prepare(const driver::Launch &launch) { prepared_ = code_->kernel->prepare(launch); }
+  void prepare(const Kernel &kernel, const driver::Launch &launch) {
+    prepared_ = code_->kernel->prepare(launch);
+    if (!code_->reference) return;
+    if (launch.reachable.empty())
+      verifier_ = std::make_unique<verification::Verifier>(kernel, *code_, launch);
+    else
+      verification::reportSkipped(name(), "WEFT_CHECK is on, so no optimised code runs");
+  }
 
   std::string_view name() const override { return code_->info->name; }
   std::string_view range() const override { return range_; }
 
   void gather(Device &device) override {
-    for (const Binding &binding : bindings_)
-      store(*binding.slot,
-            binding.buffer->acquire(&device, 0, binding.buffer->size(),
-                                    binding.mayWrite() ? Access::ReadWrite : Access::Read));
-    for (const Ref<Buffer> &buffer : pointed_.buffers)
-      buffer->acquire(&device, 0, buffer->size(),
-                      buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
+    acquireBuffers(device);
     if (code_->info->uses.printf) printf_ = PrintfOutput::open(device, stdout);
   }
 
   void issue(Device &device, driver::Stream &stream) override try {
+    if (verifier_) {
+      if (verifier_->verify(block_)) return;
+      acquireBuffers(device); // The verifier has made the host's copies current too.
+    }
     stream.launch(*prepared_, block_, printf_ ? printf_->address() : 0);
   } catch (const Error &) {
     // What a kernel printed before its fault helps to find the cause.
@@ -66,6 +73,16 @@ private:
              slot->addressSpace != CL_KERNEL_ARG_ADDRESS_CONSTANT;
     }
   };
+
+  void acquireBuffers(const Device &device) {
+    for (const Binding &binding : bindings_)
+      store(*binding.slot,
+            binding.buffer->acquire(&device, 0, binding.buffer->size(),
+                                    binding.mayWrite() ? Access::ReadWrite : Access::Read));
+    for (const Ref<Buffer> &buffer : pointed_.buffers)
+      buffer->acquire(&device, 0, buffer->size(),
+                      buffer->flags() & CL_MEM_READ_ONLY ? Access::Read : Access::ReadWrite);
+  }
 
   void print() const {
     if (printf_) printf_->close(name());
@@ -132,6 +149,7 @@ private:
   std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;
   std::unique_ptr<PrintfOutput> printf_;
+  std::unique_ptr<verification::Verifier> verifier_;
 };
 
 } // namespace
@@ -141,7 +159,7 @@ std::unique_ptr<Command> launchCommand(const Kernel &kernel,
                                        driver::Launch launch) {
   auto command = std::make_unique<LaunchCommand>(kernel, std::move(code), launch);
   if (std::ranges::count(launch.globalSize, 0)) return nullptr;
-  command->prepare(launch);
+  command->prepare(kernel, launch);
   return command;
 }
 

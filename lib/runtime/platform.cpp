@@ -3,6 +3,7 @@
 #include "runtime/log.h"
 #include "runtime/nvidia_opencl.h"
 #include "runtime/plugins.h"
+#include "runtime/verification/report.h"
 #include "weft/floating_point.h"
 #include "weft/settings.h"
 
@@ -59,6 +60,8 @@ void Platform::findDevices() {
   const std::optional<std::vector<std::string>> wanted = settings::devices.value();
   for (const std::string &selector : wanted ? *wanted : defaultDrivers(drivers))
     select(selector, drivers);
+  if (verification::isOn() && std::ranges::count(drivers, "cpu"))
+    for (const Ref<Device> &cpu : devicesOf("cpu")) reference_ = cpu.get();
 
   if (!readsSpirv())
     notes_ += fmt::format("no SPIR-V, and so OpenCL 3.0: lib/weft/{} is not installed; building it "

@@ -21,6 +21,8 @@ public:
   const std::vector<Device *> &devices();
   /// Those of `type`, a valid bit field. Throws CL_DEVICE_NOT_FOUND if there is none.
   std::vector<Device *> devices(cl_device_type type);
+  /// The CPU, for WEFT_VERIFY, even if it is not offered. Null if there is no driver for it.
+  const Device *referenceDevice() const { return reference_; }
   /// The answer to `platformNotesQuery`.
   const std::string &notes();
 
@@ -37,6 +39,7 @@ private:
   std::once_flag found_;
   std::map<std::string, std::vector<Ref<Device>>> byDriver_;
   std::vector<Device *> selected_;
+  const Device *reference_ = nullptr;
   std::string notes_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "runtime/plugins.h"
 #include "runtime/timeline.h"
+#include "runtime/verification/report.h"
 #include "weft/floating_point.h"
 #include "weft/settings.h"
 
@@ -31,6 +32,9 @@ cl_int buildFor(const Device &device, const std::function<BuildResult(const Devi
       if (const VariableBlock *block = result.module->variables())
         build.variables = std::make_shared<Variables>(device, *block);
       build.executable = device.driver().load(result.module);
+      if (verification::isOn())
+        build.reference = std::make_shared<verification::ReferenceProgram>(device, result.module,
+                                                                           build.executable);
     }
     build.module = std::move(result.module);
     return result.status;

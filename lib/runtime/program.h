@@ -2,6 +2,7 @@
 
 #include "runtime/context.h"
 #include "runtime/variables.h"
+#include "runtime/verification/reference.h"
 
 #include <functional>
 #include <map>
@@ -19,6 +20,7 @@ public:
     std::shared_ptr<const Module> module;
     std::shared_ptr<driver::Executable> executable; ///< Null until built or linked as one.
     std::shared_ptr<const Variables> variables;     ///< Null if the executable has none.
+    std::shared_ptr<verification::ReferenceProgram> reference; ///< Only under WEFT_VERIFY.
   };
   using Devices = std::vector<Device *>;
   using Binaries = std::map<const Device *, std::shared_ptr<const Module>>;

@@ -19,14 +19,6 @@ constexpr StringLiteral offsetAttribute = "weft-block-offset";
 /// Keeps the variables, which become external, apart from the library's symbols.
 constexpr StringLiteral namePrefix = "variable.";
 
-std::optional<uint64_t> offsetOf(const GlobalVariable &variable) {
-  uint64_t offset = 0;
-  if (!variable.hasAttribute(offsetAttribute) ||
-      variable.getAttribute(offsetAttribute).getValueAsString().getAsInteger(10, offset))
-    return std::nullopt;
-  return offset;
-}
-
 uint64_t bytesOf(const GlobalVariable &variable) {
   return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
 }
@@ -122,7 +114,7 @@ private:
     }
 
     const auto *target = dyn_cast<GlobalVariable>(base);
-    const auto place = target ? offsetOf(*target) : std::nullopt;
+    const auto place = target ? blockOffsetOf(*target) : std::nullopt;
     if (layout_.getTypeStoreSize(value.getType()) != sizeof(uint64_t) ||
         (!place && !isa<ConstantInt, ConstantPointerNull>(base)))
       throw Error(CL_BUILD_PROGRAM_FAILURE,
@@ -139,6 +131,14 @@ private:
 };
 
 } // namespace
+
+std::optional<uint64_t> blockOffsetOf(const GlobalVariable &variable) {
+  uint64_t offset = 0;
+  if (!variable.hasAttribute(offsetAttribute) ||
+      variable.getAttribute(offsetAttribute).getValueAsString().getAsInteger(10, offset))
+    return std::nullopt;
+  return offset;
+}
 
 void placeVariables(llvm::Module &module) {
   // LLVM's lists of `used` and annotated symbols would count as variables that point to them.
@@ -163,7 +163,7 @@ void placeVariables(llvm::Module &module) {
 VariableBlock readVariableBlock(const llvm::Module &module) {
   VariableBlock block;
   for (const GlobalVariable &variable : module.globals())
-    if (const auto offset = offsetOf(variable)) {
+    if (const auto offset = blockOffsetOf(variable)) {
       block.bytes = std::max(block.bytes, *offset + bytesOf(variable));
       block.alignment = std::max(block.alignment, alignmentOf(variable).value());
       InitialiserWriter(variable, block).write(*variable.getInitializer(), *offset);
@@ -174,7 +174,7 @@ VariableBlock readVariableBlock(const llvm::Module &module) {
 void bindVariables(IRBuilderBase &builder, function_ref<Value *()> loadBlock) {
   SmallVector<std::pair<GlobalVariable *, uint64_t>> members;
   for (GlobalVariable &variable : builder.GetInsertBlock()->getModule()->globals())
-    if (const auto offset = offsetOf(variable)) {
+    if (const auto offset = blockOffsetOf(variable)) {
       variable.setInitializer(nullptr);
       members.emplace_back(&variable, *offset);
     }

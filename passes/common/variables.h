@@ -17,6 +17,9 @@ struct VariableBlock;
 /// can still read those that never change.
 void placeVariables(llvm::Module &module);
 
+/// Where `placeVariables` has put a variable. Nothing if it is not in the block.
+std::optional<uint64_t> blockOffsetOf(const llvm::GlobalVariable &variable);
+
 /// The block that `placeVariables` laid out. Throws if an initialiser has no value before a launch.
 VariableBlock readVariableBlock(const llvm::Module &module);
 

@@ -331,6 +331,34 @@ class NoFalseReports(InFolder):
         self.assertRegex(errors, r"(?s)program.cl:11:19: error: work-item 63 .*Traceback")
 
 
+class Verify(InFolder):
+    def test_a_program_with_no_difference_says_nothing_but_its_totals_on_request(self) -> None:
+        outcome = self.call(WEFT, "run", "--verify", SUBJECT, "k.cl")
+        self.assertEqual((outcome.stdout, outcome.stderr), (REVERSE_SUM, ""))
+        log = self.call(SUBJECT, "k.cl", 3, WEFT_VERIFY="yes", WEFT_LOG="info").stderr
+        self.assertTrue(log.endswith("launches: 3 verified, 0 skipped, 0 differing\n"), log)
+
+    def test_undefined_behaviour_that_the_optimiser_exploits_is_reported(self) -> None:
+        self.save("""kernel void run(global int *x) {
+            int i = get_global_id(0), top = x[i] + (INT_MAX - 63);
+            x[i] = top + 1 > 10;
+        }""")
+        self.assertEqual(self.call(SUBJECT, "k.cl").stdout, "sum 64\n")
+        outcome = self.call(WEFT, "run", "--verify", "--log", "info", SUBJECT, "k.cl")
+        self.assertEqual(outcome.stdout, "sum 63\n")
+        self.assertIn("argument 0 ('x'): element 63 is 1 optimised, and 0 scalar", outcome.stderr)
+        self.assertIn("0 verified, 0 skipped, 1 differing", outcome.stderr)
+
+    def test_checked_mode_takes_precedence(self) -> None:
+        errors = self.call(WEFT, "run", "--verify", "--check", SUBJECT, "k.cl", 2).stderr
+        self.assertEqual(errors.count("runs unverified: WEFT_CHECK is on"), 1)
+
+    def test_nothing_is_said_of_pyopencl(self) -> None:
+        self.need(importlib.util.find_spec("pyopencl"), "PyOpenCL")
+        script = SOURCE / "tests/clients/pyopencl_test.py"
+        self.assertNotIn("weft:", self.call(WEFT, "run", "--verify", sys.executable, script).stderr)
+
+
 class Gdb(InFolder):
     def session(self, *commands: str) -> str:
         self.need(shutil.which("gdb"), "gdb")

@@ -20,6 +20,7 @@ constexpr auto flags = std::to_array<RunFlag>({
     {"--cache-dir", settings::cacheDir, "Keep compiled kernels here", "FOLDER"},
     {"--no-cache", settings::cache, "Compile every kernel afresh", nullptr, "0"},
     {"--check", settings::check, "Stop kernels at bad accesses, barriers and races"},
+    {"--verify", settings::verify, "Compare each launch with the scalar path"},
     {"--explain", settings::explain, "Say how each kernel is vectorised", nullptr, "launch"},
     {"--trace", settings::trace, "Write a timeline that Perfetto opens", "FILE"},
     {"--stats", settings::stats, "Print the time in each kernel at exit"},
