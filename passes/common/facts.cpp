@@ -90,6 +90,13 @@ void keepFactsOfSharedMemory(Module &module) {
   }
 }
 
+void markUnchanging(Argument &argument) {
+  argument.removeAttr(Attribute::ReadNone);
+  argument.removeAttr(Attribute::WriteOnly);
+  argument.addAttr(Attribute::NoAlias);
+  argument.addAttr(Attribute::ReadOnly);
+}
+
 void forgetAddressClaims(Module &module) {
   LLVMContext &context = module.getContext();
   for (Function &function : module) {

@@ -29,6 +29,10 @@ void keepValidFacts(llvm::Function &function);
 /// inlining, which would turn that into alias scopes.
 void keepFactsOfSharedMemory(llvm::Module &module);
 
+/// Says that nothing writes an argument's memory while the kernel runs, in place of whatever the
+/// front end said of its use.
+void markUnchanging(llvm::Argument &argument);
+
 /// Withdraws what the source claims of its addresses, where programs expect a CPU not to mind.
 ///
 /// One claim is alignment, but for that of atomic operations: a buffer may wrap the host's memory

@@ -18,8 +18,7 @@ void copyOnEntry(Argument &argument, const ArgumentInfo &info) {
   builder.CreateMemCpy(copy, alignment, &argument, alignment, info.size);
 
   argument.removeAttr(Attribute::ByVal);
-  argument.addAttr(Attribute::NoAlias);
-  argument.addAttr(Attribute::ReadOnly);
+  markUnchanging(argument);
   if (info.size)
     argument.addAttr(Attribute::getWithDereferenceableBytes(argument.getContext(), info.size));
 }

@@ -44,8 +44,7 @@ void markIfOnlyRead(Argument &argument) {
       else if (!onlyReads(use))
         return;
     }
-  argument.addAttr(Attribute::NoAlias);
-  argument.addAttr(Attribute::ReadOnly);
+  markUnchanging(argument);
 }
 
 } // namespace weft::ptx

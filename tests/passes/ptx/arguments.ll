@@ -16,3 +16,9 @@ define spir_kernel void @only_unwritten_buffers_stay_restrict_at_a_barrier(
   store ptr addrspace(1) %escapes, ptr addrspace(1) %written
   ret void
 }
+
+; Optimised SPIR-V says so of an argument that it does not use.
+; CHECK-LABEL: @unused(ptr addrspace(1) noalias readonly %p)
+define spir_kernel void @unused(ptr addrspace(1) noalias readnone %p) {
+  ret void
+}
