@@ -20,8 +20,9 @@ std::string toSpirv(const std::string &source, const std::string &options) {
   std::fputs(source.c_str(), input.get());
   std::rewind(input.get());
   setenv("TO_SPIRV", WEFT_TO_SPIRV, 1);
-  FILE *output =
-      popen(fmt::format("\"$TO_SPIRV\" {} </dev/fd/{}", options, fileno(input.get())).c_str(), "r");
+  FILE *output = popen(
+      fmt::format("\"$TO_SPIRV\" {} </dev/fd/{} 2>/dev/null", options, fileno(input.get())).c_str(),
+      "r");
   std::string words;
   for (int byte = 0; output && (byte = std::fgetc(output)) != EOF;) words.push_back(char(byte));
   if (!output || pclose(output) != 0)
@@ -58,6 +59,12 @@ bool Device::isCpu() const {
   cl_device_type type = 0;
   clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
   return type & CL_DEVICE_TYPE_CPU;
+}
+
+bool Device::sharesSystemMemory() const {
+  cl_device_svm_capabilities capabilities = 0;
+  clGetDeviceInfo(id, CL_DEVICE_SVM_CAPABILITIES, sizeof capabilities, &capabilities, nullptr);
+  return capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 }
 
 Owned<cl_kernel> Device::build(const std::string &source, const std::string &options,

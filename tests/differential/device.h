@@ -39,6 +39,7 @@ public:
   explicit Device(const std::string &platformName);
 
   bool isCpu() const;
+  bool sharesSystemMemory() const;
   /// The kernel named `run`. Throws the build log.
   Owned<cl_kernel> build(const std::string &source, const std::string &options,
                          const Build &how) const;

@@ -52,7 +52,8 @@ void checkLaunch(const Device &device, cl_kernel kernel, const Test &test, size_
             .try_emplace(owner, contents, contents[0] % 3 ? std::nullopt : std::optional(skew),
                          isAligned ? 128 : 1)
             .first->second;
-    if (launch.placement == Placement::SystemMemory && !variable.imageWidth) {
+    if (launch.placement == Placement::SystemMemory && !variable.imageWidth &&
+        device.sharesSystemMemory()) {
       require(clSetKernelArgSVMPointer(kernel, position++, memory.bytes.data()),
               "clSetKernelArgSVMPointer");
       continue;

@@ -90,6 +90,9 @@ std::map<std::string, std::string> Runner::run(const Source &source,
     throw Failure("{}", why.empty() ? "it ended without a result" : why);
   }
 
+  // What a runtime prints is otherwise of interest only if it fails.
+  if (settings::verify.isOn()) std::fputs(readFile(file("log")).c_str(), stderr);
+
   std::map<std::string, std::string> report;
   for (const std::string &line : linesOf(readFile(file("report")))) {
     const size_t space = line.find(' ');
