@@ -79,6 +79,7 @@ public:
     arguments = launch.bounds.data();
     fault = &launch.hasFault;
     access = hook<&Watcher::onAccess>;
+    misaligned = hook<&Watcher::onMisaligned>;
     expose = hook<&Watcher::onExpose>;
     begin = hook<&Watcher::onBegin>;
     forget = hook<&Watcher::onForget>;
@@ -173,6 +174,17 @@ private:
       if (extent.argument->offset == object.slot)
         return stopAt(launch_.writer.refused(site, item, extent, offset, bytes));
     return stopAt(launch_.writer.wild(site, item, lowestAddress + offset, bytes));
+  }
+
+  bool onMisaligned(uint64_t site, uint64_t item, uint64_t number, uint64_t offset, uint64_t bytes,
+                    uint64_t alignment) {
+    std::optional<Extent> object;
+    if (const checked::Object &described = launch_.tables.objects[number]; *described.name)
+      object = extentOf(number, 0);
+    else if (number != checked::Stray)
+      for (const Extent &extent : launch_.arguments)
+        if (extent.argument->offset == described.slot) object = extent;
+    return stopAt(launch_.writer.misaligned(site, item, object, offset, bytes, alignment));
   }
 
   bool onExpose(uint64_t number, uint64_t address, uint64_t isPrivate) {

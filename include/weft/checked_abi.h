@@ -89,6 +89,10 @@ struct State {
   /// An access that lies outside its object. It is a fault unless the object is `Stray`.
   void (*access)(State *, uint64_t site, uint64_t item, uint64_t object, uint64_t offset,
                  uint64_t bytes, uint64_t origin);
+  /// An access inside its object, at an offset that `alignment` does not divide. For `Stray`, the
+  /// offset is the address.
+  void (*misaligned)(State *, uint64_t site, uint64_t item, uint64_t object, uint64_t offset,
+                     uint64_t bytes, uint64_t alignment);
   /// Says where a variable is that stray pointers may lead to.
   void (*expose)(State *, uint64_t object, uint64_t address, uint64_t isPrivate);
   /// Starts an interval, in a group whose local memory lies between these addresses.

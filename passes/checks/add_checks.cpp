@@ -56,8 +56,10 @@ public:
 
     pointers_.exposeVariables(
         any_of(accesses_, [&](auto &one) { return mayReach(one, PointerTracker::Stray); }));
-    for (const auto &[access, provenance] : zip_equal(accesses_, provenances))
+    for (const auto &[access, provenance] : zip_equal(accesses_, provenances)) {
       checkBounds(access, provenance);
+      checkAlignment(access, provenance);
+    }
     for_each(code_, [&](Instruction *instruction) { leaveIfStopped(*instruction); });
     if (info_.uses.groups) {
       findActor();
@@ -96,6 +98,26 @@ private:
       builder_.callIf(outside, offsetof(State, access), arguments);
     else
       builder_.failIf(outside, offsetof(State, access), arguments);
+  }
+
+  /// By the offset, since where an object lies is not the kernel's doing.
+  void checkAlignment(const MemoryAccess &access, const Provenance &from) {
+    if (access.alignment == 1 || !mayReach(access, ~PointerTracker::Trusted)) return;
+    builder_.SetInsertPoint(access.instruction);
+    const uint64_t alignment = access.alignment.value();
+    Value *offset = from.offset;
+    if (mayReach(access, PointerTracker::Stray))
+      offset = builder_.CreateSelect(
+          builder_.CreateICmpEQ(from.object, builder_.getInt64(checked::Stray)),
+          builder_.CreateAdd(from.origin, offset), offset);
+    if (computeKnownBits(offset, access.instruction->getDataLayout()).countMinTrailingZeros() >=
+        Log2(access.alignment))
+      return;
+    builder_.failIf(builder_.CreateIsNotNull(builder_.CreateAnd(offset, alignment - 1)),
+                    offsetof(State, misaligned),
+                    {siteOf(access), builder_.item, from.object, offset,
+                     builder_.CreateZExt(access.bytes, builder_.getInt64Ty()),
+                     builder_.getInt64(alignment)});
   }
 
   Value *one() { return builder_.getInt64(1); }

@@ -10,8 +10,8 @@ namespace weft {
 /// Gives a kernel the `checked::State` as a last argument, and returns its new description.
 KernelInfo addCheckArgument(llvm::Module &module, const KernelInfo &kernel);
 
-/// Tests each access against the object that its pointer was made from, watches local memory for
-/// races, and has each work-item say which barrier it has reached.
+/// Tests the bounds and alignment of each access in the object that its pointer was made from,
+/// watches local memory for races, and has each work-item say which barrier it has reached.
 ///
 /// Expects a kernel from `addCheckArgument` and `inlineVerbatim`, which nothing has optimised.
 /// Leaves the tests as the calls of `check_builder.h`, and the module with its `checked::Tables`.

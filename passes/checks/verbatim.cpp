@@ -61,16 +61,18 @@ void inlineCalls(Function &function) {
   }
 }
 
-/// Whether each use of `pointer`, at `offset` in a variable of `size` bytes, is an access within
-/// it.
+/// Whether each use of `pointer`, at `offset` in a variable of `size` bytes, is an aligned access
+/// within it.
 bool staysInside(const Value &pointer, uint64_t offset, uint64_t size, const DataLayout &layout) {
   const auto fits = [&](uint64_t bytes) { return offset <= size && bytes <= size - offset; };
   return all_of(pointer.uses(), [&](const Use &use) {
     const auto *user = cast<Instruction>(use.getUser());
     if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1))
-      return fits(layout.getTypeStoreSize(getLoadStoreType(user)));
+      return fits(layout.getTypeStoreSize(getLoadStoreType(user))) &&
+             isAligned(getLoadStoreAlignment(user), offset);
     if (const auto *block = dyn_cast<MemIntrinsic>(user))
       return isa<ConstantInt>(block->getLength()) &&
+             isAligned(block->getParamAlign(use.getOperandNo()).valueOrOne(), offset) &&
              fits(cast<ConstantInt>(block->getLength())->getZExtValue());
     APInt step(64, 0);
     if (const auto *element = dyn_cast<GetElementPtrInst>(user);
