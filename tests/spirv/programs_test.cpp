@@ -316,6 +316,25 @@ TEST_P(Programs, MayKeepAnImageInMemoryOnlyIfItCanBeFollowed) {
       contains(refusalOf(widthAt("%x")), "kernel 'run' keeps an image or a sampler in memory"));
 }
 
+TEST_P(Programs, MaySayThatAParameterIsNeverAccessed) {
+  const Program program = built(load(fromSource(
+      "kernel void run(global uint *y, global const uint *unused) { y[get_global_id(0)] += 2; }")));
+  const Buffer data = makeBuffer(Words{1, 2});
+  run(makeKernel(program, "run"), {{2}}, data, allocate(4));
+  EXPECT_EQ(read<cl_uint>(data), (Words{3, 4}));
+}
+
+TEST_P(Programs, MayJoinTwoCasesOfASwitchInOneBlock) {
+  // The second form is not valid, but the translator writes it.
+  for (const std::string fromCases : {"%u1 %entry", "%u1 %entry %u1 %entry"}) {
+    const Text text{.body = R"(OpSwitch %x %other 2 %join 0 %join
+        %other = OpLabel  %sum = OpIAdd %uint %x %u4  OpBranch %join
+        %join = OpLabel  %result = OpPhi %uint %sum %other )" +
+                            fromCases};
+    EXPECT_EQ(apply(built(load(text.module())), {0, 1, 2, 3}), (Words{1, 5, 1, 7})) << fromCases;
+  }
+}
+
 TEST_P(Programs, KeepANullPointerNullThroughCasts) {
   const std::string source = R"(
       kernel void run(global uint *y) {

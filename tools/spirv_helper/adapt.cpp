@@ -127,6 +127,16 @@ void contract(IRBuilder<> &builder, Instruction &sum) {
   }
 }
 
+/// SPIR-V has one operand for each block that leads here, and LLVM one for each edge.
+void coverEveryEdge(PHINode &phi) {
+  if (phi.getParent()->hasNPredecessors(phi.getNumIncomingValues())) return;
+  DenseMap<BasicBlock *, Value *> values;
+  for (const auto &[block, value] : zip(phi.blocks(), phi.incoming_values())) values[block] = value;
+  phi.removeIncomingValueIf([](unsigned) { return true; }, /*DeletePHIIfEmpty=*/false);
+  for (BasicBlock *from : predecessors(phi.getParent()))
+    if (Value *value = values.lookup(from)) phi.addIncoming(value, from);
+}
+
 void adaptInstruction(Instruction &instruction, bool mayContract) {
   IRBuilder<> builder(&instruction);
   switch (instruction.getOpcode()) {
@@ -135,6 +145,7 @@ void adaptInstruction(Instruction &instruction, bool mayContract) {
         instruction.getParent() != &entry)
       instruction.moveBefore(entry.begin());
     return;
+  case Instruction::PHI: return coverEveryEdge(cast<PHINode>(instruction));
   case Instruction::FAdd:
   case Instruction::FSub:
     if (mayContract) contract(builder, instruction);

@@ -75,6 +75,20 @@ void mendWritersSlips(Words &words) {
       operands[4] = spv::SamplerFilterModeNearest;
 }
 
+/// The translator's writer names a block in OpPhi once for each case of a switch that leads from
+/// it.
+void dropRepeatedParents(Words &words) {
+  for (auto &[opcode, operands] : words.instructions) {
+    if (opcode != spv::OpPhi || operands.size() < 2 || operands.size() % 2) continue;
+    std::set<std::pair<uint32_t, uint32_t>> seen;
+    std::vector kept{operands[0], operands[1]};
+    for (size_t at = 2; at < operands.size(); at += 2)
+      if (seen.emplace(operands[at], operands[at + 1]).second)
+        llvm::append_values(kept, operands[at], operands[at + 1]);
+    operands = std::move(kept);
+  }
+}
+
 /// LLVM's SPIR-V target writes the integer 0 as OpConstantNull, which Debian's validator refuses as
 /// the index of a struct's member.
 void spellOutZeros(Words &words) {
@@ -126,6 +140,7 @@ void prepareForValidator(Words &words) {
   dropDebugInformation(words);
   dropAliasHints(words);
   mendWritersSlips(words);
+  dropRepeatedParents(words);
   spellOutZeros(words);
   if (words.version() >= 0x00010400) listInterfaces(words);
 }
