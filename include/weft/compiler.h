@@ -128,6 +128,9 @@ struct CompilerSettings {
   void (*onGenerated)(const KernelInfo &kernel, std::chrono::steady_clock::time_point start,
                       bool fromCache) = nullptr;
 
+  /// `Compiler::load` adds the names of functions to `/tmp/perf-PID.map`.
+  bool writesPerfMap = false;
+
   /// Passed for as long as LLVM is at work. A program that never forks needs none.
   ForkGate *forkGate = nullptr;
 

@@ -161,9 +161,13 @@ inline constexpr Typed<parseTraceFile> trace{
 inline constexpr Switch stats{
     "WEFT_STATS", false, "`on` prints the time spent in each kernel on standard error, at exit."};
 
+inline constexpr Switch perf{
+    "WEFT_PERF", false,
+    "`on` names the CPU's kernels for perf in `/tmp/perf-PID.map`, which outlasts the process."};
+
 inline constexpr auto all =
     std::to_array<Setting>({devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache,
-                            buildOptions, check, verify, explain, trace, stats});
+                            buildOptions, check, verify, explain, trace, stats, perf});
 
 /// A sentence for each variable whose value is ignored.
 inline std::vector<std::string> refusals() {

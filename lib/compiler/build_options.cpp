@@ -121,7 +121,7 @@ std::vector<std::string> split(StringRef text) {
 BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
   BuildOptions options;
   std::string version = "CL1.2";
-  bool namesOptimisation = false;
+  bool isLevelZero = false;
   const std::vector<std::string> words = split(text);
   for (size_t i = 0; i < words.size(); ++i) {
     StringRef word = words[i];
@@ -133,7 +133,7 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
     } else if (word.consume_front("-cl-std=")) {
       version = word.upper();
     } else if (const Flag *flag = findFlag(word, Compiling)) {
-      if (word.starts_with("-O")) namesOptimisation = word != "-O0";
+      if (word.starts_with("-O")) isLevelZero = word == "-O0";
       if (flag->use & ForClang) options.clangArguments.push_back(word.str());
     } else {
       throw Error(errorCode, "unknown build option '{}'", word.str());
@@ -159,8 +159,7 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
   options.warningsAreErrors = !isQuiet && is_contained(words, "-Werror");
   options.optimise = !is_contained(words, "-cl-opt-disable");
   if (is_contained(words, "-g"))
-    options.debug =
-        options.optimise && namesOptimisation ? DebugLevel::Lines : DebugLevel::Variables;
+    options.debug = options.optimise && !isLevelZero ? DebugLevel::Lines : DebugLevel::Variables;
   options.correctRounding = is_contained(words, "-cl-fp32-correctly-rounded-divide-sqrt");
   options.loudPoison = is_contained(words, "-weft-loud-poison");
   options.relaxedMath = is_contained(words, "-cl-fast-relaxed-math");

@@ -8,7 +8,8 @@
 
 namespace weft {
 
-/// What `-g` asks for: with `-O1` or higher, only the lines and names of optimised code.
+/// What `-g` asks for: the lines and names of the usual code, or with `-O0` or `-cl-opt-disable`,
+/// unoptimised code with its variables.
 enum class DebugLevel { None, Lines, Variables };
 
 /// The options of clBuildProgram, clCompileProgram or clLinkProgram.

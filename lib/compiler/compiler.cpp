@@ -229,7 +229,7 @@ public:
 
   std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
     const ForkGate::Pass pass = passForkGate();
-    return loadObject(objectFile);
+    return loadObject(objectFile, settings_.writesPerfMap);
   }
 
   std::vector<Stage> stages(const Target &target) const override {

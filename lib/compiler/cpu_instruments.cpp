@@ -21,8 +21,8 @@ CpuInstruments::CpuInstruments(Function &kernel, const KernelInfo &info, const V
     level_ = debugLevelOf(module);
   }
   if (explains) {
-    const char *reason = checked_                     ? "it is checked"
-                         : wantsVariables()           ? "the program was built with -g"
+    const char *reason = checked_           ? "it is checked"
+                         : wantsVariables() ? "the program was built with -g and no optimisation"
                          : !wantsOptimisation(module) ? "the program was built with -cl-opt-disable"
                                                       : nullptr;
     explanation_.emplace(kernel, info, variant, reason);

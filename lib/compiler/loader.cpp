@@ -63,12 +63,13 @@ public:
 
 class LoadedObject final : public LoadedCode {
 public:
-  explicit LoadedObject(const object::ObjectFile &file) {
+  LoadedObject(const object::ObjectFile &file, bool writesPerfMap) {
     const auto places = linker_.loadObject(file);
     if (!linker_.hasError()) linker_.resolveRelocations();
     std::string problem = linker_.getErrorString().str();
     if (linker_.hasError() || memory_.finalizeMemory(&problem))
       throw Error(CL_OUT_OF_RESOURCES, "cannot load the kernel's code: {}", problem);
+    if (writesPerfMap) addToPerfMap(*places->getObjectForDebug(file).getBinary());
     announcement_ = Announcement::of(file, *places);
   }
 
@@ -82,12 +83,12 @@ private:
 
 } // namespace
 
-std::unique_ptr<LoadedCode> loadObject(std::string_view objectFile) {
+std::unique_ptr<LoadedCode> loadObject(std::string_view objectFile, bool writesPerfMap) {
   auto file = object::ObjectFile::createObjectFile(MemoryBufferRef(objectFile, "kernel"));
   if (!file)
     throw Error(CL_OUT_OF_RESOURCES, "cannot read the kernel's code: {}",
                 toString(file.takeError()));
-  return std::make_unique<LoadedObject>(**file);
+  return std::make_unique<LoadedObject>(**file, writesPerfMap);
 }
 
 } // namespace weft

@@ -40,7 +40,9 @@ void tellDebugger(Action action, Announcement::Entry &entry) {
   __jit_debug_register_code();
 }
 
-void tellProfiler(const object::ObjectFile &placed) {
+} // namespace
+
+void addToPerfMap(const object::ObjectFile &placed) {
   std::string lines;
   for (const auto &[symbol, bytes] : object::computeSymbolSizes(placed))
     if (bytes && expectedToOptional(symbol.getType()) == object::SymbolRef::ST_Function) {
@@ -60,8 +62,6 @@ void tellProfiler(const object::ObjectFile &placed) {
   close(file);
 }
 
-} // namespace
-
 std::unique_ptr<Announcement> Announcement::of(const object::ObjectFile &file,
                                                const RuntimeDyld::LoadedObjectInfo &places) {
   if (!file.hasDebugInfo()) return nullptr;
@@ -70,7 +70,6 @@ std::unique_ptr<Announcement> Announcement::of(const object::ObjectFile &file,
 
 Announcement::Announcement(object::OwningBinary<object::ObjectFile> placed)
     : placed_(std::move(placed)) {
-  tellProfiler(*placed_.getBinary());
   const StringRef bytes = placed_.getBinary()->getData();
   const std::lock_guard lock(listMutex);
   entry_ = {std::exchange(__jit_debug_descriptor.first, &entry_), nullptr, bytes.data(),

@@ -5,10 +5,12 @@
 
 namespace weft {
 
-/// Makes loaded code known to gdb, for as long as this lasts, and to perf.
-///
-/// gdb reads the object file through its interface for generated code. perf reads the names of
-/// functions from `/tmp/perf-PID.map`, after the process has ended, so that file stays.
+/// Adds the functions of loaded code to `/tmp/perf-PID.map`. perf reads that file after the process
+/// has ended, so it stays.
+void addToPerfMap(const llvm::object::ObjectFile &placed);
+
+/// Makes loaded code known to gdb for as long as this lasts, through its interface for generated
+/// code.
 class Announcement {
 public:
   /// Null unless the file has debug information.

@@ -69,6 +69,7 @@ void chooseDiagnostics(CompilerSettings &chosen) {
   if (explain != settings::Explain::Off)
     chosen.explain = explain == settings::Explain::AtLaunch ? AtLaunch : InLog;
   chosen.keepsLines = settings::check.isOn() || chosen.explain != Never;
+  chosen.writesPerfMap = settings::perf.isOn();
   if (timeline::isOn()) chosen.onGenerated = timeline::addCode;
 }
 

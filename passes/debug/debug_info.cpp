@@ -205,7 +205,8 @@ void DebugInfo::attach(Function &loops) {
   Module &module = *loops.getParent();
   for (Function &function : module) {
     if (&function != &loops) stripDebugInfo(function);
-    if (!function.isDeclaration()) function.addFnAttr("frame-pointer", "all");
+    if (!function.isDeclaration() && !variables_.empty())
+      function.addFnAttr("frame-pointer", "all");
   }
   for (GlobalVariable &variable : module.globals()) variable.eraseMetadata(LLVMContext::MD_dbg);
   for (DICompileUnit *unit : module.debug_compile_units()) unit->replaceGlobalVariables(nullptr);

@@ -5,7 +5,6 @@
 #include "weft/settings.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -272,7 +271,7 @@ TEST_F(Checked, LetsCorrectKernelsThrough) {
 }
 
 TEST_F(Checked, QuotesTheLineItsCallerAndTheOtherSideOfARace) {
-  for (const char *options : {"", "-cl-opt-disable", "-g"}) {
+  for (const char *options : {"", "-cl-opt-disable", "-g", "-g -O0"}) {
     launchBody("tile[l] = 1;\nx[i] = get(tile, 0);", options);
     EXPECT_TRUE(reports("program.cl:4:40: error: work-item 1 of kernel 'k' reads offset 0"));
     EXPECT_TRUE(reports("    4 | int get(const int *p, int at) { return p[at]; }\n      | " +
@@ -282,7 +281,6 @@ TEST_F(Checked, QuotesTheLineItsCallerAndTheOtherSideOfARace) {
     EXPECT_TRUE(reports("work-item 1 has local id 1 in group 0\n"));
     EXPECT_NE(messages().find("program.cl:4:40: work-item 1"), std::string::npos);
   }
-  std::filesystem::remove(fmt::format("/tmp/perf-{}.map", getpid()));
 }
 
 constexpr const char *poke = "kernel void poke(global int *p, int at) { p[at] = -1; }";

@@ -126,7 +126,11 @@ class Explain(InFolder):
             ("while (atomic_xchg(x + i, 1));", (), "a loop may wait"),
             ("x[i] = l;", ("--local-size", "1"), "a row of the work-group has only one"),
             ("x[i] = l;", ("--options", "-cl-opt-disable"), "the program was built with -cl-opt"),
-            ("x[i] = l;", ("--options", "-g"), "the program was built with -g"),
+            (
+                "x[i] = l;",
+                ("--options", "-g -O0"),
+                "the program was built with -g and no optimisation",
+            ),
         ):
             self.assertIn(
                 f"one work-item at a time, because {reason}", self.explain(body, *options)
@@ -360,15 +364,22 @@ class Verify(InFolder):
 
 
 class Gdb(InFolder):
-    def session(self, *commands: str) -> str:
+    def session(self, *commands: str, flag: str = "--debug") -> str:
         self.need(shutil.which("gdb"), "gdb")
         commands = ("set debuginfod enabled off", "set breakpoint pending on", *commands)
         script = [word for command in commands for word in ("-ex", command)]
         words = ("gdb", "-nx", "-batch", *script, "--args", SUBJECT, "k.cl")
-        text = self.call(WEFT, "run", "--debug", "--threads", 1, "--", *words).stdout
-        for pid in re.findall(r"process (\d+)", text):
-            self.forget_perf_map(pid)
-        return text
+        return self.call(WEFT, "run", flag, "--threads", 1, "--", *words).stdout
+
+    def test_plain_g_gives_the_usual_instructions_with_lines(self) -> None:
+        def instructions(options: str) -> list[str]:
+            words = ("compile", "k.cl", "--emit", "asm", "--local-size", 16, f"--options={options}")
+            return re.findall(r"^\t([a-z]\S*)", self.call(WEFT, *words).stdout, re.MULTILINE)
+
+        self.assertEqual(instructions("-g"), instructions("-w"))
+        self.assertNotEqual(instructions("-g -O0"), instructions("-w"))
+        text = self.session("break program.cl:13", "run", flag="--build-options=-g")
+        self.assertRegex(text, r"Breakpoint 1.* run .*program.cl:13\n")
 
     def test_it_breaks_on_a_line_and_prints_variables_of_every_kind(self) -> None:
         shown = {
@@ -403,13 +414,13 @@ class Gdb(InFolder):
 
     def test_a_crash_stops_at_its_line(self) -> None:
         self.save("kernel void run(global int *x) {\n  long far = 1L << 46;\n  x[far] = 1;\n}")
-        text = self.session("run", "print far == 1L << 46", "info inferiors")
+        text = self.session("run", "print far == 1L << 46")
         self.assertRegex(text, r"SIGSEGV.*\n.*run .*program.cl:3\n.*\n\$1 = (1|true)\n")
 
     def test_it_prints_a_variable_of_the_program(self) -> None:
         self.save("global int total = 7;\nkernel void run(global int *x) {\n  *x = total;\n}")
         self.variables["WEFT_BUILD_OPTIONS"] = "-cl-std=CL3.0"
-        text = self.session("break program.cl:3", "run", "print total", "info inferiors")
+        text = self.session("break program.cl:3", "run", "print total")
         self.assertIn("$1 = 7\n", text)
 
 
@@ -420,15 +431,23 @@ class Perf(InFolder):
       x[get_global_id(0)] = v;
     }"""
 
-    def test_only_debug_builds_write_a_map_of_their_kernels(self) -> None:
-        for flags, is_written in ((("--perf",), True), (("--debug",), True), ((), False)):
+    def test_a_map_of_the_kernels_is_written_only_when_asked_for(self) -> None:
+        for flags in (
+            ("--perf",),
+            ("--perf", "--debug"),
+            ("--debug",),
+            ("--build-options=-g",),
+            (),
+        ):
             script = 'echo $$; rm -f /tmp/perf-$$.map; exec "$0" k.cl'
             output = self.call(WEFT, "run", *flags, "sh", "-c", script, SUBJECT).stdout
             pid, result = output.split("\n", 1)
             self.forget_perf_map(pid)
             self.assertEqual(result, REVERSE_SUM)
             names = Path(f"/tmp/perf-{pid}.map")
-            self.assertEqual(names.exists() and " run\n" in names.read_text(), is_written)
+            self.assertEqual(names.exists(), "--perf" in flags)
+            if names.exists():
+                self.assertIn(" run\n", names.read_text())
 
     def test_perf_report_names_the_kernel(self) -> None:
         # Many containers forbid sampling, so this may always skip.

@@ -24,8 +24,8 @@ constexpr auto flags = std::to_array<RunFlag>({
     {"--explain", settings::explain, "Say how each kernel is vectorised", nullptr, "launch"},
     {"--trace", settings::trace, "Write a timeline that Perfetto opens", "FILE"},
     {"--stats", settings::stats, "Print the time in each kernel at exit"},
-    {"--debug", settings::buildOptions, "Build kernels for gdb, with -g", nullptr, "-g -O0"},
-    {"--perf", settings::buildOptions, "Name kernels for perf, at full speed", nullptr, "-g -O2"},
+    {"--debug", settings::buildOptions, "Build kernels for gdb, with -g -O0", nullptr, "-g -O0"},
+    {"--perf", settings::perf, "Name kernels for perf"},
 });
 
 /// Leads each way in which a program finds OpenCL to Weft.
