@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from real.verification import summarise
+
 SKIPPED = 77
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), None)
 
@@ -62,7 +64,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("prefix", type=Path, help="a build folder or an installed tree")
     parser.add_argument("--all", action="store_true", help="run the whole cl profile")
+    parser.add_argument("--verify", action="store_true", help="compare with the scalar path too")
     options = parser.parse_args()
+    if options.verify:
+        os.environ.update(WEFT_VERIFY="1", WEFT_LOG="info")
     if not PIGLIT:
         print("Skipped: piglit is not installed")
         return 1 if os.environ.get("WEFT_TEST_NO_SKIP") else SKIPPED
@@ -85,7 +90,8 @@ def main() -> int:
             print(test["out"][-1000:], test["err"][-2000:], sep="\n")
     counts = collections.Counter(test["result"] for test in tests.values())
     print(f"{len(tests)} tests: {dict(counts.most_common())}; {surprises} unexpected")
-    return 1 if surprises else 0
+    log = "".join(test["err"] for test in tests.values())
+    return 1 if surprises or (options.verify and not summarise("piglit", log)) else 0
 
 
 if __name__ == "__main__":

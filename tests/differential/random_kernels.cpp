@@ -12,6 +12,8 @@ namespace {
 
 /// One seed in so many also goes through SPIR-V, which takes a run of Clang.
 constexpr uint64_t spirvPeriod = 8;
+/// One in so many also takes the scalar path, which has few passes and costs a quarter of the time.
+constexpr uint64_t scalarPeriod = 3;
 
 cl_image_format formatOf(const Type &pixel) {
   constexpr std::array<cl_channel_type, 6> integers{CL_SIGNED_INT8,  CL_UNSIGNED_INT8,
@@ -93,7 +95,8 @@ std::optional<std::string> check(const Device &device, const Test &test, const B
 
 std::vector<Build> buildsFor(uint64_t seed, Dialect dialect) {
   // Junk in place of poison changes what LLVM does, so half of the seeds go without.
-  std::vector builds{scalarBuild, dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
+  std::vector builds{dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
+  if (seed % scalarPeriod == 0) builds.insert(builds.begin(), scalarBuild);
   if (*WEFT_TO_SPIRV && dialect != Dialect::Portable && seed % spirvPeriod == 0)
     builds.push_back(seed % (2 * spirvPeriod) ? Build{"SPIR-V -O2", "", "-O2"}
                                               : Build{"SPIR-V -O0", "", "-O0"});

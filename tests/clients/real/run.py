@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from verification import summarise
+
 HERE = Path(__file__).resolve().parent
 CLIENTS = ("pyopencl", "clblast", "hashcat", "opencv", "tinygrad")
 GENERATED = "weft: code for kernel "
@@ -42,8 +44,8 @@ def complaint(process: subprocess.CompletedProcess[str]) -> str:
     return "\n".join([process.stdout, *lines[-30:], f"exit status {process.returncode}"])
 
 
-def check(client: str, prefix: Path) -> bool:
-    launcher = [str(prefix / "bin/weft"), "run", "--log", "info", "--"]
+def check(client: str, prefix: Path, verify: bool) -> bool:
+    launcher = [str(prefix / "bin/weft"), "run", "--log", "info", *["--verify"] * verify, "--"]
     process = run_script(client, ["check"], launcher, {})
     kernels = process.stderr.count(GENERATED)
     if process.returncode:
@@ -52,7 +54,8 @@ def check(client: str, prefix: Path) -> bool:
         print(f"{client}: FAILED, as it ran no kernel on Weft")
     else:
         print(f"{client}: {process.stdout.splitlines()[-1]}; Weft generated {kernels} kernels")
-    return not process.returncode and kernels > 0
+    agrees = not verify or summarise(client, process.stderr)
+    return not process.returncode and kernels > 0 and agrees
 
 
 def measure(client: str, runtimes: dict[str, str]) -> tuple[Timings, bool]:
@@ -101,6 +104,7 @@ def main() -> int:
     add("--only", action="append", choices=CLIENTS, help="run this client; may be repeated")
     add("--no-checks", action="store_true", help="only time the workloads")
     add("--no-timings", action="store_true", help="only run the checks")
+    add("--verify", action="store_true", help="run the checks under `weft run --verify`")
     add("--prefix", type=Path, default=HERE.parents[2] / "build", help="a built or installed Weft")
     add("--json", type=Path, metavar="FILE", help="also write the timings here")
     options = parser.parse_args()
@@ -110,7 +114,7 @@ def main() -> int:
 
     clients = options.only or CLIENTS
     runtimes = {"weft": str(prefix / "lib/libweft.so"), **dict(options.peers)}
-    results = [check(client, prefix) for client in clients if not options.no_checks]
+    results = [check(name, prefix, options.verify) for name in clients if not options.no_checks]
     timings = {}
     for client in () if options.no_timings else clients:
         timings[client], sound = measure(client, runtimes)
