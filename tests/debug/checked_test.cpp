@@ -70,11 +70,12 @@ constexpr Case faults[] = {
      "writes 4 bytes at offset 16 of the private variable 'a', which has 16 bytes"},
     {"PrivateArrayAtAConstantIndex", "int a[2] = {i, l}, *p = a;\nx[i] = p[2]; //!",
      "reads 4 bytes at offset 8 of the private variable 'a', which has 8 bytes"},
-    {"MisalignedPrivateWord", "int a[4] = {i};\nx[i] = *(int *)((char *)a + l % 8); //!",
+    {"MisalignedPrivateWord",
+     "int a[4] = {i};\nchar *p = (char *)a;\nx[i] = *(int *)(p + l % 8); //!",
      "work-item 1 of kernel 'k' reads 4 bytes at offset 1 of the private variable 'a', which is "
      "misaligned: it must be a multiple of 4"},
     {"MisalignedAtAConstantOffset",
-     "int a[4] = {i};\n*(short *)((char *)a + 3) = 1; //!\nx[i] = a[0];",
+     "int a[4] = {i};\nshort *p = (short *)((char *)a + 3);\n*p = 1; //!\nx[i] = a[0];",
      "writes 2 bytes at offset 3 of the private variable 'a', which is misaligned"},
     {"MisalignedVectorInABuffer", "x[i] = ((global int4 *)(in + 2))->y; //!",
      "reads 16 bytes at offset 8 of argument 1 ('in'), which is misaligned: it must be a multiple "

@@ -67,6 +67,12 @@ bool Device::sharesSystemMemory() const {
   return capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
 }
 
+bool Device::takesSpirv() const {
+  size_t size = 0;
+  clGetDeviceInfo(id, CL_DEVICE_ILS_WITH_VERSION, 0, nullptr, &size);
+  return size > 0;
+}
+
 Owned<cl_kernel> Device::build(const std::string &source, const std::string &options,
                                const Build &how) const {
   cl_int status = CL_SUCCESS;

@@ -40,6 +40,7 @@ public:
 
   bool isCpu() const;
   bool sharesSystemMemory() const;
+  bool takesSpirv() const;
   /// The kernel named `run`. Throws the build log.
   Owned<cl_kernel> build(const std::string &source, const std::string &options,
                          const Build &how) const;

@@ -93,11 +93,12 @@ std::optional<std::string> check(const Device &device, const Test &test, const B
   return std::nullopt;
 }
 
-std::vector<Build> buildsFor(uint64_t seed, Dialect dialect) {
+std::vector<Build> buildsFor(uint64_t seed, Dialect dialect, const Device &device) {
   // Junk in place of poison changes what LLVM does, so half of the seeds go without.
   std::vector builds{dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
   if (seed % scalarPeriod == 0) builds.insert(builds.begin(), scalarBuild);
-  if (*WEFT_TO_SPIRV && dialect != Dialect::Portable && seed % spirvPeriod == 0)
+  if (*WEFT_TO_SPIRV && dialect != Dialect::Portable && seed % spirvPeriod == 0 &&
+      device.takesSpirv())
     builds.push_back(seed % (2 * spirvPeriod) ? Build{"SPIR-V -O2", "", "-O2"}
                                               : Build{"SPIR-V -O0", "", "-O0"});
   return builds;
@@ -157,7 +158,7 @@ int main(int argc, char **argv) try {
   }
   const auto trial = [&](const Device &device, Witness &witness) {
     const Test test = generate(witness.seed, dialect);
-    for (const Build &build : buildsFor(witness.seed, dialect))
+    for (const Build &build : buildsFor(witness.seed, dialect, device))
       witness.check(build, [&] { return check(device, test, build); });
     return true;
   };
