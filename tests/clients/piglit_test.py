@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from real.verification import summarise
+sys.path.append(str(Path(__file__).parent / "real"))
+from verification import summarise
 
 SKIPPED = 77
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"), None)

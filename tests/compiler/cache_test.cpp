@@ -68,7 +68,8 @@ TEST_P(KernelCache, NoticesAHeaderThatIsEditedOrHidden) {
 TEST_P(KernelCache, NeverGivesAStaleDateOrTime) {
   const fs::path header = scratchFolder() / "time.h";
   std::ofstream(header) << "__TIME__[7]";
-  const std::string options = "-DFROM_OPTION=__TIME__ -DJOIN(a,b)=a##b -I " + scratchFolder().string();
+  const std::string options =
+      "-DFROM_OPTION=__TIME__ -DJOIN(a,b)=a##b -I " + scratchFolder().string();
   const auto seconds = [&] {
     std::vector<int> digits;
     for (const char *digit : {"__TIME__[7]", "__TIMESTAMP__[18]", "FROM_OPTION[7]",

@@ -317,7 +317,9 @@ class NoFalseReports(InFolder):
         self.checked(WEFT, "bench", "--quick", "--size", "small")
 
     def test_on_random_kernels(self) -> None:
-        self.checked(BUILD / "tests/differential/weft-differential", "--count", 30, "--dialect", "gpu")
+        self.checked(
+            BUILD / "tests/differential/weft-differential", "--count", 30, "--dialect", "gpu"
+        )
 
     def test_on_pyopencl(self) -> None:
         self.need(importlib.util.find_spec("pyopencl"), "PyOpenCL")

@@ -16,10 +16,10 @@ const size_t pageBytes = sysconf(_SC_PAGESIZE);
 
 std::string toSpirv(const std::string &source, const std::string &options) {
   const std::unique_ptr<FILE, int (*)(FILE *)> input(std::tmpfile(), std::fclose);
-  if (!input) throw std::runtime_error("cannot make a temporary file");
-  std::fputs(source.c_str(), input.get());
-  std::rewind(input.get());
+  if (!input || std::fputs(source.c_str(), input.get()) < 0 || std::fseek(input.get(), 0, SEEK_SET))
+    throw std::runtime_error("cannot write a temporary file");
   setenv("TO_SPIRV", WEFT_TO_SPIRV, 1);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds only the tester's own words
   FILE *output = popen(
       fmt::format("\"$TO_SPIRV\" {} </dev/fd/{} 2>/dev/null", options, fileno(input.get())).c_str(),
       "r");

@@ -24,7 +24,7 @@ public:
     constexpr std::string_view relaxed = "-cl-fast-relaxed-math";
     if (const size_t at = case_.options.find(relaxed); at != std::string::npos)
       case_.options.erase(at, relaxed.size());
-    std::mt19937_64 random;
+    std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): runs must repeat
     for (const CaseArgument &argument : case_.arguments) {
       const std::string contents = argument.generate(random);
       inputs_.emplace_back(contents.begin(), contents.end());

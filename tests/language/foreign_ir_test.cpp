@@ -14,7 +14,8 @@ struct Ir {
 class ForeignIr : public LanguageTest {
 protected:
   Program load(const Ir &ir) const {
-    const std::string text = fmt::format(R"(
+    const std::string text =
+        fmt::format(R"(
         target triple = "{}"
         {}
         define spir_kernel void @run(ptr addrspace(1) %out {}) {} {{
@@ -22,7 +23,7 @@ protected:
           store i32 7, ptr addrspace(1) %out
           ret void
         }})",
-                                         ir.triple, ir.outside, ir.parameters, ir.attributes, ir.body);
+                    ir.triple, ir.outside, ir.parameters, ir.attributes, ir.body);
     return fromBinary(filter(word(WEFT_WRITE_BINARY),
                              filter(word(WEFT_LLVM_AS) + " --disable-verify -o - -", text)));
   }
@@ -51,12 +52,14 @@ TEST_P(ForeignIr, ThatWeftCannotTakeFailsToBuildAndToLink) {
       {{.attributes = "!reqd_work_group_size !{i32 1}"}, "malformed reqd_work_group_size"},
       {{.attributes = "!vec_type_hint !{i1 undef, i32 0}"}, "vec_type_hint"},
       {{.parameters = ", ptr %private"}, "parameter 1 of a type that clSetKernelArg cannot set"},
-      {{.parameters = R"(, target("spirv.Image") %image)"}, "uses the type target(\"spirv.Image\")"},
+      {{.parameters = R"(, target("spirv.Image") %image)"},
+       "uses the type target(\"spirv.Image\")"},
       {{.body = R"(call void asm sideeffect "nop", ""())"}, "uses inline assembly"},
       {{.body = "call addrspace(1) void %out()"}, "uses a pointer to a function"},
       {{.body = "%a = load x86_fp80, ptr addrspace(1) %out"}, "uses the type x86_fp80"},
       {{.body = "%a = load <vscale x 4 x i32>, ptr addrspace(1) %out"}, "uses the type <vscale"},
-      {{.body = "%a = load i200, ptr addrspace(1) %out\n%b = udiv i200 %a, %a"}, "more than 128 bits"},
+      {{.body = "%a = load i200, ptr addrspace(1) %out\n%b = udiv i200 %a, %a"},
+       "more than 128 bits"},
       {{.body = "%a = call i64 @llvm.x86.rdtsc()"}, "(llvm.x86.rdtsc)"},
       {{.outside = "declare i8 @_Z12get_local_idj()", .body = "%a = call i8 @_Z12get_local_idj()"},
        "'get_local_id(unsigned int)' is called but not defined"},

@@ -34,27 +34,26 @@ TEST_P(Objects, MayEachDefineAnInlineFunctionThroughOneHeader) {
   const std::string include = "#include \"embedded.h\"\n";
   const Program third = compiled("int twice(int); int third(void) { return twice(100); }");
   for (const std::string &form : inlineForms)
-    EXPECT_EQ(
-        resultOf(linked(
-            {compiled(include + "int second(void), third(void);" +
-                          storing("twice(1) + second() + third()"),
-                      "", form + twice),
-             third,
-             compiled(include + "int second(void) { return twice(10); }", "-cl-opt-disable -g",
-                      form + twice)})),
-        222)
+    EXPECT_EQ(resultOf(linked({compiled(include + "int second(void), third(void);" +
+                                            storing("twice(1) + second() + third()"),
+                                        "", form + twice),
+                               third,
+                               compiled(include + "int second(void) { return twice(10); }",
+                                        "-cl-opt-disable -g", form + twice)})),
+              222)
         << form;
 }
 
 TEST_P(Objects, MayShareOverloadedInlineFunctions) {
-  EXPECT_EQ(resultOf(linked({compiled("__attribute__((overloadable)) int twice(int);" +
-                                      storing("twice(4)")),
-                             compiled("__attribute__((overloadable)) inline" + twice)})),
+  EXPECT_EQ(resultOf(linked(
+                {compiled("__attribute__((overloadable)) int twice(int);" + storing("twice(4)")),
+                 compiled("__attribute__((overloadable)) inline" + twice)})),
             8);
 }
 
 TEST_P(Objects, KeepTheirOwnInlineFunctionAndOthersPreferAPlainOne) {
-  const Program first = compiled("inline int f(void) { return 1; } int first(void) { return f(); }");
+  const Program first =
+      compiled("inline int f(void) { return 1; } int first(void) { return f(); }");
   const Program second =
       compiled("inline int f(void) { return 20; } int second(void) { return f(); }");
   const Program plain = compiled("int f(void) { return 300; }");
@@ -85,12 +84,13 @@ TEST_P(Objects, FailToLinkAtTheLineOfWhatCannotRunIfItIsUsed) {
 TEST_P(Objects, OfTheFirstReleaseStillLink) {
   std::ifstream file(WEFT_SOURCE_DIR "/tests/language/object.bin", std::ios::binary);
   const Program stored = fromBinary({std::istreambuf_iterator<char>(file), {}});
-  const Program user = compiled(R"(
+  const Program user =
+      compiled(R"(
       int sign(int), stored(int);
       __attribute__((overloadable)) int max(int, int, int);
       inline int twice(int x) { return 0; }
       int supplied(int x) { return x + twice(x); })" +
-                                storing("stored(10) + sign(3) + max(1, 300, 2) + 1000 * sign(.5f)"));
+               storing("stored(10) + sign(3) + max(1, 300, 2) + 1000 * sign(.5f)"));
   EXPECT_EQ(resultOf(linked({stored, user})), 1351);
   EXPECT_EQ(resultOf(linked({user, stored})), 1351);
 }

@@ -66,7 +66,8 @@ TEST_P(SourceText, AQuotedPathIsReadAsAShellWould) {
 }
 
 TEST_P(SourceText, TheWorkingFolderComesFirstForANameInQuotes) {
-  const std::string quoted = storing("#include \"h.h\""), options = "-I " + (folder / "inc").string();
+  const std::string quoted = storing("#include \"h.h\""),
+                    options = "-I " + (folder / "inc").string();
   save("inc/h.h", "1");
   EXPECT_EQ(resultOf(quoted, options), 1);
   save("h.h", "2");
@@ -94,7 +95,8 @@ TEST_P(SourceText, EachStringEndsAtItsNul) {
 }
 
 TEST_P(SourceText, InAWideEncodingIsRefusedInOneLine) {
-  for (const std::u32string start : {U"", U"\uFEFF", U"// \u4E00\n", U"\uFEFF//\u4E00\u4E8C\n", U"//\u4E00\u4E8C\n"})
+  for (const std::u32string start :
+       {U"", U"\uFEFF", U"// \u4E00\n", U"\uFEFF//\u4E00\u4E8C\n", U"//\u4E00\u4E8C\n"})
     for (const size_t width : {2, 4})
       for (const bool isBigEndian : {false, true}) {
         const std::string text = encode(start + U"kernel void run() {}\n", width, isBigEndian);
