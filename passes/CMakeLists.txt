@@ -22,6 +22,7 @@ add_library(weft-passes STATIC
   common/sub_groups.cpp
   common/synchronisation.cpp
   common/variables.cpp
+  common/wrapping_products.cpp
   cpu/added_barriers.cpp
   cpu/arguments.cpp
   cpu/array_uses.cpp

@@ -178,13 +178,19 @@ private:
 
   bool onMisaligned(uint64_t site, uint64_t item, uint64_t number, uint64_t offset, uint64_t bytes,
                     uint64_t alignment) {
-    std::optional<Extent> object;
-    if (const checked::Object &described = launch_.tables.objects[number]; *described.name)
-      object = extentOf(number, 0);
-    else if (number != checked::Stray)
-      for (const Extent &extent : launch_.arguments)
-        if (extent.argument->offset == described.slot) object = extent;
-    return stopAt(launch_.writer.misaligned(site, item, object, offset, bytes, alignment));
+    const auto check = [&](const Extent &extent, uint64_t at) {
+      return at % alignment == 0 ||
+             stopAt(launch_.writer.misaligned(site, item, extent, at, bytes, alignment));
+    };
+    if (number == checked::Stray) {
+      const auto extent = find(offset, bytes, [](const Extent &) { return true; });
+      return !extent || check(*extent, offset - extent->start);
+    }
+    const checked::Object &object = launch_.tables.objects[number];
+    if (*object.name) return check(extentOf(number, 0), offset);
+    for (const Extent &extent : launch_.arguments)
+      if (extent.argument->offset == object.slot) return check(extent, offset);
+    return stopAt(launch_.writer.wild(site, item, lowestAddress + offset, bytes));
   }
 
   bool onExpose(uint64_t number, uint64_t address, uint64_t isPrivate) {

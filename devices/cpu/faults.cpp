@@ -117,13 +117,13 @@ Fault FaultWriter::wild(uint64_t site, uint64_t item, uint64_t address, uint64_t
                            address < 4096 ? "is null" : "leads to no memory"));
 }
 
-Fault FaultWriter::misaligned(uint64_t site, uint64_t item, const std::optional<Extent> &object,
-                              uint64_t offset, uint64_t bytes, uint64_t alignment) const {
-  const std::string place =
-      object ? fmt::format("offset {} of {}", offset, showObject(*object)) : "an address";
-  return write(site, item,
-               fmt::format("{} {} at {}, which is misaligned: it must be a multiple of {}",
-                           verbOf(tables_.sites[site].action), inBytes(bytes), place, alignment));
+Fault FaultWriter::misaligned(uint64_t site, uint64_t item, const Extent &object, uint64_t offset,
+                              uint64_t bytes, uint64_t alignment) const {
+  return write(
+      site, item,
+      fmt::format("{} {} at offset {} of {}, which is misaligned: it must be a multiple of {}",
+                  verbOf(tables_.sites[site].action), inBytes(bytes), offset, showObject(object),
+                  alignment));
 }
 
 Fault FaultWriter::race(uint64_t site, uint64_t item, uint64_t mark, const Extent *object,

@@ -4,7 +4,6 @@
 #include "weft/cpu_abi.h"
 #include "weft/kernel_info.h"
 
-#include <optional>
 #include <string>
 
 /// The reports of checked mode.
@@ -41,8 +40,8 @@ public:
   /// An access at an address where there is no object at all.
   Fault wild(uint64_t site, uint64_t item, uint64_t address, uint64_t bytes) const;
   /// An access at an `offset` in `object` that `alignment` does not divide.
-  Fault misaligned(uint64_t site, uint64_t item, const std::optional<Extent> &object,
-                   uint64_t offset, uint64_t bytes, uint64_t alignment) const;
+  Fault misaligned(uint64_t site, uint64_t item, const Extent &object, uint64_t offset,
+                   uint64_t bytes, uint64_t alignment) const;
   /// An access to local memory that conflicts with the one that left `mark`.
   Fault race(uint64_t site, uint64_t item, uint64_t mark, const Extent *object,
              uint64_t address) const;

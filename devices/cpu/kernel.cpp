@@ -86,11 +86,20 @@ public:
     case driver::Path::Perturbed: return runPerturbed(first, end);
     case driver::Path::RoundedUp: return runRounded(FE_UPWARD, first, end);
     case driver::Path::RoundedDown: return runRounded(FE_DOWNWARD, first, end);
+    case driver::Path::Scalar: return runCleared(first, end);
     default: return runInOrder(first, end);
     }
   }
 
 private:
+  /// Memory that is read before it is written then differs in every bit from the perturbed run's.
+  void runCleared(uint64_t first, uint64_t end) const {
+    for (uint64_t group = first; group < end; ++group) {
+      std::memset(arena.data() + localOffset_, 0, arenaBytes_ - localOffset_);
+      runInOrder(group, group + 1);
+    }
+  }
+
   void runPerturbed(uint64_t first, uint64_t end) const {
     const auto [x, y, z] = range_.groupCount;
     for (uint64_t turn = first; turn < end; ++turn) {
@@ -102,7 +111,7 @@ private:
   void runRounded(int mode, uint64_t first, uint64_t end) const {
     const DefaultFloatingPoint floatingPoint;
     std::fesetround(mode);
-    runInOrder(first, end);
+    runCleared(first, end);
   }
 
   void runInOrder(uint64_t first, uint64_t end) const {

@@ -7,6 +7,7 @@
 #include "common/facts.h"
 #include "common/guard_division.h"
 #include "common/sub_groups.h"
+#include "common/wrapping_products.h"
 #include "cpu/arguments.h"
 #include "cpu/choose_steps.h"
 #include "cpu/generic_pointers.h"
@@ -65,6 +66,7 @@ public:
     forgetAddressClaims(module_);
     pinCollectiveLoops(module_);
     optimiser_.inlineInto(*function_);
+    optimiser_.run(WrapProductsPass(), *function_);
     lowerGenericPointers(*function_);
     const ImageOptions images{.hasFma = target_.hasFma, .smallImages = items_.variant.smallBuffers};
     optimiser_.run(LowerImagesPass(images), *function_);

@@ -5,6 +5,7 @@
 #include "common/contraction.h"
 #include "common/guard_division.h"
 #include "common/sub_groups.h"
+#include "common/wrapping_products.h"
 #include "front_end.h"
 #include "images/lower_images.h"
 #include "optimiser.h"
@@ -77,6 +78,7 @@ public:
     pinCollectiveLoops(module_);
     optimiser_.inlineInto(kernel());
     unpinBranches(kernel());
+    optimiser_.run(WrapProductsPass(), kernel());
     module_.setDataLayout(layout);
     ptx::lowerGenericPointers(kernel(), info_);
     optimiser_.run(LowerImagesPass({.alignedPixels = true}), kernel());

@@ -85,6 +85,11 @@ private:
     // Images, samplers and events have nothing to print.
     if (!type->isIntOrIntVectorTy() && !type->isFPOrFPVectorTy())
       return describe(builder_.getInt64(0), index);
+    // No conversion prints more than 64 bits, and one `ULL` or `L` makes an expression wider.
+    if (type->isIntegerTy() && type->getIntegerBitWidth() > 64)
+      return describe(builder_.CreateTrunc(value, builder_.getInt64Ty()), index);
+    if (type->isFP128Ty())
+      return describe(builder_.CreateFPTrunc(value, builder_.getDoubleTy()), index);
     const auto *vector = dyn_cast<FixedVectorType>(type);
     return {constant(type->isFPOrFPVectorTy() ? Kind::Float : Kind::Integer),
             builder_.getInt16(divideCeil(type->getScalarSizeInBits(), 8)),

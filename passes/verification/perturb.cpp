@@ -27,6 +27,43 @@ void fillVariables(Function &function) {
   }
 }
 
+/// A vector of three is stored as one of four, whose last element may be anything.
+void fillOpenElements(ShuffleVectorInst &shuffle) {
+  IRBuilder<> builder(shuffle.getNextNode());
+  const int length = cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements();
+  SmallVector<Constant *> isOpen;
+  for (const int source : shuffle.getShuffleMask())
+    isOpen.push_back(
+        builder.getInt1(source < 0 || isa<UndefValue>(shuffle.getOperand(source / length))));
+  Value *filled = builder.CreateSelect(ConstantVector::get(isOpen),
+                                       Constant::getAllOnesValue(shuffle.getType()), &shuffle);
+  shuffle.replaceUsesWithIf(filled, [&](const Use &use) { return use.getUser() != filled; });
+}
+
+/// `fmin` and `fmax` may give either of two zeros.
+void takeOtherZero(IntrinsicInst &choice) {
+  IRBuilder<> builder(choice.getNextNode());
+  const auto are = [&](FPClassTest first, FPClassTest second) {
+    Value *isFirst = builder.createIsFPClass(choice.getArgOperand(0), first);
+    return builder.CreateAnd(isFirst, builder.createIsFPClass(choice.getArgOperand(1), second));
+  };
+  Value *isOpen = are(fcPosZero, fcNegZero);
+  isOpen = builder.CreateOr(isOpen, are(fcNegZero, fcPosZero));
+  Value *other = builder.CreateFNeg(&choice);
+  Value *taken = builder.CreateSelect(isOpen, other, &choice);
+  choice.replaceUsesWithIf(
+      taken, [&](const Use &use) { return use.getUser() != other && use.getUser() != taken; });
+}
+
+void changeOpenResults(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) fillOpenElements(*shuffle);
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction);
+        call && is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID()))
+      takeOtherZero(*call);
+  }
+}
+
 void reverseIds(Function &function) {
   for (const auto &[call, primitive] : primitivesIn(function)) {
     if (primitive != Primitive::LocalId && primitive != Primitive::GlobalId) continue;
@@ -62,6 +99,7 @@ void perturb(Module &module, const KernelInfo &kernel) {
   for (Function &function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(Attribute::NoInline)) continue;
     fillVariables(function);
+    changeOpenResults(function);
     if (kernel.uses.subGroups)
       fillAbsentLanes(function, subGroupWidth(kernel, TargetKind::Cpu));
     else if (kernel.uses.groups)

@@ -48,6 +48,28 @@ TEST_P(Facts, AGuardedDifferenceMayWrapWhereItIsNotUsed) {
   }
 }
 
+TEST_P(Facts, ASignedHashOfTheIdWraps) {
+  const Kernel kernel = buildKernel(R"(
+    int next(int seed) { return seed * 1103515245 + 12345; }
+    kernel void run(global int4 *out, global const int *table) {
+      int id = get_global_id(0), seed = id, hash = id;
+      for (int i = 0; i < 9; ++i) seed = next(seed), hash = hash * 31 + 100;
+      out[id] = (int4)(seed >> 16 & 32767, next(id + 1) & INT_MAX, next(id) % 1000,
+                       table[(hash & INT_MAX) % 61]);
+    })");
+  const Buffer out = allocate(64 * sizeof(cl_int4));
+  run(kernel, {{64}, {32}}, out, makeBuffer(counting(61)));
+  const auto next = [](cl_uint seed) { return seed * 1103515245 + 12345; };
+  std::vector<cl_int> expected;
+  for (cl_uint id = 0; id < 64; ++id) {
+    cl_uint seed = id, hash = id;
+    for (int i = 0; i < 9; ++i) seed = next(seed), hash = hash * 31 + 100;
+    expected.insert(expected.end(), {cl_int(seed >> 16 & 32767), cl_int(next(id + 1) & CL_INT_MAX),
+                                     cl_int(next(id)) % 1000, cl_int((hash & CL_INT_MAX) % 61)});
+  }
+  EXPECT_EQ(read<cl_int>(out), expected);
+}
+
 TEST_P(Facts, RestrictHoldsForOneCallOfAHelper) {
   // The ballot takes a GPU's code through the passes that restructure it.
   for (const char *extra : {"", "if (n < 0) row[0] = sub_group_ballot(lag).x;"})

@@ -81,7 +81,7 @@ constexpr Case faults[] = {
      "reads 16 bytes at offset 8 of argument 1 ('in'), which is misaligned: it must be a multiple "
      "of 16"},
     {"MisalignedStoredPointer", "x[i] = *(global int *)((global char *)cursor + 1); //!",
-     "reads 4 bytes at an address, which is misaligned"},
+     "reads 4 bytes at offset 1 of the global variable 'counts', which is misaligned"},
     {"IndexThatOverflows", "x[(i + INT_MAX) + 1] = 0; //!", "offset -8589934592 of argument 0"},
     {"SelectedPointer", "global int *p = i & 1 ? in : x;\nx[i] = p[i + 1]; //!",
      "offset 256 of argument 1 ('in')"},
@@ -298,6 +298,19 @@ TEST_F(Checked, KeepsASubBufferToItselfAndTheQueueUsable) {
   std::vector<int> expected(96);
   expected[63] = -1;
   EXPECT_EQ(read<int>(whole), expected);
+}
+
+TEST_F(Checked, TakesHostMemoryAtAnyAlignment) {
+  const Kernel kernel = buildKernel(R"(
+      kernel void copy(global int16 *rows) {
+        global int16 *stored[2] = {rows, rows + 1};
+        rows[1] = *stored[get_global_id(0)] + 1;
+      })");
+  alignas(64) std::array<int, 36> memory{};
+  const Buffer rows = allocate(128, CL_MEM_USE_HOST_PTR, &memory[4]);
+  setArguments(kernel, rows);
+  EXPECT_EQ(launch(kernel, {{1}}), CL_COMPLETE) << printed;
+  EXPECT_EQ(read<int>(rows).back(), 1);
 }
 
 TEST_F(Checked, KnowsBlocksOfSharedMemoryAndLetsTheHostsOwnThrough) {

@@ -49,6 +49,11 @@ TEST_P(Printf, PassesScalarsOfEveryType) {
       "a -2 65535 -3 123456789abc 1.25 1e+100 %\n");
 }
 
+TEST_P(Printf, NarrowsLongLongAndLongDouble) {
+  EXPECT_EQ(printed(R"(printf("%lu %llu %ld %.1f", (i + 5) * 3ULL, i + 6ULL, i - 2LL, i + 1.5L);)"),
+            "15 6 -2 1.5");
+}
+
 TEST_P(Printf, PassesVectorsWithoutPadding) {
   EXPECT_EQ(printed(R"(printf("%v3hhd %.1v3hlf %v2ld %v4hx|%d", (char3)(1, -2, 3), (float3)(0.5f),
                               (long2)(-1, 1L << 40), (ushort4)(10, 11, 12, 13), 7);)"),

@@ -111,6 +111,33 @@ TEST_P(Allowed, IsAShuffleFromAWorkItemThatTakesNoPart) {
   EXPECT_TRUE(contains(saidWithSource(3), "element 1" + values("4", "3")));
 }
 
+TEST_P(Allowed, IsTheFourthElementOfAVectorOfThreeBehindACast) {
+  const Kernel kernel = build("global char *bytes", R"(
+      if (MISCOMPILED) ((global float4 *)bytes)[i] = (float4)(1, 2, i, 7);
+      else ((global float3 *)bytes)[i] = (float3)(1, 2, i);)");
+  EXPECT_EQ(saidOf(kernel, zeros<cl_float4>()), "");
+}
+
+TEST_P(Allowed, IsEitherOfTwoZerosAsTheirMaximum) {
+  for (const std::string zero : {"0.0f", "-0.0f"}) {
+    const Kernel kernel =
+        build("global float *x", "x[i] = MISCOMPILED ? " + zero + " : fmax(-x[i], x[i]);");
+    EXPECT_EQ(saidOf(kernel, zeros<float>()), "");
+  }
+}
+
+TEST_P(Allowed, IsAFlagInLocalMemoryThatAnEarlierGroupLeft) {
+  const Kernel kernel = build("global int *x", R"(
+      local char flags[64];
+      if (get_group_id(0) == 0) flags[l] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      x[i] = MISCOMPILED ? i < 64 : flags[l] != 0;
+      if (MISCOMPILED && i == 255) x[i] = 2;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      flags[l] = 1;)");
+  EXPECT_EQ(saidOf(kernel, zeros<int>()), "");
+}
+
 TEST_P(Allowed, IsWhoWinsARace) {
   for (const std::string body :
        {"x[i / 64] = MISCOMPILED ? i ^ 1 : i;", "x[l] = get_group_id(0) ^ MISCOMPILED;",

@@ -6,6 +6,7 @@
 #include "common/kernel_metadata.h"
 #include "common/normal_form.h"
 #include "common/variables.h"
+#include "common/wrapping_products.h"
 #include "cpu/arguments.h"
 #include "cpu/choose_steps.h"
 #include "cpu/generic_pointers.h"
@@ -181,6 +182,7 @@ const std::map<StringRef, Action> weftPasses{
   {"place-variables", doneAlready},
   {"print-metadata", [](Runner &r) { printMetadata(r.info); }},
   {"guard-division", onEach<GuardDivisionPass>()},
+  {"wrap-products", onEach<WrapProductsPass>()},
   {"normalise", onEach([](Runner &r, Function &f) { normalise(f, r.analyses); })},
   {"forget-address-claims", [](Runner &r) { forgetAddressClaims(*r.kernel.getParent()); }},
   {"lower-images", onEach([](Runner &r, Function &f) {
