@@ -75,6 +75,7 @@ Collective Generator::chooseCollective() {
     function.form = Collective::Repeated;
   else if (function.team == Collective::PartOfSubGroup && random_.percent(25))
     function.form = Collective::ByKey;
+  program_.hasKeyedLoop |= function.form == Collective::ByKey;
   return function;
 }
 

@@ -93,14 +93,22 @@ std::optional<std::string> check(const Device &device, const Test &test, const B
   return std::nullopt;
 }
 
-std::vector<Build> buildsFor(uint64_t seed, Dialect dialect, const Device &device) {
+/// Clang's optimiser would change what some kernels mean before Weft sees them. It moves a
+/// sub-group function out of a keyed loop, and `restrict` accesses past locks and barriers.
+Build spirvBuildFor(uint64_t seed, const Program &program) {
+  return seed % (2 * spirvPeriod) && !program.hasKeyedLoop
+             ? Build{"SPIR-V -O2", "", "-O2 -Drestrict="}
+             : Build{"SPIR-V -O0", "", "-O0"};
+}
+
+std::vector<Build> buildsFor(uint64_t seed, const Program &program, Dialect dialect,
+                             const Device &device) {
   // Junk in place of poison changes what LLVM does, so half of the seeds go without.
   std::vector builds{dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
   if (seed % scalarPeriod == 0) builds.insert(builds.begin(), scalarBuild);
   if (*WEFT_TO_SPIRV && dialect != Dialect::Portable && seed % spirvPeriod == 0 &&
       device.takesSpirv())
-    builds.push_back(seed % (2 * spirvPeriod) ? Build{"SPIR-V -O2", "", "-O2"}
-                                              : Build{"SPIR-V -O0", "", "-O0"});
+    builds.push_back(spirvBuildFor(seed, program));
   return builds;
 }
 
@@ -158,7 +166,7 @@ int main(int argc, char **argv) try {
   }
   const auto trial = [&](const Device &device, Witness &witness) {
     const Test test = generate(witness.seed, dialect);
-    for (const Build &build : buildsFor(witness.seed, dialect, device))
+    for (const Build &build : buildsFor(witness.seed, test.program, dialect, device))
       witness.check(build, [&] { return check(device, test, build); });
     return true;
   };

@@ -233,8 +233,9 @@ struct Program {
   std::vector<Function> functions; ///< Callees come first, so the kernel is the last.
   int dimensions = 1;
   bool requiresGroupSize = false;
-  bool isVersion3 = false; ///< It is OpenCL C 3.0, and its launches may have smaller edge groups.
-  int subGroupSize = 0;    ///< If it uses sub-groups.
+  bool isVersion3 = false;   ///< It is OpenCL C 3.0, and its launches may have smaller edge groups.
+  bool hasKeyedLoop = false; ///< See `Collective::ByKey`.
+  int subGroupSize = 0;      ///< If it uses sub-groups.
   std::vector<Launch> launches;
 
   const Function &kernel() const { return functions.back(); }
