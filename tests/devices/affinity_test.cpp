@@ -70,9 +70,6 @@ TEST(AffinityMasks, HoldWhateverTopologyHwlocIsGiven) {
     for (const Numbers &numbers : {all, Numbers{all.back()}}) {
       const auto holds = [&] {
         for (const auto &[name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-        AffinityMask mask;
-        for (const unsigned number : numbers) mask.add(number);
-        mask.bindThisThread();
         const Machine machine;
         EXPECT_EQ(machine.processors, std::min<size_t>(real.processors, numbers.size()));
         EXPECT_EQ(boundTo(machine.allowed, all.front()), numbers);
@@ -81,7 +78,14 @@ TEST(AffinityMasks, HoldWhateverTopologyHwlocIsGiven) {
         EXPECT_LE(machine.memoryBytes, uint64_t(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
         return !testing::Test::HasFailure();
       };
-      ASSERT_EQ(test::statusOfChild(holds), 0) << testing::PrintToString(variables);
+      // Before the fork, so that a thread that a sanitizer starts in the child has the mask too.
+      const AffinityMask before = AffinityMask::ofThread();
+      AffinityMask mask;
+      for (const unsigned number : numbers) mask.add(number);
+      mask.bindThisThread();
+      const int status = test::statusOfChild(holds);
+      before.bindThisThread();
+      ASSERT_EQ(status, 0) << testing::PrintToString(variables);
     }
 }
 
