@@ -2,6 +2,7 @@
 
 #include "cache.h"
 
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 using namespace llvm;
@@ -11,7 +12,7 @@ namespace {
 
 class Snapshot : public vfs::File {
 public:
-  Snapshot(const vfs::Status &status, std::unique_ptr<MemoryBuffer> contents)
+  Snapshot(const vfs::Status &status, std::shared_ptr<MemoryBuffer> contents)
       : status_(vfs::Status::copyWithNewSize(status, contents->getBufferSize())),
         contents_(std::move(contents)) {}
 
@@ -24,7 +25,7 @@ public:
 
 private:
   vfs::Status status_;
-  std::unique_ptr<MemoryBuffer> contents_;
+  std::shared_ptr<MemoryBuffer> contents_;
 };
 
 class WatchedFileSystem : public vfs::ProxyFileSystem {
@@ -33,8 +34,13 @@ public:
       : ProxyFileSystem(vfs::getRealFileSystem()), surveys_(surveys) {}
 
   ErrorOr<vfs::Status> status(const Twine &path) override {
-    if (const std::string name = path.str(); !surveys_.contains(name)) note(name, surveyFile(name));
-    return ProxyFileSystem::status(path);
+    const std::string name = path.str();
+    const auto found = ProxyFileSystem::status(name);
+    if (!found || !found->isRegularFile())
+      note(name, found ? "+" : "-");
+    else if (auto snapshot = read(name, *found))
+      return snapshot->status();
+    return found;
   }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
@@ -47,10 +53,9 @@ public:
         return std::make_error_code(std::errc::operation_not_supported);
       return ProxyFileSystem::openFileForRead(name);
     }
-    auto contents = MemoryBuffer::getFileAsStream(name);
-    note(name, contents ? fingerprint({(*contents)->getBuffer()}) : "");
-    if (!contents) return contents.getError();
-    return std::make_unique<Snapshot>(*found, std::move(*contents));
+    auto snapshot = read(name, *found);
+    if (!snapshot) return snapshot.getError();
+    return std::make_unique<Snapshot>(*snapshot);
   }
 
   /// LLVM counts on there being one, but it may have been deleted.
@@ -60,6 +65,15 @@ public:
   }
 
 private:
+  /// Reads each file once, as Clang refuses one whose size is not what it was told.
+  ErrorOr<Snapshot> read(const std::string &path, const vfs::Status &status) {
+    if (const auto known = snapshots_.find(path); known != snapshots_.end()) return known->second;
+    auto contents = MemoryBuffer::getFileAsStream(path);
+    note(path, contents ? fingerprint({(*contents)->getBuffer()}) : "");
+    if (!contents) return contents.getError();
+    return snapshots_.try_emplace(path, status, std::move(*contents)).first->second;
+  }
+
   /// A file that was seen in two states matches no later survey.
   void note(const std::string &path, const std::string &survey) {
     std::string &noted = surveys_.try_emplace(path, survey).first->second;
@@ -67,6 +81,7 @@ private:
   }
 
   FileSurveys &surveys_;
+  StringMap<Snapshot> snapshots_;
 };
 
 } // namespace
