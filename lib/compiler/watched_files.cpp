@@ -35,7 +35,7 @@ public:
 
   ErrorOr<vfs::Status> status(const Twine &path) override {
     const std::string name = path.str();
-    const auto found = ProxyFileSystem::status(name);
+    auto found = ProxyFileSystem::status(name);
     if (!found || !found->isRegularFile())
       note(name, found ? "+" : "-");
     else if (auto snapshot = read(name, *found))
