@@ -190,7 +190,7 @@ private:
     if (*object.name) return check(extentOf(number, 0), offset);
     for (const Extent &extent : launch_.arguments)
       if (extent.argument->offset == object.slot) return check(extent, offset);
-    return stopAt(launch_.writer.wild(site, item, lowestAddress + offset, bytes));
+    return true;
   }
 
   bool onExpose(uint64_t number, uint64_t address, uint64_t isPrivate) {

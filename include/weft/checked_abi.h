@@ -90,7 +90,7 @@ struct State {
   void (*access)(State *, uint64_t site, uint64_t item, uint64_t object, uint64_t offset,
                  uint64_t bytes, uint64_t origin);
   /// An access inside its object, at an offset that `alignment` does not divide. For `Stray`, the
-  /// offset is the address, and the driver finds the object.
+  /// offset is the address. It is no fault in the application's own memory, which has no start.
   void (*misaligned)(State *, uint64_t site, uint64_t item, uint64_t object, uint64_t offset,
                      uint64_t bytes, uint64_t alignment);
   /// Says where a variable is that stray pointers may lead to.

@@ -92,8 +92,12 @@ private:
       outside = builder_.CreateAnd(builder_.CreateIsNotNull(bytes), outside);
     if (outside == builder_.getFalse()) return;
 
-    report(access, outside, offsetof(State, access),
-           {siteOf(access), builder_.item, from.object, from.offset, bytes, from.origin});
+    Value *arguments[] = {siteOf(access), builder_.item, from.object,
+                          from.offset,    bytes,         from.origin};
+    if (mayReach(access, PointerTracker::Stray))
+      builder_.callIf(outside, offsetof(State, access), arguments);
+    else
+      builder_.failIf(outside, offsetof(State, access), arguments);
   }
 
   /// By the offset, since where an object lies is not the kernel's doing.
@@ -110,19 +114,10 @@ private:
         Log2(access.alignment))
       return;
     Value *isOff = builder_.CreateIsNotNull(builder_.CreateAnd(offset, alignment - 1));
-    report(access, isOff, offsetof(State, misaligned),
-           {siteOf(access), builder_.item, from.object, offset,
-            builder_.CreateZExt(access.bytes, builder_.getInt64Ty()),
-            builder_.getInt64(alignment)});
-  }
-
-  /// Only the driver can tell whether an access through a stray pointer is at fault.
-  void report(const MemoryAccess &access, Value *condition, size_t hook,
-              ArrayRef<Value *> arguments) {
-    if (mayReach(access, PointerTracker::Stray))
-      builder_.callIf(condition, hook, arguments);
-    else
-      builder_.failIf(condition, hook, arguments);
+    builder_.callIf(isOff, offsetof(State, misaligned),
+                    {siteOf(access), builder_.item, from.object, offset,
+                     builder_.CreateZExt(access.bytes, builder_.getInt64Ty()),
+                     builder_.getInt64(alignment)});
   }
 
   Value *one() { return builder_.getInt64(1); }

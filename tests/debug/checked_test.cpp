@@ -311,6 +311,12 @@ TEST_F(Checked, TakesHostMemoryAtAnyAlignment) {
   setArguments(kernel, rows);
   EXPECT_EQ(launch(kernel, {{1}}), CL_COMPLETE) << printed;
   EXPECT_EQ(read<int>(rows).back(), 1);
+
+  alignas(64) std::array<int, 20> own{};
+  const Kernel direct = buildKernel("kernel void count(global int16 *row) { *row += 1; }");
+  check(clSetKernelArgSVMPointer(direct, 0, &own[4]));
+  EXPECT_EQ(launch(direct, {{1}}), CL_COMPLETE) << printed;
+  EXPECT_EQ(own.back(), 1);
 }
 
 TEST_F(Checked, KnowsBlocksOfSharedMemoryAndLetsTheHostsOwnThrough) {
