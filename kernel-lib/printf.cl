@@ -1,4 +1,4 @@
-// The helpers of passes/common/lower_printf.cpp. The layout is that of weft/printf_buffer.h.
+// The helpers of passes/common/lower_printf.cpp. The layout is that of weft/abi/printf_buffer.h.
 
 #include "builtin.h"
 

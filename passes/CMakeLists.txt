@@ -1,4 +1,10 @@
 add_library(weft-passes STATIC
+  analysis/access.cpp
+  analysis/array_uses.cpp
+  analysis/linear_address.cpp
+  analysis/schedule.cpp
+  analysis/shape.cpp
+  analysis/shape_analysis.cpp
   checks/accesses.cpp
   checks/add_checks.cpp
   checks/check_builder.cpp
@@ -10,52 +16,44 @@ add_library(weft-passes STATIC
   common/contraction.cpp
   common/facts.cpp
   common/generic_pointers.cpp
-  common/guard_division.cpp
   common/image_functions.cpp
   common/increments.cpp
   common/kernel_metadata.cpp
+  common/llvm_passes.cpp
   common/lower_printf.cpp
   common/normal_form.cpp
   common/primitives.cpp
-  common/schedule.cpp
+  common/retarget.cpp
+  common/safe_division.cpp
   common/source_places.cpp
   common/sub_groups.cpp
   common/synchronisation.cpp
   common/variables.cpp
   common/wrapping_products.cpp
-  cpu/added_barriers.cpp
+  compilation.cpp
   cpu/arguments.cpp
-  cpu/array_uses.cpp
-  cpu/choose_steps.cpp
-  cpu/crossing_values.cpp
-  cpu/exports.cpp
+  cpu/batch_chains.cpp
+  cpu/chains.cpp
   cpu/generic_pointers.cpp
-  cpu/group_loops.cpp
-  cpu/huge_kernels.cpp
   cpu/launch_facts.cpp
-  cpu/loop_order.cpp
   cpu/lower_halves.cpp
-  cpu/masked_stores.cpp
-  cpu/private_memory.cpp
-  cpu/regions.cpp
   cpu/relax_memory.cpp
-  cpu/resumed_loops.cpp
-  cpu/scratch.cpp
-  cpu/scratch_layout.cpp
   cpu/short_arrays.cpp
-  cpu/short_products.cpp
-  cpu/shuffles.cpp
-  cpu/sub_groups.cpp
-  cpu/waiting_loops.cpp
-  cpu/wide_joins.cpp
+  cpu/widen_masks.cpp
   debug/debug_info.cpp
   debug/explanation.cpp
   debug/findings.cpp
+  debug/lines.cpp
   debug/loud_poison.cpp
+  debug/perturb.cpp
+  effects/dependences.cpp
+  effects/effects.cpp
+  effects/element_types.cpp
   images/bind_images.cpp
   images/lower_images.cpp
   images/pixels.cpp
   images/sampling.cpp
+  pass_runner.cpp
   ptx/address_spaces.cpp
   ptx/arguments.cpp
   ptx/atomics.cpp
@@ -63,39 +61,54 @@ add_library(weft-passes STATIC
   ptx/division.cpp
   ptx/entry.cpp
   ptx/generic_pointers.cpp
-  ptx/indices.cpp
-  ptx/initialisers.cpp
+  ptx/llvm_passes.cpp
   ptx/shared_memory.cpp
   ptx/unrolling.cpp
   ptx/warps.cpp
-  vectoriser/access.cpp
-  vectoriser/batch_chains.cpp
-  vectoriser/chains.cpp
-  vectoriser/cost_model.cpp
-  vectoriser/guards.cpp
-  vectoriser/lane_addresses.cpp
-  vectoriser/lane_by_lane.cpp
-  vectoriser/linear_address.cpp
+  registry.cpp
   vectoriser/neighbours.cpp
-  vectoriser/packing.cpp
-  vectoriser/shape.cpp
-  vectoriser/shape_analysis.cpp
-  vectoriser/streams.cpp
-  vectoriser/transpose.cpp
-  vectoriser/vectorise.cpp
-  vectoriser/wide_builder.cpp
-  vectoriser/widen_atomic.cpp
-  vectoriser/widen_collective.cpp
-  vectoriser/widen_division.cpp
-  vectoriser/widen_instruction.cpp
-  vectoriser/widen_load.cpp
-  vectoriser/widen_masks.cpp
-  vectoriser/widen_packed.cpp
-  vectoriser/widen_store.cpp
-  verification/dependences.cpp
-  verification/effects.cpp
-  verification/element_types.cpp
-  verification/perturb.cpp
+  vectoriser/plan/cost_model.cpp
+  vectoriser/plan/guards.cpp
+  vectoriser/plan/legality.cpp
+  vectoriser/plan/packing.cpp
+  vectoriser/plan/vector_plan.cpp
+  vectoriser/waiting_loops.cpp
+  vectoriser/widen/atomic.cpp
+  vectoriser/widen/collective.cpp
+  vectoriser/widen/control_flow.cpp
+  vectoriser/widen/division.cpp
+  vectoriser/widen/guard_test.cpp
+  vectoriser/widen/instruction.cpp
+  vectoriser/widen/lane_addresses.cpp
+  vectoriser/widen/load.cpp
+  vectoriser/widen/packed.cpp
+  vectoriser/widen/scalarise.cpp
+  vectoriser/widen/store.cpp
+  vectoriser/widen/transpose.cpp
+  vectoriser/widen/wide_builder.cpp
+  verify/invariants.cpp
+  workarounds/irreducible_entries.cpp
+  workarounds/masked_load_folding.cpp
+  workarounds/masked_load_merging.cpp
+  workarounds/narrowed_shuffles.cpp
+  workarounds/short_products.cpp
+  workarounds/truncating_stores.cpp
+  workarounds/vector_initialisers.cpp
+  workarounds/wrapping_indices.cpp
+  workgroup/added_barriers.cpp
+  workgroup/dimension_order.cpp
+  workgroup/exports.cpp
+  workgroup/grid_stride.cpp
+  workgroup/group_loops.cpp
+  workgroup/huge_kernels.cpp
+  workgroup/live_values.cpp
+  workgroup/private_memory.cpp
+  workgroup/regions.cpp
+  workgroup/resumed_loops.cpp
+  workgroup/scratch.cpp
+  workgroup/scratch_layout.cpp
+  workgroup/sub_groups.cpp
+  workgroup/wide_joins.cpp
 )
 target_include_directories(weft-passes PUBLIC .)
 target_link_libraries(weft-passes PUBLIC weft-headers weft-llvm-headers)

@@ -1,7 +1,7 @@
 #include "allocation.h"
 
 #include "mappings.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <sys/mman.h>
 

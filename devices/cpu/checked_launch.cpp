@@ -1,8 +1,8 @@
 #include "checked_launch.h"
 
 #include "faults.h"
-#include "weft/diagnostics.h"
-#include "weft/error.h"
+#include "weft/support/diagnostics.h"
+#include "weft/support/error.h"
 
 #include <sys/mman.h>
 

@@ -2,9 +2,9 @@
 
 #include "launch_plan.h"
 #include "pool.h"
-#include "weft/checked_abi.h"
-#include "weft/cpu_abi.h"
-#include "weft/driver.h"
+#include "weft/abi/checked.h"
+#include "weft/abi/cpu.h"
+#include "weft/driver/driver.h"
 
 namespace weft::cpu {
 

@@ -1,8 +1,9 @@
 #include "configuration.h"
 
 #include "kernel.h"
-#include "weft/settings.h"
-#include "weft/uuid.h"
+#include "weft/driver/targets.h"
+#include "weft/support/settings.h"
+#include "weft/support/uuid.h"
 
 #include <fmt/format.h>
 
@@ -56,6 +57,8 @@ cl_uint vendorId(std::string_view vendor) {
 
 driver::Properties describeDevice(const Machine &machine, driver::Host &host) {
   driver::Properties device;
+  device.target = cpuTarget();
+  device.toleratesMisalignment = device.checksKernels = true;
   const InstructionSet instructions = chooseInstructionSet(host, device.target);
   device.type = CL_DEVICE_TYPE_CPU;
   device.name = machine.model;

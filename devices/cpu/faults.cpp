@@ -84,7 +84,7 @@ Fault FaultWriter::write(uint64_t site, uint64_t item, std::string_view deed,
   const std::string place = tables_.sites[site].place;
   fault.summary = place.empty() ? sentence : place + ": " + sentence;
   fault.report = diagnostic(site, "error", sentence).append(notes);
-  if (kernel_.uses.groups) // The groups of any other kernel are of the driver's own making.
+  if (kernel_.uses.groups) // Otherwise the driver has chosen the groups.
     fault.report += fmt::format("note: {} has local id {} in group {}\n", showItem(item),
                                 show(local), show(group));
   if (place.empty())

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "weft/checked_abi.h"
-#include "weft/cpu_abi.h"
-#include "weft/kernel_info.h"
+#include "weft/abi/checked.h"
+#include "weft/abi/cpu.h"
+#include "weft/driver/kernel_info.h"
 
 #include <string>
 

@@ -2,8 +2,8 @@
 
 #include "allocation.h"
 #include "checked_launch.h"
-#include "weft/error.h"
-#include "weft/floating_point.h"
+#include "weft/support/error.h"
+#include "weft/support/floating_point.h"
 
 #include <fmt/format.h>
 

@@ -2,8 +2,7 @@
 
 #include "launch_plan.h"
 #include "pool.h"
-#include "weft/cpu_abi.h"
-#include "weft/sub_groups.h"
+#include "weft/abi/cpu.h"
 
 #include <list>
 
@@ -13,7 +12,6 @@ namespace weft::cpu {
 class Kernel final : public driver::Kernel {
 public:
   static constexpr size_t groupItemLimit = 4096;
-  static_assert(groupItemLimit == 4 * maxSubGroups(TargetKind::Cpu));
 
   /// One variant, loaded.
   struct Code {

@@ -12,7 +12,7 @@ constexpr size_t maxSpecialisations = 4;
 /// Enough work-items for the widest step of vectorised code.
 constexpr size_t stepItems = 64;
 constexpr size_t maxTileItems = 2048, maxRowItems = 256, maxChosenGroupItems = 256;
-/// Groups for each thread, so that uneven ones even out.
+/// Groups for each thread, enough to balance the load.
 constexpr size_t groupsPerThread = 16;
 /// Up to so many groups of one work-item for each thread are taken to be long and vectorised by
 /// hand.
@@ -77,6 +77,7 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   variant.smallBuffers = launch.largestBuffer <= Variant::smallLimit;
   variant.distinctBuffers = !launch.buffersOverlap;
   variant.imageFacts = launch.imageFacts;
+  variant.disabledPasses = launch.disabledPasses;
   if (launch.unitIncrements && specialiseOn(launch.unitIncrements, unitIncrements_))
     variant.unitArguments = launch.unitIncrements;
   return plan;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "weft/cpu_abi.h"
-#include "weft/driver.h"
+#include "weft/abi/cpu.h"
+#include "weft/driver/driver.h"
 
 /// The choices that decide how fast a launch runs, and how much code is generated for it.
 namespace weft::cpu {

@@ -1,6 +1,6 @@
 #include "machine.h"
 
-#include "weft/setting_values.h"
+#include "weft/support/setting_values.h"
 
 #include <fmt/core.h>
 #include <hwloc.h>

@@ -1,6 +1,6 @@
 #include "pool.h"
 
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 #include <algorithm>
 
@@ -33,96 +33,96 @@ private:
 
 Pool::Pool(unsigned threads, std::function<void()> setUp)
     : threads_(threads), setUp_(std::move(setUp)) {
-  for (Board &board : boards_) board.shares = std::vector<Share>(threads);
+  for (TaskSlot &slot : slots_) slot.shares = std::vector<Share>(threads);
 }
 
 Pool::~Pool() {
   if (process_ != getpid()) return;
   ending_ = true;
-  announcements_.ring();
-  watchBell_.ring();
+  announcements_.notify();
+  watchEvents_.notify();
   while (helpers_) sched_yield();
 }
 
 Pool::Duration Pool::run(const Task &task, uint64_t count, Duration expected) {
   const Visit visit(task);
-  // With every board taken, the processors are busy enough.
-  Board *board = count > 1 && threads_ > 1 ? takeBoard() : nullptr;
-  if (!board) {
+  // If no slot is free, other tasks already keep the processors busy.
+  TaskSlot *slot = count > 1 && threads_ > 1 ? takeSlot() : nullptr;
+  if (!slot) {
     task.run(0, count);
     return expected;
   }
 
   const bool isLong = expected >= worthSharing;
-  post(*board, task, count, isLong ? std::min<uint64_t>(threads_, count) : 1);
+  post(*slot, task, count, isLong ? std::min<uint64_t>(threads_, count) : 1);
   if (isLong)
-    announce(*board);
+    announce(*slot);
   else if (!watching_ && !watching_.exchange(true))
-    watchBell_.ring();
+    watchEvents_.notify();
 
   const Clock::time_point start = Clock::now();
-  uint64_t done = isLong ? 0 : workAlone(*board, start);
-  done += work(*board, 0);
+  uint64_t done = isLong ? 0 : workAlone(*slot, start);
+  done += work(*slot, 0);
   const Duration elapsed = Clock::now() - start;
-  close(*board);
+  close(*slot);
   return done ? elapsed * (static_cast<double>(count) / static_cast<double>(done)) : expected;
 }
 
-Pool::Board *Pool::takeBoard() {
+Pool::TaskSlot *Pool::takeSlot() {
   std::call_once(started_, [this] { startHelpers(); });
-  for (Board &board : boards_)
-    if (!board.owned.exchange(true, std::memory_order_acquire)) return &board;
+  for (TaskSlot &slot : slots_)
+    if (!slot.owned.exchange(true, std::memory_order_acquire)) return &slot;
   return nullptr;
 }
 
-void Pool::post(Board &board, const Task &task, uint64_t count, unsigned shareCount) const {
-  board.task = &task;
-  board.shareCount = shareCount;
-  board.largestChunk = std::max<uint64_t>(1, count / threads_ / chunksPerShare);
+void Pool::post(TaskSlot &slot, const Task &task, uint64_t count, unsigned shareCount) const {
+  slot.task = &task;
+  slot.shareCount = shareCount;
+  slot.largestChunk = std::max<uint64_t>(1, count / threads_ / chunksPerShare);
   uint64_t first = 0;
   for (unsigned index = 0; index < shareCount; ++index) {
-    board.shares[index].next.store(first, std::memory_order_relaxed);
-    board.shares[index].end = first += count / shareCount + (index < count % shareCount);
+    slot.shares[index].next.store(first, std::memory_order_relaxed);
+    slot.shares[index].end = first += count / shareCount + (index < count % shareCount);
   }
-  board.announced.store(false, std::memory_order_relaxed);
-  board.serial.store(board.serial + 1, std::memory_order_relaxed);
-  board.state |= Board::open;
+  slot.announced.store(false, std::memory_order_relaxed);
+  slot.serial.store(slot.serial + 1, std::memory_order_relaxed);
+  slot.state |= TaskSlot::open;
 }
 
-void Pool::announce(Board &board) {
-  board.announced = true;
-  announcements_.ring();
-  watchBell_.ring();
+void Pool::announce(TaskSlot &slot) {
+  slot.announced = true;
+  announcements_.notify();
+  watchEvents_.notify();
 }
 
 /// Takes ever larger chunks of the only share while the task still seems short.
-uint64_t Pool::workAlone(Board &board, Clock::time_point start) {
-  Share &share = board.shares[0];
+uint64_t Pool::workAlone(TaskSlot &slot, Clock::time_point start) {
+  Share &share = slot.shares[0];
   uint64_t done = 0;
-  for (uint64_t chunk = board.largestChunk; !board.announced; chunk *= 4) {
+  for (uint64_t chunk = slot.largestChunk; !slot.announced; chunk *= 4) {
     uint64_t first = share.next;
     const uint64_t end = first + std::min(chunk, share.end - first);
     if (first == end || !share.next.compare_exchange_strong(first, end)) break;
-    board.task->run(first, end);
+    slot.task->run(first, end);
     done += end - first;
     if (end == share.end) break;
-    if (Clock::now() - start > worthSharing) announce(board);
+    if (Clock::now() - start > worthSharing) announce(slot);
   }
   return done;
 }
 
 /// Runs chunks until none is left, and returns the number of units in them.
-uint64_t Pool::work(Board &board, unsigned thread) const {
-  const uint64_t sharers = threads_ / board.shareCount;
+uint64_t Pool::work(TaskSlot &slot, unsigned thread) const {
+  const uint64_t sharers = threads_ / slot.shareCount;
   uint64_t done = 0;
-  for (unsigned step = 0; step < board.shareCount; ++step) {
-    Share &share = board.shares[(thread + step) % board.shareCount];
+  for (unsigned step = 0; step < slot.shareCount; ++step) {
+    Share &share = slot.shares[(thread + step) % slot.shareCount];
     for (uint64_t first = share.next; first < share.end;) {
       // Chunks shrink towards the end, so that the threads finish together.
       const uint64_t chunk =
-          std::clamp<uint64_t>((share.end - first) / (2 * sharers), 1, board.largestChunk);
+          std::clamp<uint64_t>((share.end - first) / (2 * sharers), 1, slot.largestChunk);
       if (!share.next.compare_exchange_weak(first, first + chunk)) continue;
-      board.task->run(first, first + chunk);
+      slot.task->run(first, first + chunk);
       done += chunk;
       first = share.next;
     }
@@ -130,13 +130,13 @@ uint64_t Pool::work(Board &board, unsigned thread) const {
   return done;
 }
 
-void Pool::close(Board &board) {
-  board.state &= ~Board::open;
-  const auto isEmpty = [&] { return board.state == 0; };
+void Pool::close(TaskSlot &slot) {
+  slot.state &= ~TaskSlot::open;
+  const auto isEmpty = [&] { return slot.state == 0; };
   if (!spinUntil(spinTime, isEmpty))
-    for (uint32_t seen = board.emptied.count(); !isEmpty(); seen = board.emptied.count())
-      board.emptied.sleep(seen);
-  board.owned.store(false, std::memory_order_release);
+    for (uint32_t seen = slot.emptied.count(); !isEmpty(); seen = slot.emptied.count())
+      slot.emptied.sleep(seen);
+  slot.owned.store(false, std::memory_order_release);
 }
 
 /// Tasks still get done if the system refuses some threads, or all.
@@ -158,48 +158,50 @@ void Pool::help(unsigned thread) {
   while (true) {
     const uint32_t seen = announcements_.count();
     if (ending_) return;
-    for (Board &board : boards_) join(board, thread);
+    for (TaskSlot &slot : slots_) join(slot, thread);
     const auto hasNews = [&] { return announcements_.count() != seen; };
     if (spinUntil(spinTime, hasNews)) continue;
     while (!hasNews()) thread == 1 ? keepWatch(seen) : announcements_.sleep(seen);
   }
 }
 
-void Pool::join(Board &board, unsigned thread) const {
-  if (!board.announced || !(board.state & Board::open)) return;
-  if (board.state++ & Board::open) {
+void Pool::join(TaskSlot &slot, unsigned thread) const {
+  if (!slot.announced || !(slot.state & TaskSlot::open)) return;
+  if (slot.state++ & TaskSlot::open) {
     try {
-      const Visit visit(*board.task);
-      work(board, thread);
+      const Visit visit(*slot.task);
+      work(slot, thread);
     } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the owner does the work
     }
   }
-  if (--board.state == 0) board.emptied.ring();
+  if (--slot.state == 0) slot.emptied.notify();
 }
 
 /// Sleeps for one interval, and announces any task that has lasted through it. If no task has
 /// come, sleeps until one does.
 void Pool::keepWatch(uint32_t seen) {
-  const uint32_t rung = watchBell_.count();
+  const uint32_t notified = watchEvents_.count();
   const auto serials = [&] {
-    std::array<uint64_t, std::tuple_size_v<decltype(boards_)>> all{};
-    std::ranges::transform(boards_, all.begin(), [](Board &board) { return board.serial.load(); });
+    std::array<uint64_t, std::tuple_size_v<decltype(slots_)>> all{};
+    std::ranges::transform(slots_, all.begin(), [](TaskSlot &slot) { return slot.serial.load(); });
     return all;
   };
-  const auto isQuiet = [](Board &board) { return (board.state & Board::open) && !board.announced; };
+  const auto isQuiet = [](TaskSlot &slot) {
+    return (slot.state & TaskSlot::open) && !slot.announced;
+  };
 
   const auto before = serials();
   if (announcements_.count() != seen) return;
-  watchBell_.sleep(rung, watchInterval);
-  if (watchBell_.count() != rung) return;
+  watchEvents_.sleep(notified, watchInterval);
+  if (watchEvents_.count() != notified) return;
   const auto after = serials();
-  for (size_t index = 0; index < boards_.size(); ++index)
-    if (before[index] == after[index] && isQuiet(boards_[index])) announce(boards_[index]);
+  for (size_t index = 0; index < slots_.size(); ++index)
+    if (before[index] == after[index] && isQuiet(slots_[index])) announce(slots_[index]);
   if (before != after) return;
 
-  // Cleared before the boards are read, so that a task that is missed here rings the bell.
+  // Cleared before the slots are read, so that a task that is missed here notifies this thread.
   watching_ = false;
-  if (std::ranges::none_of(boards_, isQuiet)) watchBell_.sleep(rung);
+  if (std::ranges::none_of(slots_, isQuiet)) watchEvents_.sleep(notified);
 }
 
 } // namespace weft::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/threads.h"
+#include "weft/support/threads.h"
 
 #include <array>
 #include <mutex>
@@ -50,13 +50,13 @@ private:
   };
 
   /// Where one task at a time is open to helpers.
-  struct alignas(128) Board {
+  struct alignas(128) TaskSlot {
     static constexpr uint32_t open = 1U << 31;
     std::atomic<bool> owned{false};
     std::atomic<uint32_t> state{0}; ///< `open`, plus the number of helpers inside.
     std::atomic<bool> announced{false};
     std::atomic<uint64_t> serial{0};
-    Bell emptied;
+    EventCount emptied;
 
     const Task *task = nullptr;
     std::vector<Share> shares;
@@ -64,16 +64,16 @@ private:
     uint64_t largestChunk = 0;
   };
 
-  Board *takeBoard();
-  void post(Board &board, const Task &task, uint64_t count, unsigned shareCount) const;
-  void announce(Board &board);
-  uint64_t workAlone(Board &board, std::chrono::steady_clock::time_point start);
-  uint64_t work(Board &board, unsigned thread) const;
-  static void close(Board &board);
+  TaskSlot *takeSlot();
+  void post(TaskSlot &slot, const Task &task, uint64_t count, unsigned shareCount) const;
+  void announce(TaskSlot &slot);
+  uint64_t workAlone(TaskSlot &slot, std::chrono::steady_clock::time_point start);
+  uint64_t work(TaskSlot &slot, unsigned thread) const;
+  static void close(TaskSlot &slot);
 
   void startHelpers();
   void help(unsigned thread);
-  void join(Board &board, unsigned thread) const;
+  void join(TaskSlot &slot, unsigned thread) const;
   void keepWatch(uint32_t seen);
 
   unsigned threads_;
@@ -82,9 +82,9 @@ private:
   pid_t process_ = 0; ///< The one that has the helpers.
   std::atomic<unsigned> helpers_{0};
   std::atomic<bool> ending_{false};
-  std::array<Board, 8> boards_;
-  alignas(128) Bell announcements_;
-  Bell watchBell_; ///< The first helper sleeps on this one.
+  std::array<TaskSlot, 8> slots_;
+  alignas(128) EventCount announcements_;
+  EventCount watchEvents_; ///< The first helper sleeps on this one.
   alignas(128) std::atomic<bool> watching_{false};
 };
 

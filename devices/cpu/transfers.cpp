@@ -1,6 +1,6 @@
 #include "transfers.h"
 
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pool.h"
-#include "weft/driver.h"
+#include "weft/driver/driver.h"
 
 /// Copies and fills, on several threads if they are large.
 namespace weft::cpu {

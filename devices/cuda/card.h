@@ -9,7 +9,7 @@
 namespace weft::cuda {
 
 /// Handles that have been used and can be used again, which is much cheaper than making new ones.
-template <class Handle> class Spares {
+template <class Handle> class HandlePool {
 public:
   /// Null if there is none.
   Handle take() {
@@ -28,7 +28,7 @@ public:
     return true;
   }
 
-  explicit Spares(size_t limit) { handles_.reserve(limit); }
+  explicit HandlePool(size_t limit) { handles_.reserve(limit); }
 
 private:
   std::mutex mutex_;
@@ -55,7 +55,7 @@ public:
     CUstreamCaptureMode captureMode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   };
 
-  /// Frees a handle, for a destructor. If that fails, the context has gone and taken it along.
+  /// Frees a handle, for a destructor. If that fails, it was destroyed with the context.
   template <class Handle>
   void release(const EntryPoint<CUresult(Handle)> &function, Handle handle) noexcept try {
     const Scope scope(*this);
@@ -63,8 +63,8 @@ public:
   } catch (const std::exception &) { // NOLINT(bugprone-empty-catch)
   }
 
-  Spares<CUstream> spareStreams{16};
-  Spares<CUevent> spareEvents{4096}, spareTimedEvents{4096};
+  HandlePool<CUstream> spareStreams{16};
+  HandlePool<CUevent> spareEvents{4096}, spareTimedEvents{4096};
 
 private:
   CUcontext context();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "card.h"
-#include "weft/driver.h"
+#include "weft/driver/driver.h"
 
 namespace weft::cuda {
 
-/// Zeroes new memory of a card in a stream of its own, so that the host need not wait for it. Every
-/// other stream of the card does instead. The card's context must be current.
+/// Zeroes new memory of a card in a stream of its own, so that the host need not wait for it. The
+/// card's other streams wait for it instead. The card's context must be current.
 class Clearing {
 public:
   void start(driver::Address address, size_t bytes);

@@ -1,6 +1,7 @@
 #include "configuration.h"
 
-#include "weft/ptx_abi.h"
+#include "weft/abi/ptx.h"
+#include "weft/driver/targets.h"
 
 #include <bit>
 
@@ -36,7 +37,7 @@ Limits limitsOf(const Card &card) {
 Configuration describe(const Card &card) {
   driver::Properties device;
   device.name = nameOf(card);
-  device.target = {TargetKind::Ptx, architectureOf(card, device.name)};
+  device.target = ptxTarget(architectureOf(card, device.name));
   if (card.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == computeModeProhibited)
     throw Error(CL_DEVICE_NOT_FOUND, "the compute mode of {} prohibits its use", device.name);
   if (!card.attribute(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING))

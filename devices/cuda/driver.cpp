@@ -7,7 +7,7 @@ namespace {
 class Device final : public driver::Device {
 public:
   Device(driver::Host &host, int ordinal)
-      : card_(ordinal), configuration_(describe(card_)), workshop_{host, card_, configuration_} {}
+      : card_(ordinal), configuration_(describe(card_)), resources_{host, card_, configuration_} {}
 
   const driver::Properties &properties() const override { return configuration_.properties; }
 
@@ -23,7 +23,7 @@ public:
   }
 
   std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {
-    return std::make_unique<Executable>(workshop_, std::move(module));
+    return std::make_unique<Executable>(resources_, std::move(module));
   }
 
   std::unique_ptr<driver::Stream> openStream() override {
@@ -33,11 +33,11 @@ public:
 private:
   Card card_;
   Configuration configuration_;
-  Workshop workshop_;
+  DeviceResources resources_;
   Clearing clearing_;
   Allocator allocator_{card_, clearing_};
-  Transfers transfers_{workshop_};
-  Timekeeper timekeeper_{card_};
+  Transfers transfers_{resources_};
+  DeviceClock timekeeper_{card_};
 };
 
 } // namespace

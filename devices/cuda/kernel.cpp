@@ -1,6 +1,6 @@
 #include "kernel.h"
 
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 #include <map>
 
@@ -32,7 +32,7 @@ size_t attributeOf(CUfunction function, CUfunction_attribute which) {
 
 size_t Kernel::maxGroupItems() const {
   // The assembler fits its registers to a required size.
-  if (info_.requiredGroupSize) return workshop_.configuration.properties.maxGroupItems;
+  if (info_.requiredGroupSize) return resources_.configuration.properties.maxGroupItems;
   const std::lock_guard lock(mutex_);
   return codeFor({.zeroOffset = true, .smallIds = true, .distinctBuffers = true}).maxThreads;
 }
@@ -42,7 +42,7 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
     throw Error(CL_OUT_OF_RESOURCES,
                 "kernel '{}' has {} bytes of private arrays, but a card takes less than {}",
                 info_.name, info_.privateBytes, maxPrivateBytes);
-  auto prepared = std::make_unique<PreparedLaunch>(info_, launch, workshop_.configuration);
+  auto prepared = std::make_unique<PreparedLaunch>(info_, launch, resources_.configuration);
   const auto chooseCode = [&](const Grid &grid) {
     Code &code = codeForBlocks(prepared->plan.variant(), grid.threads);
     allowSharedMemory(code, prepared->dynamicSharedBytes);
@@ -69,14 +69,14 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) const {
   const DefaultFloatingPoint floatingPoint;
   const auto start = driver::Clock::now();
   const std::string ptx = module_.generate(info_, variant);
-  const Card::Scope scope(workshop_.card);
-  Code code{variant, {assemble(ptx), {&workshop_.card}}};
+  const Card::Scope scope(resources_.card);
+  Code code{variant, {assemble(ptx), {&resources_.card}}};
   call::cuModuleGetFunction(&code.function, code.module.get(), ptx::entryName(info_).c_str());
   code.maxThreads = attributeOf(code.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   code.staticSharedBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  workshop_.host.inform(
+  resources_.host.inform(
       fmt::format("code for kernel '{}' on {} took {:.1f} ms", info_.name,
-                  workshop_.configuration.properties.target.architecture,
+                  resources_.configuration.properties.target.architecture,
                   std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
   return codes_.emplace_back(std::move(code));
 }
@@ -96,22 +96,23 @@ CUmodule Kernel::assemble(const std::string &ptx) const {
 }
 
 void Kernel::allowSharedMemory(Code &code, size_t dynamicBytes) const {
-  const Limits &limits = workshop_.configuration.limits;
+  const Limits &limits = resources_.configuration.limits;
   const size_t bytes = code.staticSharedBytes + dynamicBytes;
   if (bytes > limits.sharedBytes)
     throw Error(CL_OUT_OF_RESOURCES,
                 "kernel '{}' needs {} bytes of shared memory, but the card has {}", info_.name,
                 bytes, limits.sharedBytes);
   if (bytes <= limits.plainSharedBytes || code.hasLargeSharedMemory) return;
-  const Card::Scope scope(workshop_.card);
+  const Card::Scope scope(resources_.card);
   call::cuFuncSetAttribute(code.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                            limits.sharedBytes - code.staticSharedBytes);
   code.hasLargeSharedMemory = true;
 }
 
-Executable::Executable(const Workshop &workshop, std::shared_ptr<const Module> module)
+Executable::Executable(const DeviceResources &resources, std::shared_ptr<const Module> module)
     : module_(std::move(module)) {
-  for (const KernelInfo &info : module_->kernels()) kernels_.emplace_back(workshop, *module_, info);
+  for (const KernelInfo &info : module_->kernels())
+    kernels_.emplace_back(resources, *module_, info);
 }
 
 void queueLaunch(CUstream stream, const driver::PreparedLaunch &launch,

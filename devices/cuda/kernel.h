@@ -8,7 +8,7 @@
 namespace weft::cuda {
 
 /// What a card's kernels are made with.
-struct Workshop {
+struct DeviceResources {
   driver::Host &host;
   Card &card;
   const Configuration &configuration;
@@ -17,14 +17,14 @@ struct Workshop {
 /// A kernel and the variants of its code that have been needed so far, each a CUDA module.
 class Kernel final : public driver::Kernel {
 public:
-  Kernel(const Workshop &workshop, const Module &module, const KernelInfo &info)
-      : workshop_(workshop), module_(module), info_(info) {}
+  Kernel(const DeviceResources &resources, const Module &module, const KernelInfo &info)
+      : resources_(resources), module_(module), info_(info) {}
 
   const KernelInfo &info() const { return info_; }
   /// What the registers of the commonest variant allow. Other variants are made to fit.
   size_t maxGroupItems() const override;
   Size3 suggestLocalSize(const driver::Launch &launch) const override {
-    return chooseLocalSize(launch.globalSize, true, workshop_.configuration.properties);
+    return chooseLocalSize(launch.globalSize, true, resources_.configuration.properties);
   }
   std::unique_ptr<driver::PreparedLaunch> prepare(const driver::Launch &launch) override;
 
@@ -47,7 +47,7 @@ private:
   CUmodule assemble(const std::string &ptx) const;
   void allowSharedMemory(Code &code, size_t dynamicBytes) const;
 
-  const Workshop &workshop_;
+  const DeviceResources &resources_;
   const Module &module_;
   const KernelInfo &info_;
   mutable std::mutex mutex_;
@@ -56,7 +56,7 @@ private:
 
 class Executable final : public driver::Executable {
 public:
-  Executable(const Workshop &workshop, std::shared_ptr<const Module> module);
+  Executable(const DeviceResources &resources, std::shared_ptr<const Module> module);
 
   Kernel &kernel(size_t index) override { return kernels_[index]; }
 

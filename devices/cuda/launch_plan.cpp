@@ -58,6 +58,7 @@ LaunchPlan::LaunchPlan(const KernelInfo &kernel, const driver::Launch &launch,
   variant_.zeroOffset &= !hasEdges();
   variant_.distinctBuffers = !launch.buffersOverlap;
   variant_.imageFacts = launch.imageFacts;
+  variant_.disabledPasses = launch.disabledPasses;
 }
 
 bool LaunchPlan::hasEdges() const {

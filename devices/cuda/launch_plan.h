@@ -1,7 +1,7 @@
 #pragma once
 
 #include "configuration.h"
-#include "weft/ptx_abi.h"
+#include "weft/abi/ptx.h"
 
 #include <functional>
 

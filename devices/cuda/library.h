@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cuda_api.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 /// NVIDIA's library, opened at run time. `call::cuInit(0)` throws if it fails, and
 /// `call::cuInit.attempt(0)` returns the result.

@@ -1,6 +1,6 @@
 #include "stream.h"
 
-#include "weft/threads.h"
+#include "weft/support/threads.h"
 
 namespace weft::cuda {
 namespace {
@@ -62,7 +62,7 @@ public:
 
 private:
   Card &card_;
-  Spares<CUevent> &spares_;
+  HandlePool<CUevent> &spares_;
   CUevent handle_;
 };
 
@@ -93,7 +93,7 @@ struct Fence final : driver::Fence {
 
 } // namespace
 
-std::shared_ptr<const Epoch> Timekeeper::recentEpoch() {
+std::shared_ptr<const Epoch> DeviceClock::recentEpoch() {
   const std::lock_guard lock(mutex_);
   if (epoch_ && Clock::now() - epoch_->time < epochLength) return epoch_;
   if (!idleStream_) call::cuStreamCreate(&idleStream_, streamNonBlocking);
@@ -102,7 +102,7 @@ std::shared_ptr<const Epoch> Timekeeper::recentEpoch() {
   return epoch_ = std::move(epoch);
 }
 
-Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, Timekeeper &timekeeper)
+Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &timekeeper)
     : card_(card), clearing_(clearing), transfers_(transfers), timekeeper_(timekeeper),
       stream_(card.spareStreams.take()) {
   if (stream_) return;

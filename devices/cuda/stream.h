@@ -10,9 +10,9 @@ struct Epoch;
 
 /// Ties a card's clock to the host's. CUDA gives only the time between two events, as a float, so
 /// fences are measured from an epoch that was recent when they were recorded.
-class Timekeeper {
+class DeviceClock {
 public:
-  explicit Timekeeper(Card &card) : card_(card) {}
+  explicit DeviceClock(Card &card) : card_(card) {}
 
   /// The card's context must be current. It does not wait for the card.
   std::shared_ptr<const Epoch> recentEpoch();
@@ -27,7 +27,7 @@ private:
 /// A CUDA stream that is not ordered against the application's default stream.
 class Stream final : public driver::Stream {
 public:
-  Stream(Card &card, Clearing &clearing, Transfers &transfers, Timekeeper &timekeeper);
+  Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &timekeeper);
   ~Stream() override;
 
   void launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
@@ -45,9 +45,9 @@ private:
   Clearing &clearing_;
   uint64_t clearsSeen_ = 0;
   Transfers &transfers_;
-  Timekeeper &timekeeper_;
+  DeviceClock &timekeeper_;
   CUstream stream_;
-  std::shared_ptr<const Epoch> epoch_; ///< The last that the stream has been put behind.
+  std::shared_ptr<const Epoch> epoch_; ///< The last epoch that the stream has waited for.
 };
 
 } // namespace weft::cuda

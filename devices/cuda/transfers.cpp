@@ -89,7 +89,7 @@ void Transfers::copy(CUstream stream, Copy copy) {
   if (from.placement == to.placement) return copyWithKernel(stream, copy);
 
   for (size_t slice = 0; slice < slices; ++slice) {
-    if (std::max(from.rowPitch, to.rowPitch) <= workshop_.configuration.limits.pitch)
+    if (std::max(from.rowPitch, to.rowPitch) <= resources_.configuration.limits.pitch)
       copyRows(stream, rowOf(from, 0, slice), rowOf(to, 0, slice), width, rows);
     else
       for (size_t row = 0; row < rows; ++row)
@@ -121,8 +121,8 @@ void Transfers::fill(CUstream stream, driver::Address start, size_t bytes, Bytes
 }
 
 void Transfers::prefetch(CUstream stream, driver::Address start, size_t bytes, bool toHost) const {
-  if (workshop_.configuration.managesMemory)
-    call::cuMemPrefetchAsync(start, bytes, toHost ? hostDevice : workshop_.card.device(), stream);
+  if (resources_.configuration.managesMemory)
+    call::cuMemPrefetchAsync(start, bytes, toHost ? hostDevice : resources_.card.device(), stream);
 }
 
 void Transfers::run(CUstream stream, Job job, size_t elementBytes, const Size3 &range,
@@ -139,12 +139,12 @@ Kernel &Transfers::kernelFor(Job job, size_t elementBytes) {
   const std::lock_guard lock(mutex_);
   auto entry = byElementBytes_.find(elementBytes);
   if (entry == byElementBytes_.end()) {
-    const BuildResult built = workshop_.host.compiler().build(
+    const BuildResult built = resources_.host.compiler().build(
         {"transfers.cl", source},
         fmt::format("-D T={}", elementTypes.at(std::countr_zero(elementBytes))),
-        workshop_.configuration.properties.target);
+        resources_.configuration.properties.target);
     if (!built.module) throw Error(CL_OUT_OF_RESOURCES, "cannot build its kernel: {}", built.log);
-    entry = byElementBytes_.try_emplace(elementBytes, workshop_, built.module).first;
+    entry = byElementBytes_.try_emplace(elementBytes, resources_, built.module).first;
   }
   return entry->second.kernel(static_cast<size_t>(job));
 }

@@ -12,7 +12,7 @@ namespace weft::cuda {
 /// a pattern of more than four bytes, and boxes within the card, whose pitches CUDA may refuse.
 class Transfers {
 public:
-  explicit Transfers(const Workshop &workshop) : workshop_(workshop) {}
+  explicit Transfers(const DeviceResources &resources) : resources_(resources) {}
 
   void copy(CUstream stream, driver::Copy copy);
   void fill(CUstream stream, driver::Address start, size_t bytes,
@@ -28,7 +28,7 @@ private:
            std::initializer_list<Bytes> arguments);
   Kernel &kernelFor(Job job, size_t elementBytes);
 
-  const Workshop &workshop_;
+  const DeviceResources &resources_;
   std::mutex mutex_;
   std::map<size_t, Executable> byElementBytes_;
 };

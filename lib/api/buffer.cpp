@@ -1,6 +1,6 @@
 #include "runtime/buffer.h"
 #include "api/memory.h"
-#include "weft/newer_opencl.h"
+#include "weft/support/newer_opencl.h"
 
 using namespace weft;
 

@@ -16,7 +16,7 @@ std::vector<cl_context_properties> readContextProperties(const cl_context_proper
   });
 }
 
-/// The callback also hears why its context could not be made.
+/// The callback is also told why its context could not be made.
 cl_context createContext(const cl_context_properties *list,
                          const std::function<std::vector<Device *>()> &findDevices,
                          Context::Notify notify, void *data, cl_int *codeOut,

@@ -7,8 +7,7 @@
 #include "runtime/plugins.h"
 #include "runtime/queue.h"
 #include "weft/queries.h"
-#include "weft/sub_groups.h"
-#include "weft/uuid.h"
+#include "weft/support/uuid.h"
 
 #include <CL/cl_ext.h>
 
@@ -89,10 +88,10 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
         is.affinityDomains ? is.affinityDomains | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE : 0);
 
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return reply(cl_bool{CL_TRUE});
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply(cl_uint(maxSubGroups(is.target.kind)));
-  case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply(subGroupSizes(is.target.kind));
-  case CL_DEVICE_EXTENSIONS: return reply(spaceSeparated(extensionsOf(is.target.kind)));
-  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply(extensionsOf(is.target.kind));
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return reply(cl_uint(is.target.maxSubGroups));
+  case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return reply(is.target.subGroupSizes);
+  case CL_DEVICE_EXTENSIONS: return reply(spaceSeparated(extensionsOf(is.target)));
+  case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply(extensionsOf(is.target));
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE: return reply(cl_bool{compilerIsInstalled()});
   case CL_DEVICE_AVAILABLE:
@@ -101,7 +100,7 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_ADDRESS_BITS: return reply(cl_uint{64});
   case CL_DEVICE_HALF_FP_CONFIG: return reply(is.halfConfig);
   case CL_DEVICE_SINGLE_FP_CONFIG: return reply(is.singleConfig);
-  case CL_DEVICE_DOUBLE_FP_CONFIG: return reply(is.doubleConfig);
+  case CL_DEVICE_DOUBLE_FP_CONFIG: return reply(is.target.hasDoubles ? is.doubleConfig : 0);
   case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
     return reply(cl_bitfield{CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
                              CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR});
@@ -132,15 +131,15 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return reply(cl_uint{1});
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: return reply(cl_uint{1});
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return reply(cl_uint{is.target.hasDoubles});
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: return reply(lanes(1));
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: return reply(lanes(2));
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: // Halves are computed as floats.
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return reply(lanes(4));
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply(lanes(8));
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return reply(is.target.hasDoubles ? lanes(8) : 0);
 
   case CL_DEVICE_GLOBAL_MEM_SIZE: return reply(is.globalBytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
@@ -161,7 +160,7 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply(cl_uint{0}); // The type's own.
   default:
-    if (!replyForLanguage(is.target.kind, name, reply) && !replyForImages(name, reply) &&
+    if (!replyForLanguage(is.target, name, reply) && !replyForImages(is.target, name, reply) &&
         !replyForUnifiedMemory(device, name, reply) && !replyForAbsentFeature(name, reply))
       throw unknownQuery(name);
   }

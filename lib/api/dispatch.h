@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/newer_opencl.h"
+#include "weft/support/newer_opencl.h"
 
 #include <CL/cl_icd.h>
 

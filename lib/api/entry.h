@@ -9,7 +9,7 @@
 /// What every entry point is made of.
 namespace weft {
 
-/// The context that hears of errors in calls on `object`.
+/// The context whose callback is told of errors in calls on `object`.
 template <class T> const Context *contextOf(const T &object) {
   if constexpr (std::is_same_v<T, Context>)
     return &object;
@@ -29,7 +29,7 @@ template <class Body> cl_int guarded(Body body, const char *call = __builtin_FUN
   }
 }
 
-/// The same for a call on an object, which the body receives and whose context hears the sentence.
+/// The same for a call on an object, which the body receives and whose context gets the message.
 template <class Raw, class Body>
 cl_int guarded(Raw *handle, Body body, const char *call = __builtin_FUNCTION()) {
   using T = typename Raw::Owner;
@@ -81,7 +81,7 @@ inline void checkDeviceType(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                    CL_DEVICE_TYPE_CUSTOM;
-  // Other bits are let by: OpenCV keeps CL_DEVICE_TYPE_ALL in an int, which sets all 64.
+  // Other bits are allowed: OpenCV keeps CL_DEVICE_TYPE_ALL in an int, which sets all 64.
   if (!(type & known)) throw Error(CL_INVALID_DEVICE_TYPE, "{:#x} is not a device type", type);
 }
 

@@ -134,6 +134,7 @@ Ref<Buffer> createView(Context &context, std::vector<cl_mem_properties> properti
 cl_mem createImage(Context &context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
                    const cl_image_format *format, const cl_image_desc *description,
                    void *hostPointer, cl_int pitchCode = CL_INVALID_IMAGE_DESCRIPTOR) {
+  requireImages(context);
   checkFlags(flags, imageFlags);
   // A view may have no flags about host memory at all, which is a different error.
   if (!description || !description->mem_object || !(flags & hostMemory))
@@ -160,19 +161,30 @@ Buffer &weft::requireImage(Buffer &object) {
   throw Error(CL_INVALID_MEM_OBJECT, "the memory object is a buffer, not an image");
 }
 
-bool weft::replyForImages(cl_device_info name, const InfoReply &reply) {
+bool weft::hasImages(const Context &context) {
+  return std::ranges::any_of(context.devices(), [](const Device *device) {
+    return device->properties().target.hasImages;
+  });
+}
+
+void weft::requireImages(const Context &context) {
+  if (!hasImages(context))
+    throw Error(CL_INVALID_OPERATION, "no device of the context supports images");
+}
+
+bool weft::replyForImages(const Target &target, cl_device_info name, const InfoReply &reply) {
   const auto limit = [&](cl_mem_object_type type, size_t axis) {
-    reply(ImageType::find(type)->maxSize[axis]);
+    reply(target.hasImages ? ImageType::find(type)->maxSize[axis] : 0);
   };
   switch (name) {
-  case CL_DEVICE_IMAGE_SUPPORT: reply(cl_bool{CL_TRUE}); break;
+  case CL_DEVICE_IMAGE_SUPPORT: reply(cl_bool{target.hasImages}); break;
   // Only the size of the argument block limits these. On every device it has room for as many.
   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
   case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
   case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_SAMPLERS: reply(cl_uint{128}); break;
+  case CL_DEVICE_MAX_SAMPLERS: reply(cl_uint{target.hasImages ? 128U : 0}); break;
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: reply(cl_uint{1}); break;
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: reply(cl_uint{target.hasImages}); break;
   case CL_DEVICE_IMAGE2D_MAX_WIDTH: limit(CL_MEM_OBJECT_IMAGE2D, 0); break;
   case CL_DEVICE_IMAGE2D_MAX_HEIGHT: limit(CL_MEM_OBJECT_IMAGE2D, 1); break;
   case CL_DEVICE_IMAGE3D_MAX_WIDTH: limit(CL_MEM_OBJECT_IMAGE3D, 0); break;
@@ -229,7 +241,7 @@ cl_mem clCreateImage3D(cl_context handle, cl_mem_flags flags, const cl_image_for
 cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags,
                                   cl_mem_object_type typeName, cl_uint room,
                                   cl_image_format *formatsOut, cl_uint *countOut) {
-  return guarded(handle, [&](Context &) {
+  return guarded(handle, [&](Context &context) {
     checkFlags(flags, imageFlags);
     const ImageType *imageType = ImageType::find(typeName);
     if (!imageType) throw Error(CL_INVALID_VALUE, "{:#x} is not an image type", typeName);
@@ -238,7 +250,7 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags,
     cl_uint count = 0;
     for (const ChannelOrder &order : channelOrders)
       for (const ChannelType &type : channelTypes) {
-        if (!imageType->takes(order) || !order.takes(type.name)) continue;
+        if (!hasImages(context) || !imageType->takes(order) || !order.takes(type.name)) continue;
         if (formatsOut && count < room) formatsOut[count] = {order.name, type.name};
         ++count;
       }

@@ -10,6 +10,8 @@ using namespace weft;
 namespace {
 
 Buffer &imageOf(const Queue &queue, cl_mem handle) {
+  if (!queue.device().properties().target.hasImages)
+    throw Error(CL_INVALID_OPERATION, "{} does not support images", queue.device().selector());
   return queue.context().own(requireImage(Buffer::from(handle)));
 }
 

@@ -2,8 +2,8 @@
 
 #include "api/versions.h"
 #include "runtime/plugins.h"
-#include "weft/features.h"
-#include "weft/newer_opencl.h"
+#include "weft/driver/features.h"
+#include "weft/support/newer_opencl.h"
 
 namespace weft {
 namespace {
@@ -13,12 +13,12 @@ constexpr cl_bitfield floatLoadStore = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT
                       floatMinMax = CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT;
 constexpr unsigned localAtomicsShift = 16;
 
-cl_bitfield ifHas(TargetKind target, std::string_view name, cl_bitfield bits) {
+cl_bitfield ifHas(const Target &target, std::string_view name, cl_bitfield bits) {
   const auto *feature = std::ranges::find(languageFeatures, name, &Feature::name);
   return feature != languageFeatures.end() && feature->isOn(target) ? bits : 0;
 }
 
-cl_device_atomic_capabilities atomicCapabilities(TargetKind target) {
+cl_device_atomic_capabilities atomicCapabilities(const Target &target) {
   return CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
          ifHas(target, "__opencl_c_atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL) |
          ifHas(target, "__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST) |
@@ -26,7 +26,7 @@ cl_device_atomic_capabilities atomicCapabilities(TargetKind target) {
          ifHas(target, "__opencl_c_atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
 }
 
-cl_bitfield floatAtomicCapabilities(TargetKind target, unsigned bits) {
+cl_bitfield floatAtomicCapabilities(const Target &target, unsigned bits) {
   const auto in = [&](std::string_view space) {
     const std::string prefix = fmt::format("__opencl_c_ext_fp{}_{}_atomic_", bits, space);
     // Loads and stores of floats and doubles are part of the core language.
@@ -45,7 +45,7 @@ NameVersions languageVersions() {
   return list;
 }
 
-NameVersions optionalFeatures(TargetKind target) {
+NameVersions optionalFeatures(const Target &target) {
   NameVersions list;
   for (const Feature &feature : languageFeatures)
     if (!feature.isExtension() && feature.isOn(target))
@@ -67,13 +67,14 @@ std::string spirvVersionsText() {
   return text;
 }
 
-bool replyForSpirv(cl_device_info name, const InfoReply &reply) {
+bool replyForSpirv(const Target &target, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: reply(spirv::instructionSets); break;
   case CL_DEVICE_SPIRV_EXTENSIONS_KHR: reply(spirv::extensions); break;
   case CL_DEVICE_SPIRV_CAPABILITIES_KHR: {
-    std::array<cl_uint, spirv::capabilities.size()> numbers{};
-    std::ranges::transform(spirv::capabilities, numbers.begin(), &spirv::Capability::number);
+    std::vector<cl_uint> numbers;
+    for (const spirv::Capability &capability : spirv::capabilities)
+      if (!capability.needs || target.*capability.needs) numbers.push_back(capability.number);
     reply(numbers);
     break;
   }
@@ -84,7 +85,7 @@ bool replyForSpirv(cl_device_info name, const InfoReply &reply) {
 
 } // namespace
 
-bool replyForLanguage(TargetKind target, cl_device_info name, const InfoReply &reply) {
+bool replyForLanguage(const Target &target, cl_device_info name, const InfoReply &reply) {
   switch (name) {
   // Later versions of OpenCL C are not supersets of 1.2, so only the list may name them.
   case CL_DEVICE_OPENCL_C_VERSION: reply("OpenCL C 1.2 Weft"); break;
@@ -111,9 +112,9 @@ bool replyForLanguage(TargetKind target, cl_device_info name, const InfoReply &r
     reply(floatAtomicCapabilities(target, 32));
     break;
   case CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
-    reply(floatAtomicCapabilities(target, 64));
+    reply(target.hasDoubles ? floatAtomicCapabilities(target, 64) : 0);
     break;
-  default: return readsSpirv() && replyForSpirv(name, reply);
+  default: return readsSpirv() && replyForSpirv(target, name, reply);
   }
   return true;
 }

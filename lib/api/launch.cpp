@@ -1,7 +1,6 @@
 #include "runtime/launch.h"
 #include "api/enqueue.h"
-#include "weft/newer_opencl.h"
-#include "weft/sub_groups.h"
+#include "weft/support/newer_opencl.h"
 
 #include <fmt/format.h>
 
@@ -29,10 +28,6 @@ void checkGlobalSize(const driver::Launch &launch) {
   }
 }
 
-size_t subGroupWidth(const Kernel::Code &code) {
-  return subGroupWidth(*code.info, code.device->properties().target.kind);
-}
-
 void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &global) {
   const KernelInfo &info = *code.info;
   if (info.requiredGroupSize && local != info.requiredGroupSize)
@@ -49,10 +44,10 @@ void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &g
                 "the local size {} has {} work-items, but kernel '{}' takes from 1 to {}",
                 text(local), items, info.name, code.kernel->maxGroupItems());
   if (const auto count = info.requiredSubGroupCount;
-      count && (items - 1) / subGroupWidth(code) + 1 != count)
+      count && (items - 1) / code.info->subGroupSize + 1 != count)
     throw Error(CL_INVALID_WORK_GROUP_SIZE,
                 "the local size is {}, but kernel '{}' requires {} sub-groups of {}", text(local),
-                info.name, *count, subGroupWidth(code));
+                info.name, *count, code.info->subGroupSize);
   for (size_t axis = 0; axis < 3; ++axis)
     if (!info.allowsEdgeGroups && global[axis] % local[axis])
       throw Error(
@@ -74,7 +69,7 @@ driver::Launch rangeOf(const Kernel::Code &code, cl_uint dimensions, const size_
                         .localSize =
                             local ? padded(local, dimensions, 1) : code.info->requiredGroupSize};
   if (const auto count = code.info->requiredSubGroupCount; count && !launch.localSize)
-    launch.localSize = {*count * subGroupWidth(code), 1, 1};
+    launch.localSize = {*count * code.info->subGroupSize, 1, 1};
   checkGlobalSize(launch);
   return launch;
 }

@@ -1,8 +1,8 @@
 #include "runtime/platform.h"
 #include "api/entry.h"
 #include "api/versions.h"
-#include "weft/newer_opencl.h"
 #include "weft/queries.h"
+#include "weft/support/newer_opencl.h"
 
 using namespace weft;
 
@@ -52,8 +52,9 @@ cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t si
     case CL_PLATFORM_NUMERIC_VERSION: return reply(openclVersion());
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR: return reply("Weft");
-    case CL_PLATFORM_EXTENSIONS: return reply(spaceSeparated(extensionsOf({})));
-    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply(extensionsOf({}));
+    case CL_PLATFORM_EXTENSIONS:
+      return reply(spaceSeparated(extensionsOf(platform.commonFeatures())));
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return reply(extensionsOf(platform.commonFeatures()));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply(cl_ulong{1});
     case CL_PLATFORM_ICD_SUFFIX_KHR: return reply("WEFT");
     case platformNotesQuery: return reply(platform.notes());

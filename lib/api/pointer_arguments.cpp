@@ -3,7 +3,7 @@
 
 #include "api/entry.h"
 #include "runtime/kernel.h"
-#include "weft/newer_opencl.h"
+#include "weft/support/newer_opencl.h"
 
 using namespace weft;
 

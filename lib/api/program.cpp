@@ -1,7 +1,7 @@
 #include "runtime/program.h"
 #include "api/entry.h"
 #include "runtime/plugins.h"
-#include "weft/source_text.h"
+#include "weft/support/source_text.h"
 
 using namespace weft;
 

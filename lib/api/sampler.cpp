@@ -1,5 +1,5 @@
 #include "runtime/sampler.h"
-#include "api/entry.h"
+#include "api/image.h"
 
 using namespace weft;
 
@@ -25,6 +25,7 @@ cl_filter_mode checkFilter(cl_ulong value) {
 cl_sampler clCreateSampler(cl_context handle, cl_bool normalised, cl_addressing_mode addressing,
                            cl_filter_mode filter, cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
+    requireImages(context);
     const SamplerState state{checkNormalised(normalised), checkAddressing(addressing),
                              checkFilter(filter)};
     return make<Sampler>(context, state, std::vector<cl_sampler_properties>())->retain();
@@ -34,6 +35,7 @@ cl_sampler clCreateSampler(cl_context handle, cl_bool normalised, cl_addressing_
 cl_sampler clCreateSamplerWithProperties(cl_context handle, const cl_sampler_properties *list,
                                          cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
+    requireImages(context);
     SamplerState state{true, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST};
     auto properties = readProperties(list, CL_INVALID_VALUE, [&](auto name, auto value) {
       switch (name) {

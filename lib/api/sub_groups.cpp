@@ -1,4 +1,3 @@
-#include "weft/sub_groups.h"
 #include "api/kernel.h"
 
 #include <CL/cl_ext.h>
@@ -39,7 +38,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id deviceHandle,
     const Device &device = queriedDevice(kernel, deviceHandle);
     const auto code = kernel.codeFor(device);
     const KernelInfo &info = *code->info;
-    const size_t width = subGroupWidth(info, device.properties().target.kind);
+    const size_t width = info.subGroupSize;
     const size_t maxItems = info.requiredGroupSize
                                 ? itemsIn(info.requiredGroupSize->data(), sizeof(Size3))
                                 : code->kernel->maxGroupItems();

@@ -1,7 +1,7 @@
 #include "api/versions.h"
 
 #include "runtime/plugins.h"
-#include "weft/features.h"
+#include "weft/driver/features.h"
 
 namespace weft {
 
@@ -11,12 +11,11 @@ std::string versionText() {
   return fmt::format("OpenCL 3.{} Weft " WEFT_VERSION, CL_VERSION_MINOR(openclVersion()));
 }
 
-NameVersions extensionsOf(std::optional<TargetKind> target) {
+NameVersions extensionsOf(const Target &target) {
   NameVersions list;
   for (const auto table : std::array<std::span<const Feature>, 2>{languageFeatures, apiExtensions})
     for (const Feature &feature : table)
-      if (feature.isExtension() && (!feature.onlyOn || feature.onlyOn == target) &&
-          (!feature.needsSpirv || readsSpirv()))
+      if (feature.isExtension() && feature.isOn(target) && (!feature.needsSpirv || readsSpirv()))
         list.push_back(nameVersion(feature.name, feature.version));
   return list;
 }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "weft/target.h"
+#include "weft/driver/target.h"
 
 #include <CL/cl.h>
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,8 +17,7 @@ inline constexpr const char *profileText = "FULL_PROFILE";
 
 using NameVersions = std::vector<cl_name_version>;
 
-/// Those of a device, or with no `target`, those that every device has.
-NameVersions extensionsOf(std::optional<TargetKind> target);
+NameVersions extensionsOf(const Target &target);
 
 inline cl_name_version nameVersion(std::string_view name, cl_version version) {
   cl_name_version entry{.version = version, .name = {}};

@@ -17,41 +17,38 @@ file(READ ${clang_header} clang_header_text)
 file(CONFIGURE OUTPUT opencl-c-base.h.inc CONTENT "R\"header(@clang_header_text@)header\"" @ONLY)
 
 add_library(weft-compiler MODULE
-  back_end.cpp
-  bitcode.cpp
-  build_options.cpp
-  builtin_declarations.cpp
-  cache.cpp
-  check_images.cpp
-  check_interfaces.cpp
-  check_operations.cpp
   compiler.cpp
-  cpu_instruments.cpp
-  cpu_pipeline.cpp
-  cpu_target.cpp
-  debug_options.cpp
-  emit_ir.cpp
-  front_end.cpp
-  helper_process.cpp
-  interposed.cpp
-  isolation.cpp
-  loader.cpp
-  masked_loads.cpp
-  native_tools.cpp
-  optimiser.cpp
-  pipeline.cpp
-  preprocessing.cpp
+  frontend/build_options.cpp
+  frontend/builtin_declarations.cpp
+  frontend/debug_options.cpp
+  frontend/emit_ir.cpp
+  frontend/front_end.cpp
+  frontend/preprocessing.cpp
+  frontend/source_limits.cpp
+  frontend/statement_depth.cpp
+  frontend/watched_files.cpp
+  host/interposed.cpp
+  host/isolation.cpp
+  jit/loader.cpp
+  jit/native_tools.cpp
+  link/check_images.cpp
+  link/check_interfaces.cpp
+  link/check_operations.cpp
+  link/check_target.cpp
+  link/program_limits.cpp
+  link/whole_program.cpp
   program.cpp
-  program_binary.cpp
-  program_limits.cpp
-  ptx_pipeline.cpp
-  ptx_target.cpp
-  record.cpp
-  source_limits.cpp
-  spirv_front_end.cpp
-  statement_depth.cpp
-  watched_files.cpp
-  whole_program.cpp
+  spirv/front_end.cpp
+  spirv/helper_process.cpp
+  storage/bitcode.cpp
+  storage/cache.cpp
+  storage/program_binary.cpp
+  storage/record.cpp
+  targets/back_end.cpp
+  targets/code_generator.cpp
+  targets/cpu.cpp
+  targets/pipeline.cpp
+  targets/ptx.cpp
 )
 target_include_directories(weft-compiler PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(weft-compiler PRIVATE weft-builtins weft-passes weft-llvm-static)

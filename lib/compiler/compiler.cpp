@@ -1,22 +1,24 @@
 // The compiler library's entry point, and the path from source or binaries to an executable.
 
-#include "bitcode.h"
 #include "builtins/link_builtins.h"
-#include "check_images.h"
-#include "check_interfaces.h"
-#include "check_operations.h"
 #include "common/check_program.h"
 #include "common/generic_pointers.h"
 #include "common/variables.h"
-#include "debug_options.h"
-#include "front_end.h"
-#include "isolation.h"
-#include "loader.h"
+#include "frontend/debug_options.h"
+#include "frontend/front_end.h"
+#include "host/isolation.h"
+#include "jit/loader.h"
+#include "link/check_images.h"
+#include "link/check_interfaces.h"
+#include "link/check_operations.h"
+#include "link/check_target.h"
+#include "link/program_limits.h"
+#include "link/whole_program.h"
 #include "program.h"
-#include "program_limits.h"
-#include "spirv_front_end.h"
-#include "weft/error.h"
-#include "whole_program.h"
+#include "registry.h"
+#include "spirv/front_end.h"
+#include "storage/bitcode.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Linker/Linker.h>
@@ -35,12 +37,26 @@ std::string surveyFiles(ArrayRef<std::string> paths) {
   return survey;
 }
 
+void checkDisabledPasses(ArrayRef<std::string> names) {
+  for (const std::string &name : names) {
+    const RegisteredPass *pass = findPass(name);
+    if (pass && pass->isOptional) continue;
+    const auto optional = make_filter_range(allPasses(), std::mem_fn(&RegisteredPass::isOptional));
+    throw Error(CL_INVALID_VALUE,
+                "WEFT_DISABLE_PASSES names '{}', which is {}; the choices are: {}", name,
+                pass ? "required" : "no pass",
+                llvm::join(map_range(optional, std::mem_fn(&RegisteredPass::name)), ", "));
+  }
+}
+
 /// Runs one build in isolation. `work` fills in the log, and the module if it succeeds.
-template <class Work> BuildResult attempt(cl_int failure, Work work) {
+template <class Work>
+BuildResult attempt(const CompilerSettings &settings, cl_int failure, Work work) {
   BuildResult result;
   try {
+    checkDisabledPasses(settings.disabledPasses);
     runIsolated([&] {
-      QuietContext context;
+      ErrorCollectingContext context;
       work(context, result);
       result.log += context.errors();
     });
@@ -65,23 +81,21 @@ std::vector<std::string> addBuiltins(llvm::Module &module, const BackEnd &backEn
   prepareWholeProgram(module);
   std::vector<std::string> errors = checkOperations(module);
   llvm::append_range(errors, checkInterfaces(module));
+  llvm::append_range(errors, checkTarget(module, backEnd.target));
   if (!errors.empty()) return errors;
   foldNullCasts(module.getContext());
   placeVariables(module);
-  linkBuiltins(module, {backEnd.kind(), backEnd.hasFma(), acceptsRelaxedMath(module),
+  linkBuiltins(module, {backEnd.builtins, backEnd.target.maxSubGroups, acceptsRelaxedMath(module),
                         wantsCorrectRounding(module)});
   return checkProgram(module);
 }
 
 /// Logs the `errors` of `addBuiltins`, and the limits that the program passes. Returns whether
 /// there are none.
-bool accept(llvm::Module &module, const BackEnd &backEnd, std::vector<std::string> errors,
-            std::string &log) {
-  if (errors.empty()) {
-    std::vector<std::string> problems = enforceProgramLimits(module);
-    llvm::append_range(problems, checkSubGroupSizes(module, backEnd.kind()));
-    for (const std::string &problem : problems) errors.push_back("error: " + problem);
-  }
+bool accept(llvm::Module &module, std::vector<std::string> errors, std::string &log) {
+  if (errors.empty())
+    for (const std::string &problem : enforceProgramLimits(module))
+      errors.push_back("error: " + problem);
   if (errors.empty()) errors = checkImages(module);
   for (const std::string &error : errors) log += error + "\n";
   return errors.empty();
@@ -105,95 +119,99 @@ public:
 
   BuildResult build(const SourceFile &source, std::string_view options,
                     const Target &target) const override {
-    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const BuildOptions parsed = parse(options, source, /*isObject=*/false);
-      const auto backEnd = makeBackEnd(target);
-      const std::string identity = backEnd->identity();
-      const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program",
-                               source.name,
-                               source.text,
-                               options,
-                               identity,
-                               versionMacro()};
-      ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
+    return attempt(
+        settings_, CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          const BuildOptions parsed = parse(options, source, /*isObject=*/false);
+          const BackEnd backEnd = makeBackEnd(target);
+          const std::string identity = backEnd.identity();
+          const StringRef key[] = {settings_.keepsLines ? "program with lines" : "program",
+                                   source.name,
+                                   source.text,
+                                   options,
+                                   identity,
+                                   versionMacro()};
+          ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_EXECUTABLE, std::string(options)};
 
-      enum Field { Log, Bitcode, Linked, Survey, FirstPath };
-      if (auto entry = cache_.find(key);
-          entry && entry->size() >= FirstPath &&
-          (*entry)[Survey] == surveyFiles(ArrayRef(*entry).drop_front(FirstPath))) {
-        result.log = (*entry)[Log];
-        result.fromCache = true;
-        binary.bitcode = (*entry)[Bitcode];
-        const auto linked = readBitcode((*entry)[Linked], context);
-        result.module = std::make_shared<Executable>(binary, *linked, (*entry)[Linked], backEnd,
-                                                     cache_, settings_);
-        return;
-      }
+          enum Field { Log, Bitcode, Linked, Survey, FirstPath };
+          if (auto entry = cache_.find(key);
+              entry && entry->size() >= FirstPath &&
+              (*entry)[Survey] == surveyFiles(ArrayRef(*entry).drop_front(FirstPath))) {
+            result.log = (*entry)[Log];
+            result.fromCache = true;
+            binary.bitcode = (*entry)[Bitcode];
+            const auto linked = readBitcode((*entry)[Linked], context);
+            result.module = std::make_shared<Executable>(binary, *linked, (*entry)[Linked], backEnd,
+                                                         cache_, settings_);
+            return;
+          }
 
-      const FrontEndResult compiled = runFrontEnd(context, source, {}, parsed, target.kind);
-      result.log = compiled.log;
-      if (!compiled.module) return;
-      binary.bitcode = writeBitcode(*compiled.module);
-      std::vector<std::string> errors = addBuiltins(*compiled.module, *backEnd);
-      if (!errors.empty()) addLines(errors, source, parsed, *backEnd);
-      if (!accept(*compiled.module, *backEnd, std::move(errors), result.log)) return;
-      const std::string linked = writeBitcode(*compiled.module);
-      result.module = std::make_shared<Executable>(binary, *compiled.module, linked, backEnd,
-                                                   cache_, settings_);
+          const FrontEndResult compiled = runFrontEnd(context, source, {}, parsed, target);
+          result.log = compiled.log;
+          if (!compiled.module) return;
+          binary.bitcode = writeBitcode(*compiled.module);
+          std::vector<std::string> errors = addBuiltins(*compiled.module, backEnd);
+          if (!errors.empty()) addLines(errors, source, parsed, backEnd);
+          if (!accept(*compiled.module, std::move(errors), result.log)) return;
+          const std::string linked = writeBitcode(*compiled.module);
+          result.module = std::make_shared<Executable>(binary, *compiled.module, linked, backEnd,
+                                                       cache_, settings_);
 
-      // Its code is still cached, under the IR that it has now.
-      if (compiled.readsClock) return;
-      const std::string survey = llvm::join(llvm::make_second_range(compiled.pathsTried), "");
-      std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
-      llvm::append_range(entry, llvm::make_first_range(compiled.pathsTried));
-      cache_.store(key, entry);
-    });
+          // Its code is still cached, under the IR that it has now.
+          if (compiled.readsClock) return;
+          const std::string survey = llvm::join(llvm::make_second_range(compiled.pathsTried), "");
+          std::vector<StringRef> entry = {result.log, binary.bitcode, linked, survey};
+          llvm::append_range(entry, llvm::make_first_range(compiled.pathsTried));
+          cache_.store(key, entry);
+        });
   }
 
   BuildResult build(const Module &binary, std::string_view options,
                     const Target &target) const override {
-    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
-      ProgramBinary contents = contentsOf(binary);
-      const auto module = readVerified(binary, context);
-      if (parsed.uniformGroups) requireUniformGroups(*module);
-      if (parsed.loudPoison) requireLoudPoison(*module);
-      if (limitDebugLevel(*module, parsed.debug) || parsed.uniformGroups || parsed.loudPoison)
-        contents.bitcode = writeBitcode(*module);
-      makeExecutable(std::move(contents), *module, target, result);
-    });
+    return attempt(
+        settings_, CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          const BuildOptions parsed = parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS);
+          ProgramBinary contents = contentsOf(binary);
+          const auto module = readVerified(binary, context);
+          if (parsed.uniformGroups) requireUniformGroups(*module);
+          if (parsed.loudPoison) requireLoudPoison(*module);
+          if (limitDebugLevel(*module, parsed.debug) || parsed.uniformGroups || parsed.loudPoison)
+            contents.bitcode = writeBitcode(*module);
+          makeExecutable(std::move(contents), *module, target, result);
+        });
   }
 
   BuildResult compile(const SourceFile &source, std::span<const SourceFile> headers,
                       std::string_view options, const Target &target) const override {
-    return attempt(CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context,
-                                                   BuildResult &result) {
-      const BuildOptions parsed = parse(options, source, /*isObject=*/true);
-      const FrontEndResult compiled = runFrontEnd(context, source, headers, parsed, target.kind);
-      result.log = compiled.log;
-      if (!compiled.module) return;
-      result.module = std::make_shared<Program>(
-          ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
-                        writeBitcode(*compiled.module)});
-    });
+    return attempt(settings_, CL_COMPILE_PROGRAM_FAILURE,
+                   [&](llvm::LLVMContext &context, BuildResult &result) {
+                     const BuildOptions parsed = parse(options, source, /*isObject=*/true);
+                     const FrontEndResult compiled =
+                         runFrontEnd(context, source, headers, parsed, target);
+                     result.log = compiled.log;
+                     if (!compiled.module) return;
+                     result.module = std::make_shared<Program>(
+                         ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
+                                       writeBitcode(*compiled.module)});
+                   });
   }
 
   BuildResult link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
                    const Target &target) const override {
-    return attempt(CL_LINK_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const BuildOptions parsed = parseLinkerOptions(options);
-      if (inputs.empty()) throw Error(CL_INVALID_VALUE, "there is nothing to link");
-      const auto whole = readVerified(*inputs.front(), context);
-      llvm::Linker linker(*whole);
-      for (const auto &input : inputs.subspan(1))
-        if (linker.linkInModule(readVerified(*input, context))) return;
-      ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
-                           writeBitcode(*whole)};
-      if (parsed.createLibrary)
-        result.module = std::make_shared<Program>(std::move(binary));
-      else
-        makeExecutable(std::move(binary), *whole, target, result);
-    });
+    return attempt(settings_, CL_LINK_PROGRAM_FAILURE,
+                   [&](llvm::LLVMContext &context, BuildResult &result) {
+                     const BuildOptions parsed = parseLinkerOptions(options);
+                     if (inputs.empty()) throw Error(CL_INVALID_VALUE, "there is nothing to link");
+                     const auto whole = readVerified(*inputs.front(), context);
+                     llvm::Linker linker(*whole);
+                     for (const auto &input : inputs.subspan(1))
+                       if (linker.linkInModule(readVerified(*input, context))) return;
+                     ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
+                                          writeBitcode(*whole)};
+                     if (parsed.createLibrary)
+                       result.module = std::make_shared<Program>(std::move(binary));
+                     else
+                       makeExecutable(std::move(binary), *whole, target, result);
+                   });
   }
 
   std::shared_ptr<const Module> open(std::string_view binary) const override {
@@ -208,23 +226,26 @@ public:
 
   BuildResult build(const spirv::Program &program, const spirv::Constants &constants,
                     std::string_view options, const Target &target) const override {
-    return attempt(CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
-      const auto module = spirv_.run(context, program, constants,
-                                     parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS));
-      makeExecutable({.options = std::string(options), .bitcode = writeBitcode(*module)}, *module,
-                     target, result);
-    });
+    return attempt(
+        settings_, CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          const auto module = spirv_.run(context, program, constants,
+                                         parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS));
+          makeExecutable({.options = std::string(options), .bitcode = writeBitcode(*module)},
+                         *module, target, result);
+        });
   }
 
   BuildResult compile(const spirv::Program &program, const spirv::Constants &constants,
                       std::string_view options) const override {
-    return attempt(CL_COMPILE_PROGRAM_FAILURE, [&](llvm::LLVMContext &context,
-                                                   BuildResult &result) {
-      const auto module = spirv_.run(context, program, constants,
-                                     parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
-      result.module = std::make_shared<Program>(ProgramBinary{
-          CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options), writeBitcode(*module)});
-    });
+    return attempt(settings_, CL_COMPILE_PROGRAM_FAILURE,
+                   [&](llvm::LLVMContext &context, BuildResult &result) {
+                     const auto module =
+                         spirv_.run(context, program, constants,
+                                    parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
+                     result.module = std::make_shared<Program>(
+                         ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
+                                       writeBitcode(*module)});
+                   });
   }
 
   std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
@@ -233,7 +254,7 @@ public:
   }
 
   std::vector<Stage> stages(const Target &target) const override {
-    return makeBackEnd({target.kind})->stages();
+    return makeBackEnd(target).stages();
   }
 
 private:
@@ -255,18 +276,18 @@ private:
   /// need pay.
   static void addLines(std::vector<std::string> &errors, const SourceFile &source,
                        BuildOptions options, const BackEnd &backEnd) {
-    QuietContext context;
+    ErrorCollectingContext context;
     options.debug = DebugLevel::None;
     requestDebugInfo(options, source, {.keepsLines = true});
-    const auto module = runFrontEnd(context, source, {}, options, backEnd.kind()).module;
+    const auto module = runFrontEnd(context, source, {}, options, backEnd.target).module;
     if (!module) return;
     if (auto placed = addBuiltins(*module, backEnd); !placed.empty()) errors = std::move(placed);
   }
 
   void makeExecutable(ProgramBinary binary, llvm::Module &module, const Target &target,
                       BuildResult &result) const {
-    const auto backEnd = makeBackEnd(target);
-    if (!accept(module, *backEnd, addBuiltins(module, *backEnd), result.log)) return;
+    const BackEnd backEnd = makeBackEnd(target);
+    if (!accept(module, addBuiltins(module, backEnd), result.log)) return;
     binary.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     result.module = std::make_shared<Executable>(std::move(binary), module, writeBitcode(module),
                                                  backEnd, cache_, settings_);

@@ -1,19 +1,15 @@
 #include "program.h"
 
-#include "bitcode.h"
 #include "common/kernel_metadata.h"
 #include "common/variables.h"
-#include "cpu_pipeline.h"
-#include "debug_options.h"
-#include "images/bind_images.h"
-#include "isolation.h"
-#include "verification/effects.h"
-#include "weft/diagnostics.h"
-#include "weft/error.h"
-#include "weft/typical_launch.h"
+#include "effects/effects.h"
+#include "host/isolation.h"
+#include "storage/bitcode.h"
+#include "weft/driver/typical_launch.h"
+#include "weft/support/diagnostics.h"
+#include "weft/support/error.h"
 
 #include <fmt/format.h>
-#include <llvm/IR/DebugInfo.h>
 
 namespace weft {
 namespace {
@@ -24,11 +20,12 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-               distinctBuffers, imageFacts, unitArguments, checked, reference, perturbed] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+               distinctBuffers, imageFacts, unitArguments, checked, reference, perturbed,
+               disabledPasses] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
                      fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
                      distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked, reference,
-                     perturbed);
+                     perturbed, fmt::join(disabledPasses, ","));
 }
 
 } // namespace
@@ -39,40 +36,43 @@ std::string Program::print(const KernelInfo &, const Variant &, std::string_view
   throwNotBuilt();
 }
 
+std::string Program::trace(const KernelInfo &, const Variant &, const Tracing &) const {
+  throwNotBuilt();
+}
+
 KernelEffects Program::effects(const KernelInfo &, bool) const { throwNotBuilt(); }
 
 Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-                       std::shared_ptr<const BackEnd> backEnd, Cache cache,
-                       const CompilerSettings &settings)
+                       BackEnd backEnd, Cache cache, const CompilerSettings &settings)
     : Program(std::move(binary)), bitcode_(std::move(linkedBitcode)),
       // Not the linked bitcode, whose order depends on whether it came from source or a binary.
-      fingerprint_(fingerprint({contents().bitcode, backEnd->identity()})),
-      kernels_(readKernelMetadata(linked)), variables_(readVariableBlock(linked)),
-      backEnd_(std::move(backEnd)), cache_(std::move(cache)), explains_(settings.explain),
-      onGenerated_(settings.onGenerated) {}
+      fingerprint_(fingerprint(
+          {contents().bitcode, backEnd.identity(), llvm::join(settings.disabledPasses, ",")})),
+      kernels_(readKernelMetadata(linked, backEnd.target)), variables_(readVariableBlock(linked)),
+      backEnd_(std::move(backEnd)), cache_(std::move(cache)), settings_(settings) {}
 
 std::string Executable::generate(const KernelInfo &kernel, const Variant &variant) const {
   const std::string facts = describe(variant);
   const llvm::StringRef key[] = {"code", fingerprint_, kernel.name, facts};
-  if (explains_ == CompilerSettings::Explain::AtLaunch)
+  if (settings_.explain == CompilerSettings::Explain::AtLaunch)
     printDiagnostics(stderr, explain(kernel, variant));
   const auto start = std::chrono::steady_clock::now();
   auto entry = cache_.find(key);
   const bool isCached = entry && entry->size() == 1;
   std::string code = isCached ? std::move(entry->front()) : "";
-  if (!isCached) runIsolated([&] { cache_.store(key, {code = runPipeline(kernel, variant, "")}); });
-  if (onGenerated_) onGenerated_(kernel, start, isCached);
+  if (!isCached) runIsolated([&] { cache_.store(key, {code = runPipeline(kernel, variant, {})}); });
+  if (settings_.onGenerated) settings_.onGenerated(kernel, start, isCached);
   return code;
 }
 
 std::string Executable::explain(const KernelInfo &kernel, const Variant &variant) const {
-  return backEnd_->kind() == TargetKind::Cpu ? runPipeline(kernel, variant, explanationStage) : "";
+  return backEnd_.hasPass("explain") ? runPipeline(kernel, variant, {.explains = true}) : "";
 }
 
 KernelEffects Executable::effects(const KernelInfo &kernel, bool acrossDevices) const {
   KernelEffects effects;
   runIsolated([&] {
-    QuietContext context;
+    ErrorCollectingContext context;
     const auto module = readFunction(bitcode_, kernel.name, context);
     effects = readEffects(*module->getFunction(kernel.name), acrossDevices);
   });
@@ -81,7 +81,7 @@ KernelEffects Executable::effects(const KernelInfo &kernel, bool acrossDevices) 
 
 std::string Executable::remarks() const {
   std::string text;
-  if (explains_ != CompilerSettings::Explain::InLog) return text;
+  if (settings_.explain != CompilerSettings::Explain::InLog) return text;
   for (const KernelInfo &kernel : kernels_) {
     try {
       text += explain(kernel, typicalVariant(kernel));
@@ -95,25 +95,24 @@ std::string Executable::remarks() const {
 
 std::string Executable::print(const KernelInfo &kernel, const Variant &variant,
                               std::string_view stage) const {
-  if (llvm::none_of(backEnd_->stages(), [&](const Stage &known) { return known.name == stage; }))
+  if (llvm::none_of(backEnd_.pipeline,
+                    [&](const PipelineStage &known) { return known.name == stage; }))
     throw Error(CL_INVALID_VALUE, "the pipeline has no stage '{}'", stage);
-  return runPipeline(kernel, variant, stage);
+  return runPipeline(kernel, variant, {.lastStage = stage});
+}
+
+std::string Executable::trace(const KernelInfo &kernel, const Variant &variant,
+                              const Tracing &tracing) const {
+  return runPipeline(kernel, variant, {.tracing = tracing});
 }
 
 std::string Executable::runPipeline(const KernelInfo &kernel, const Variant &variant,
-                                    std::string_view lastStage) const {
+                                    const PipelineJob &job) const {
   std::string output;
   runIsolated([&] {
-    QuietContext context;
+    ErrorCollectingContext context;
     const auto module = readFunction(bitcode_, kernel.name, context);
-    context.setDiscardValueNames(lastStage.empty());
-    const bool usesLines = variant.checked || lastStage == explanationStage ||
-                           debugLevelOf(*module) != DebugLevel::None;
-    if (module->getNamedMetadata("llvm.dbg.cu") &&
-        (!usesLines || backEnd_->kind() != TargetKind::Cpu))
-      llvm::StripDebugInfo(*module);
-    const std::optional<KernelInfo> bound = bindImages(*module, kernel, variant);
-    output = backEnd_->run(*module, bound ? *bound : kernel, variant, lastStage);
+    output = weft::runPipeline(*module, kernel, variant, backEnd_, settings_, job);
     if (!context.errors().empty())
       throw Error(CL_OUT_OF_RESOURCES, "cannot generate kernel '{}': {}", kernel.name,
                   context.errors());

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "back_end.h"
-#include "cache.h"
-#include "program_binary.h"
-#include "weft/compiler.h"
+#include "storage/cache.h"
+#include "storage/program_binary.h"
+#include "targets/pipeline.h"
+#include "weft/driver/compiler.h"
 
 namespace weft {
 
@@ -19,6 +19,7 @@ public:
   std::span<const KernelInfo> kernels() const override { return {}; }
   std::string generate(const KernelInfo &, const Variant &) const override;
   std::string print(const KernelInfo &, const Variant &, std::string_view) const override;
+  std::string trace(const KernelInfo &, const Variant &, const Tracing &) const override;
   KernelEffects effects(const KernelInfo &, bool) const override;
   /// What the settings add to the build log.
   virtual std::string remarks() const { return {}; }
@@ -32,7 +33,7 @@ class Executable final : public Program {
 public:
   /// `linked` is `binary` with its built-ins, and `linkedBitcode` is `linked`, written out.
   Executable(ProgramBinary binary, const llvm::Module &linked, std::string linkedBitcode,
-             std::shared_ptr<const BackEnd> backEnd, Cache cache, const CompilerSettings &settings);
+             BackEnd backEnd, Cache cache, const CompilerSettings &settings);
 
   std::span<const KernelInfo> kernels() const override { return kernels_; }
   const VariableBlock *variables() const override {
@@ -41,21 +42,22 @@ public:
   std::string generate(const KernelInfo &kernel, const Variant &variant) const override;
   std::string print(const KernelInfo &kernel, const Variant &variant,
                     std::string_view stage) const override;
+  std::string trace(const KernelInfo &kernel, const Variant &variant,
+                    const Tracing &tracing) const override;
   std::string explain(const KernelInfo &kernel, const Variant &variant) const override;
   KernelEffects effects(const KernelInfo &kernel, bool acrossDevices) const override;
   std::string remarks() const override;
 
 private:
   std::string runPipeline(const KernelInfo &kernel, const Variant &variant,
-                          std::string_view lastStage) const;
+                          const PipelineJob &job) const;
 
   std::string bitcode_, fingerprint_;
   std::vector<KernelInfo> kernels_;
   VariableBlock variables_;
-  std::shared_ptr<const BackEnd> backEnd_;
+  BackEnd backEnd_;
   Cache cache_;
-  CompilerSettings::Explain explains_;
-  decltype(CompilerSettings::onGenerated) onGenerated_;
+  CompilerSettings settings_;
 };
 
 } // namespace weft

@@ -61,7 +61,7 @@ void Background::drain(Queue &queue) {
 void Background::request(Queue &queue) {
   if (!queue.backlog.requested.exchange(true)) requests_.push_back(&queue);
   if (requests_.size() > idleRunners_ && runners_ < maxRunners) startRunner();
-  runnerBell_.ring(requests_.size() > spinningRunners_ ? 1 : 0);
+  runnerEvents_.notify(requests_.size() > spinningRunners_ ? 1 : 0);
 }
 
 /// Called by an idle runner, which stays idle only if the result is null.
@@ -79,20 +79,20 @@ Ref<Queue> Background::nextRequest() {
   return {};
 }
 
-/// A request that has counted on this runner's spinning holds the lock until it has rung.
+/// A request that relies on this runner's spinning holds the lock until it has notified it.
 void Background::idle(uint32_t seen) {
   ++spinningRunners_;
-  const bool rung = spinUntil(50us, [&] { return runnerBell_.count() != seen; });
+  const bool rung = spinUntil(50us, [&] { return runnerEvents_.count() != seen; });
   {
     const std::lock_guard lock(mutex_);
     --spinningRunners_;
   }
-  if (!rung) runnerBell_.sleep(seen);
+  if (!rung) runnerEvents_.sleep(seen);
 }
 
 void Background::runQueues() {
   while (true) {
-    const uint32_t seen = runnerBell_.count();
+    const uint32_t seen = runnerEvents_.count();
     if (Ref<Queue> queue = nextRequest()) {
       queue->context().scheduler().drain(*queue);
       queue = {};
@@ -107,13 +107,13 @@ void Background::runQueues() {
 void Background::wakeWatcher() {
   const std::lock_guard lock(mutex_);
   watching_ = true;
-  watcherBell_.ring();
+  watcherEvents_.notify();
 }
 
 /// Returns whether any queue is in use.
 bool Background::tick() {
   const std::lock_guard lock(mutex_);
-  // Cleared before the queues are read, so that a command that this tick misses rings the bell.
+  // Cleared before the queues are read, so that a command this tick misses notifies the watcher.
   watching_ = false;
   bool inUse = false;
   for (auto &[queue, watched] : queues_) {
@@ -129,29 +129,29 @@ bool Background::tick() {
 
 void Background::watchQueues() {
   while (true) {
-    const uint32_t seen = watcherBell_.count();
+    const uint32_t seen = watcherEvents_.count();
     if (tick())
       std::this_thread::sleep_for(tickLength);
     else
-      watcherBell_.sleep(seen);
+      watcherEvents_.sleep(seen);
   }
 }
 
 void Background::call(std::list<EventCallback> &callbacks) {
   const std::lock_guard lock(mutex_);
   callbacks_.splice(callbacks_.end(), callbacks);
-  callerBell_.ring();
+  callerEvents_.notify();
 }
 
 void Background::callCallbacks() {
   while (true) {
-    const uint32_t seen = callerBell_.count();
+    const uint32_t seen = callerEvents_.count();
     std::list<EventCallback> due;
     {
       const std::lock_guard lock(mutex_);
       due.swap(callbacks_);
     }
-    if (due.empty()) callerBell_.sleep(seen);
+    if (due.empty()) callerEvents_.sleep(seen);
     for (; !due.empty(); due.pop_front()) {
       const EventCallback &callback = due.front();
       callback.function(callback.event->handle(), callback.status, callback.data);

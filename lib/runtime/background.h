@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/scheduler.h"
-#include "weft/threads.h"
+#include "weft/support/threads.h"
 
 #include <unordered_map>
 
@@ -51,7 +51,7 @@ private:
   [[noreturn]] void watchQueues();
   [[noreturn]] void callCallbacks();
 
-  BriefMutex mutex_;
+  AdaptiveMutex mutex_;
   std::unordered_map<Queue *, Watched> queues_;
   std::vector<Queue *> requests_; ///< Has capacity for every queue.
   std::list<EventCallback> callbacks_;
@@ -59,7 +59,7 @@ private:
   bool hasWatcher_ = false, hasCaller_ = false;
   std::atomic<size_t> spinningRunners_{0};
   std::atomic<bool> watching_{false};
-  Bell runnerBell_, watcherBell_, callerBell_;
+  EventCount runnerEvents_, watcherEvents_, callerEvents_;
 };
 
 } // namespace weft

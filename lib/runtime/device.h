@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/object.h"
-#include "weft/driver.h"
+#include "weft/driver/driver.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #include "runtime/image.h"
 
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 #include <CL/cl_half.h>
 

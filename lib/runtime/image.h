@@ -1,7 +1,7 @@
 #pragma once
 
-#include "weft/images.h"
-#include "weft/kernel_info.h"
+#include "weft/abi/images.h"
+#include "weft/driver/kernel_info.h"
 
 #include <span>
 

@@ -76,7 +76,7 @@ std::string Kernel::describeArgument(size_t index) const {
 }
 
 bool Kernel::isAlignedFor(const Device &device, size_t index, const void *pointer) const {
-  return device.properties().target.kind == TargetKind::Cpu ||
+  return device.properties().toleratesMisalignment ||
          addressOf(pointer) % info().arguments[index].pointeeAlignment == 0;
 }
 

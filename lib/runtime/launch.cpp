@@ -6,7 +6,7 @@
 #include "runtime/timeline.h"
 #include "runtime/verification/report.h"
 #include "runtime/verification/verifier.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <bit>
 #include <cstdio>

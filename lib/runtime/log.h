@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <CL/cl.h>
 

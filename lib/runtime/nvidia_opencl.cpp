@@ -1,6 +1,6 @@
 #include "runtime/nvidia_opencl.h"
 
-#include "weft/setting_values.h"
+#include "weft/support/setting_values.h"
 
 #include <CL/cl_ext.h>
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <atomic>
 #include <cstdint>

@@ -4,8 +4,8 @@
 #include "runtime/nvidia_opencl.h"
 #include "runtime/plugins.h"
 #include "runtime/verification/report.h"
-#include "weft/floating_point.h"
-#include "weft/settings.h"
+#include "weft/support/floating_point.h"
+#include "weft/support/settings.h"
 
 #include <fmt/format.h>
 
@@ -31,8 +31,21 @@ bool Platform::staysUnlisted() {
 }
 
 const std::vector<Device *> &Platform::devices() {
-  std::call_once(found_, [this] { findDevices(); });
+  std::call_once(found_, [this] {
+    findDevices();
+    hasFound_ = true;
+  });
   return selected_;
+}
+
+Target Platform::commonFeatures() const {
+  Target common;
+  if (!hasFound_) return common;
+  for (const Device *device : selected_) {
+    common.hasImages &= device->properties().target.hasImages;
+    common.hasDoubles &= device->properties().target.hasDoubles;
+  }
+  return common;
 }
 
 std::vector<Device *> Platform::devices(cl_device_type type) {

@@ -21,6 +21,9 @@ public:
   const std::vector<Device *> &devices();
   /// Those of `type`, a valid bit field. Throws CL_DEVICE_NOT_FOUND if there is none.
   std::vector<Device *> devices(cl_device_type type);
+  /// The optional parts of OpenCL that no device lacks. Loaders ask before any program wants a
+  /// device, so this does not look for devices, and counts only those that have been found.
+  Target commonFeatures() const;
   /// The CPU, for WEFT_VERIFY, even if it is not offered. Null if there is no driver for it.
   const Device *referenceDevice() const { return reference_; }
   /// The answer to `platformNotesQuery`.
@@ -37,6 +40,7 @@ private:
   void inform(std::string_view sentence) override;
 
   std::once_flag found_;
+  std::atomic<bool> hasFound_{false};
   std::map<std::string, std::vector<Ref<Device>>> byDriver_;
   std::vector<Device *> selected_;
   const Device *reference_ = nullptr;

@@ -2,9 +2,9 @@
 
 #include "runtime/log.h"
 #include "runtime/timeline.h"
-#include "weft/error.h"
-#include "weft/floating_point.h"
-#include "weft/settings.h"
+#include "weft/support/error.h"
+#include "weft/support/floating_point.h"
+#include "weft/support/settings.h"
 
 #include <dlfcn.h>
 #include <ltdl.h>
@@ -69,6 +69,8 @@ void chooseDiagnostics(CompilerSettings &chosen) {
   if (explain != settings::Explain::Off)
     chosen.explain = explain == settings::Explain::AtLaunch ? AtLaunch : InLog;
   chosen.keepsLines = settings::check.isOn() || chosen.explain != Never;
+  chosen.disabledPasses = settings::disablePasses.value().value_or(chosen.disabledPasses);
+  chosen.verifiesIr = settings::verifyIr.isOn();
   chosen.writesPerfMap = settings::perf.isOn();
   if (timeline::isOn()) chosen.onGenerated = timeline::addCode;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "weft/driver.h"
-#include "weft/fork_gate.h"
+#include "weft/driver/driver.h"
+#include "weft/support/fork_gate.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "runtime/printf.h"
 
-#include "weft/floating_point.h"
-#include "weft/printf_buffer.h"
+#include "weft/abi/printf_buffer.h"
+#include "weft/support/floating_point.h"
 
 #include <CL/cl_half.h>
 

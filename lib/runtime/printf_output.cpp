@@ -1,7 +1,7 @@
 #include "runtime/printf_output.h"
 
 #include "runtime/printf.h"
-#include "weft/printf_buffer.h"
+#include "weft/abi/printf_buffer.h"
 
 #include <thread>
 

@@ -3,8 +3,8 @@
 #include "runtime/plugins.h"
 #include "runtime/timeline.h"
 #include "runtime/verification/report.h"
-#include "weft/floating_point.h"
-#include "weft/settings.h"
+#include "weft/support/floating_point.h"
+#include "weft/support/settings.h"
 
 namespace weft {
 namespace {

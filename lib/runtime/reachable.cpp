@@ -32,7 +32,7 @@ driver::Reachable describe(const Kernel::Argument &argument, Context &context,
 
 void listReachableMemory(const Kernel &kernel, const Kernel::Code &code, driver::Launch &launch,
                          PointedMemory &holds) {
-  if (code.device->properties().target.kind != TargetKind::Cpu) {
+  if (!code.device->properties().checksKernels) {
     static std::atomic_flag hasSaid;
     if (!hasSaid.test_and_set())
       std::fprintf(stderr,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/context.h"
-#include "weft/images.h"
+#include "weft/abi/images.h"
 
 namespace weft {
 

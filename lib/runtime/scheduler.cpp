@@ -219,7 +219,7 @@ void Scheduler::setStatus(Event &event, cl_int status) {
   if (!due.empty()) Background::instance().call(due);
 }
 
-/// Finds someone for the ready commands that the caller leaves behind.
+/// Finds a thread to run the ready commands that the caller leaves behind.
 void Scheduler::offer(Queue &queue, bool urgent) {
   const Backlog &backlog = queue.backlog;
   if (backlog.ready.empty()) return;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/object.h"
-#include "weft/driver.h"
-#include "weft/threads.h"
+#include "weft/driver/driver.h"
+#include "weft/support/threads.h"
 
 #include <condition_variable>
 #include <list>
@@ -105,7 +105,7 @@ public:
   bool addCallback(Event &event, EventCallback callback);
 
 private:
-  using Lock = std::unique_lock<BriefMutex>;
+  using Lock = std::unique_lock<AdaptiveMutex>;
 
   void link(Event &event, std::span<const cl_event> waitList, Ordering ordering);
   void depend(Event &event, Event &earlier, bool spreadsFailure);
@@ -120,7 +120,7 @@ private:
   void flushLocked(Queue &queue);
   static void setStatus(Event &event, cl_int status);
 
-  BriefMutex mutex_;
+  AdaptiveMutex mutex_;
   std::condition_variable_any changed_;
 };
 

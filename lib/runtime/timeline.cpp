@@ -1,8 +1,8 @@
 #include "runtime/timeline.h"
 
-#include "weft/settings.h"
-#include "weft/threads.h"
-#include "weft/timeline_file.h"
+#include "weft/support/settings.h"
+#include "weft/support/threads.h"
+#include "weft/support/timeline_file.h"
 
 #include <CL/cl_ext.h>
 #include <fmt/format.h>

@@ -105,7 +105,7 @@ std::vector<MemoryAccess> findAccesses(Function &kernel) {
   return accesses;
 }
 
-SmallVector<ByteRun, 2> meantBytes(const Instruction &loadOrStore) {
+SmallVector<ByteRun, 2> accessedByteRuns(const Instruction &loadOrStore) {
   const auto *type = cast<FixedVectorType>(getLoadStoreType(&loadOrStore));
   const uint64_t size = loadOrStore.getDataLayout().getTypeStoreSize(type->getElementType());
   SmallVector<ByteRun, 2> runs;

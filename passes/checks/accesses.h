@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/checked_abi.h"
+#include "weft/abi/checked.h"
 
 #include <llvm/IR/Instruction.h>
 
@@ -28,6 +28,6 @@ struct ByteRun {
 
 /// The bytes that the source means by a load or store of a vector. Clang reaches `v.x` through the
 /// whole of `v`, and a vector of three through one of four.
-llvm::SmallVector<ByteRun, 2> meantBytes(const llvm::Instruction &loadOrStore);
+llvm::SmallVector<ByteRun, 2> accessedByteRuns(const llvm::Instruction &loadOrStore);
 
 } // namespace weft

@@ -4,8 +4,7 @@
 #include "checks/provenance.h"
 #include "checks/verbatim.h"
 #include "common/sub_groups.h"
-#include "cpu/scratch.h"
-#include "weft/sub_groups.h"
+#include "workgroup/scratch.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -83,7 +82,7 @@ private:
     builder_.SetInsertPoint(access.instruction);
     Value *bytes = builder_.CreateZExt(access.bytes, builder_.getInt64Ty());
     Value *limit = access.writes() ? from.writable : from.readable;
-    // The offsets at which it fits. This changes seldom, so most tests are one comparison.
+    // The number of offsets at which it fits. This seldom varies, so most tests are one compare.
     Value *room =
         builder_.CreateSelect(builder_.CreateICmpULT(limit, bytes), builder_.getInt64(0),
                               builder_.CreateSub(limit, builder_.CreateSub(bytes, one())));
@@ -100,7 +99,7 @@ private:
       builder_.failIf(outside, offsetof(State, access), arguments);
   }
 
-  /// By the offset, since where an object lies is not the kernel's doing.
+  /// Tests the offset, not the address, since the kernel does not choose where an object lies.
   void checkAlignment(const MemoryAccess &access, const Provenance &from) {
     if (access.alignment == 1 || !mayReach(access, ~PointerTracker::Trusted)) return;
     builder_.SetInsertPoint(access.instruction);
@@ -144,7 +143,7 @@ private:
     isFirst_ = builder_.CreateIsNull(id);
     if (any_of(code_,
                [](auto *call) { return calledPrimitive(*call) == Primitive::SubGroupBarrier; })) {
-      subGroupWidth_ = subGroupWidth(info_, TargetKind::Cpu);
+      subGroupWidth_ = info_.subGroupSize;
       id = builder_.CreateLShr(id, Log2_32(subGroupWidth_));
     }
     actor_ = builder_.CreateShl(id, Mark::siteBits);
@@ -159,7 +158,7 @@ private:
   static SmallVector<ByteRun, 2> runsOf(const MemoryAccess &access) {
     if (isa<LoadInst, StoreInst>(access.instruction) &&
         getLoadStoreType(access.instruction)->isVectorTy())
-      return meantBytes(*access.instruction);
+      return accessedByteRuns(*access.instruction);
     return {{0, cast<ConstantInt>(access.bytes)->getZExtValue()}};
   }
 

@@ -1,6 +1,6 @@
 #include "checks/check_builder.h"
 
-#include "cpu/scratch.h"
+#include "workgroup/scratch.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -60,7 +60,7 @@ void CheckBuilder::markIf(StringRef symbol, Value *condition, size_t hook,
   append_range(all, arguments);
   if (!inLockStep_ || condition == getTrue()) return mark(symbol, all);
 
-  // Calls run lane by lane, whereas a branch tests all lanes at once.
+  // Calls are scalarised, whereas a branch tests all lanes at once.
   Instruction *next = &*GetInsertPoint();
   SetInsertPoint(SplitBlockAndInsertIfThen(CreateFreeze(condition), next, false,
                                            MDBuilder(Context).createUnlikelyBranchWeights()));

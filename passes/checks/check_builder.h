@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/source_places.h"
-#include "weft/checked_abi.h"
+#include "weft/abi/checked.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -52,7 +52,7 @@ private:
   llvm::Module &module_;
   bool inLockStep_;
   llvm::Instruction *entry_;
-  Quoter quoter_;
+  SourceQuoter quoter_;
   std::vector<llvm::Constant *> sites_, objects_;
   llvm::DenseMap<std::pair<uint64_t, const llvm::DILocation *>, uint64_t> siteNumbers_;
   llvm::StringMap<llvm::Constant *> texts_;

@@ -49,7 +49,7 @@ std::string describe(const Value &variable) {
   if (const auto *slot = dyn_cast<AllocaInst>(&variable)) {
     name = sourceNameOf(*slot);
   } else {
-    // Clang puts a function's name before those of its variables, and LLVM numbers namesakes.
+    // Clang puts a function's name before those of its variables, and LLVM numbers duplicates.
     StringRef rest = variable.getName();
     for (StringRef part; !rest.empty();)
       if (std::tie(part, rest) = rest.split('.'); !part.empty() && !isDigit(part.front()))

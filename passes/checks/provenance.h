@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/check_builder.h"
-#include "weft/kernel_info.h"
+#include "weft/driver/kernel_info.h"
 
 namespace weft {
 

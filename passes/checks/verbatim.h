@@ -4,8 +4,8 @@
 
 /// The little that may be done to a kernel before it is checked or made fit for a debugger.
 ///
-/// LLVM's passes take a bad access for one that never happens and remove it, and they move loads
-/// out of the conditions that keep them from racing. So the usual clean-up must wait.
+/// LLVM's passes remove an invalid access as undefined behaviour, and they move loads out of the
+/// conditions that keep them from racing. So the usual clean-up must wait.
 namespace weft {
 
 /// Inlines all but the rare paths of built-ins into `kernel`, and removes all other functions.

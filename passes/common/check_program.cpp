@@ -4,7 +4,6 @@
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
 #include "common/source_places.h"
-#include "weft/sub_groups.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SCCIterator.h>
@@ -21,7 +20,9 @@ namespace {
 std::string errorAt(const DILocation *location, const std::string &sentence) {
   const std::string place = placeOf(location);
   if (place.empty()) return "error: " + sentence;
-  return StringRef(place + ": error: " + sentence + "\n" + Quoter().quote(location)).rtrim().str();
+  return StringRef(place + ": error: " + sentence + "\n" + SourceQuoter().quote(location))
+      .rtrim()
+      .str();
 }
 
 /// The earliest in its file, of those that `isWanted`.
@@ -49,7 +50,7 @@ std::string errorAtUse(const GlobalValue &value, const std::string &sentence,
 std::string sourceName(const GlobalValue &value) {
   StringRef name = value.getName();
   name.consume_front(kernelBodyPrefix);
-  // What follows a dot only keeps a helper apart from its namesakes.
+  // A suffix after a dot only makes a helper's name unique.
   if (isa<Function>(value) && !isKernel(cast<Function>(value))) name = name.split('.').first;
   return "'" + demangle(name) + "'";
 }
@@ -101,17 +102,6 @@ std::vector<std::string> checkProgram(Module &module) {
         return is_contained(*component, calls[use.getFunction()]);
       });
   return errors;
-}
-
-std::vector<std::string> checkSubGroupSizes(const Module &module, TargetKind target) {
-  std::vector<std::string> problems;
-  for (const Function &function : module)
-    if (const auto size = requiredSubGroupSize(function);
-        size && isKernel(function) && !is_contained(subGroupSizes(target), *size))
-      problems.push_back(fmt::format("kernel {} requires sub-groups of {}, but the device has: {}",
-                                     sourceName(function), *size,
-                                     fmt::join(subGroupSizes(target), ", ")));
-  return problems;
 }
 
 } // namespace weft

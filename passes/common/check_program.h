@@ -1,7 +1,5 @@
 #pragma once
 
-#include "weft/target.h"
-
 #include <llvm/IR/Module.h>
 
 #include <string>
@@ -9,7 +7,7 @@
 
 namespace weft {
 
-/// A check stops at so many, as Clang does.
+/// A check reports at most this many errors, as Clang does.
 inline constexpr size_t maxErrors = 50;
 
 /// The name that the program gave to `value`, in quotes.
@@ -26,8 +24,5 @@ std::string errorAtUse(const llvm::GlobalValue &value, const std::string &senten
 ///
 /// Kernels are generated at their first launch, too late for a build log, so this runs at build.
 std::vector<std::string> checkProgram(llvm::Module &module);
-
-/// A sentence for each kernel that requires a sub-group size that the target does not have.
-std::vector<std::string> checkSubGroupSizes(const llvm::Module &module, TargetKind target);
 
 } // namespace weft

@@ -4,7 +4,7 @@
 
 namespace weft {
 
-/// Decides every `llvm.fmuladd` at once, so that scalar and vector code round alike.
+/// Turns each `llvm.fmuladd` into `llvm.fma` or `fmul` and `fadd`, so all copies round alike.
 struct ResolveContractionPass : llvm::PassInfoMixin<ResolveContractionPass> {
   explicit ResolveContractionPass(bool hasFma, bool hasHalfFma = false)
       : hasFma_(hasFma), hasHalfFma_(hasHalfFma) {}

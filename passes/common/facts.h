@@ -25,8 +25,8 @@ void keepValidFacts(llvm::Instruction &instruction, Change change);
 void keepValidFacts(llvm::Function &function);
 
 /// For a module whose work-items see each other's writes while they run. Removes `noalias` too,
-/// which tells LLVM that a barrier or an atomic operation cannot change the memory. Runs before
-/// inlining, which would turn that into alias scopes.
+/// which tells LLVM that a barrier or an atomic operation cannot change the memory. Inlining would
+/// turn it into alias scopes.
 void keepFactsOfSharedMemory(llvm::Module &module);
 
 /// Says that nothing writes an argument's memory while the kernel runs, in place of whatever the

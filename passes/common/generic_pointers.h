@@ -18,8 +18,10 @@ using SpaceTest =
 
 /// Replaces each call of `Primitive::AddressSpaceOf` by its answer, or else by run-time tests.
 ///
-/// Expects calls to be inlined, and must precede the optimiser: that reads an array which never
-/// changes from wherever it was copied from, and so in another address space.
+///     %g = addrspacecast ptr addrspace(3) %l to ...
+///     %space = call @__weft_address_space_of(%g)     ->  %space = 3
+///
+/// The optimiser would change the answer: it reads an unchanging array from where it was copied.
 void answerSpaceQueries(llvm::Module &module, SpaceTest isIn);
 
 } // namespace weft

@@ -1,6 +1,6 @@
 #include "common/image_functions.h"
 
-#include "weft/images.h"
+#include "weft/abi/images.h"
 
 #include <llvm/IR/DerivedTypes.h>
 

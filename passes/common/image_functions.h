@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/kernel_info.h"
+#include "weft/driver/kernel_info.h"
 
 #include <llvm/IR/Function.h>
 

@@ -224,11 +224,13 @@ std::optional<size_t> requiredSubGroupSize(const Function &kernel) {
   return node ? std::optional(numberAt(*node, 0)) : std::nullopt;
 }
 
-std::vector<KernelInfo> readKernelMetadata(const Module &module) {
+std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module, const Target &target) {
   const DenseSet<const Argument *> increments = findIncrements(module);
   std::vector<KernelInfo> kernels;
   for (const Function &function : module)
     if (isKernel(function)) kernels.push_back(readKernel(function, increments));
+  for (KernelInfo &kernel : kernels)
+    kernel.subGroupSize = kernel.requiredSubGroupSize.value_or(target.defaultSubGroupSize);
   return kernels;
 }
 

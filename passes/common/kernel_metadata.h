@@ -1,6 +1,7 @@
 #pragma once
 
-#include "weft/kernel_info.h"
+#include "weft/driver/kernel_info.h"
+#include "weft/driver/target.h"
 
 #include <llvm/IR/Module.h>
 
@@ -24,7 +25,7 @@ std::vector<llvm::GlobalVariable *> localVariables(const llvm::Function &kernel)
 /// Describes the kernels of a `spir64` module that has its built-ins and is not yet optimised.
 ///
 /// This is the only reader of OpenCL's metadata, for every target. Optimisation may drop it.
-std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module);
+std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module, const Target &target);
 
 std::optional<size_t> requiredSubGroupSize(const llvm::Function &kernel);
 

@@ -1,7 +1,7 @@
 #include "common/lower_printf.h"
 
 #include "common/primitives.h"
-#include "weft/printf_buffer.h"
+#include "weft/abi/printf_buffer.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,8 +1,8 @@
 #include "common/normal_form.h"
 
 #include "common/facts.h"
+#include "workarounds/irreducible_entries.h"
 
-#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,7 +20,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-/// Hints hold for the work-items that reach them, not for the lanes beside those.
+/// Assumptions hold for the work-items that reach them, not for the inactive lanes.
 void dropHints(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (isa<AssumeInst>(instruction)) {
@@ -49,20 +49,6 @@ void mergeReturns(Function &function) {
   }
 }
 
-/// Gives each edge into an entry of an irreducible cycle a block of its own. LLVM 22's
-/// FixIrreducible gets the phis wrong if a block leads to two entries, or an entry to itself.
-struct SplitEntryEdgesPass {
-  static PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
-    SmallVector<BasicBlock *> entries;
-    for (const Cycle *outermost : analyses.getResult<CycleAnalysis>(function).toplevel_cycles())
-      for (const Cycle *cycle : depth_first(outermost))
-        if (!cycle->isReducible()) append_range(entries, cycle->entries());
-    for (BasicBlock *entry : entries)
-      for (BasicBlock *from : to_vector(predecessors(entry))) SplitCriticalEdge(from, entry);
-    return entries.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
-  }
-};
-
 template <class... Passes> void runPasses(Function &function, FunctionAnalysisManager &analyses) {
   analyses.invalidate(function, PreservedAnalyses::none());
   (analyses.invalidate(function, Passes().run(function, analyses)), ...);
@@ -81,14 +67,21 @@ bool normalise(Function &function, FunctionAnalysisManager &analyses) {
   runPasses<SplitEntryEdgesPass, FixIrreduciblePass, LoopSimplifyPass, UnifyLoopExitsPass>(
       function, analyses);
   runPasses<LoopSimplifyPass, LCSSAPass>(function, analyses);
+  return analyses.getResult<NormalFormAnalysis>(function).holds;
+}
 
+NormalFormAnalysis::Result NormalFormAnalysis::run(Function &function,
+                                                   FunctionAnalysisManager &analyses) {
+  return {hasNormalControlFlow(function, analyses.getResult<LoopAnalysis>(function))};
+}
+
+bool hasNormalControlFlow(const Function &function, const LoopInfo &loops) {
   const bool plainBranches = all_of(function, [](const BasicBlock &block) {
     const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
     return branch ? branch->isUnconditional() || branch->getSuccessor(0) != branch->getSuccessor(1)
                   : isa<ReturnInst>(block.getTerminator());
   });
-  return plainBranches &&
-         all_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(), [](Loop *loop) {
+  return plainBranches && all_of(loops.getLoopsInPreorder(), [](Loop *loop) {
            return loop->isLoopSimplifyForm() && loop->getUniqueExitBlock();
          });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/PassManager.h>
 
 namespace weft {
@@ -12,5 +13,16 @@ namespace weft {
 ///
 /// Returns false if there is no such form, as for a loop that never ends.
 bool normalise(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+
+bool hasNormalControlFlow(const llvm::Function &function, const llvm::LoopInfo &loops);
+
+/// Caches the result of `normalise`, which does nothing while this is valid.
+struct NormalFormAnalysis : llvm::AnalysisInfoMixin<NormalFormAnalysis> {
+  struct Result {
+    bool holds;
+  };
+  static Result run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+  static inline llvm::AnalysisKey Key;
+};
 
 } // namespace weft

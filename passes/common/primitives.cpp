@@ -62,6 +62,14 @@ SmallVector<std::pair<CallInst *, Primitive>> primitivesIn(Function &function) {
   return calls;
 }
 
+bool usesIdIn(const Function &function, unsigned dimension) {
+  return any_of(instructions(function), [&](const Instruction &instruction) {
+    const auto primitive = calledPrimitive(instruction);
+    return (primitive == Primitive::LocalId || primitive == Primitive::GlobalId) &&
+           queriedDimension(instruction) == dimension;
+  });
+}
+
 StringRef symbolOf(Primitive primitive) {
   return find_if(symbols, [&](const auto &entry) { return entry.first == primitive; })->second;
 }

@@ -59,6 +59,9 @@ std::optional<Primitive> calledPrimitive(const llvm::Value &value);
 /// Each call of a primitive in `function`, in order.
 llvm::SmallVector<std::pair<llvm::CallInst *, Primitive>> primitivesIn(llvm::Function &function);
 
+/// Whether `function` asks for a local or global id of this constant dimension.
+bool usesIdIn(const llvm::Function &function, unsigned dimension);
+
 bool takesDimension(Primitive primitive);
 
 /// Declares one of the primitives that return a `size_t`.

@@ -51,7 +51,7 @@ std::string placeOf(const DILocation *location) {
   return location->getColumn() ? fmt::format("{}:{}", place, location->getColumn()) : place;
 }
 
-StringRef Quoter::lineAt(const DILocation &location) {
+StringRef SourceQuoter::lineAt(const DILocation &location) {
   const auto [entry, isNew] = lines_.try_emplace(location.getFile());
   auto &lines = entry->second;
   if (const auto source = location.getSource(); isNew && source) {
@@ -66,7 +66,7 @@ StringRef Quoter::lineAt(const DILocation &location) {
   return location.getLine() - 1 < lines.size() ? lines[location.getLine() - 1].rtrim() : "";
 }
 
-std::string Quoter::quote(const DILocation *location) {
+std::string SourceQuoter::quote(const DILocation *location) {
   if (!location) return "";
   std::string text;
   if (StringRef line = lineAt(*location); !line.empty()) {

@@ -15,7 +15,7 @@ std::string placeOf(const llvm::DILocation *location);
 
 /// Shows source lines as a compiler does. The text comes from the debug information itself, since
 /// a program is seldom a file.
-class Quoter {
+class SourceQuoter {
 public:
   /// The line with a caret below it, if its text is known, and then a note for each call that led
   /// to it. Each line ends in a newline.

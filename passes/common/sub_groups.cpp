@@ -45,7 +45,7 @@ Constant *scanStart(Operation operation, Type *type) {
   }
 }
 
-Constant *neutralValue(Operation operation, Type *type) {
+Constant *identityValue(Operation operation, Type *type) {
   if (!type->isFPOrFPVectorTy() || operation == Operation::Multiply)
     return scanStart(operation, type);
   return operation == Operation::Add ? ConstantFP::getNegativeZero(type)

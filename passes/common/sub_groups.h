@@ -25,8 +25,8 @@ inline constexpr unsigned wholeSubGroup = 64;
 llvm::Value *combine(llvm::IRBuilderBase &builder, Operation operation, llvm::Value *a,
                      llvm::Value *b);
 
-/// What leaves every value as it is, the sign of zero included.
-llvm::Constant *neutralValue(Operation operation, llvm::Type *type);
+/// The identity of the operation, which also keeps the sign of zero.
+llvm::Constant *identityValue(Operation operation, llvm::Type *type);
 /// What an exclusive scan gives its first work-item.
 llvm::Constant *scanStart(Operation operation, llvm::Type *type);
 
@@ -42,7 +42,7 @@ struct Collective {
   const llvm::CallBase &call;
 
   Primitive primitive() const { return *calledPrimitive(call); }
-  bool hasEverybody() const { return constant(0); }
+  bool isConvergent() const { return constant(0); }
   llvm::Value *value() const { return call.getArgOperand(1); }
   llvm::Value *lane() const { return call.getArgOperand(2); }
   Operation operation() const { return Operation(constant(2)); }
@@ -68,7 +68,7 @@ bool hasCollectives(const llvm::Function &function);
 
 /// Keeps LLVM from threading jumps through the headers and exits of loops that call a sub-group
 /// function. That would move calls out of a loop, or make two loops of it, and so change who takes
-/// part in them. Runs before any optimisation.
+/// part in them.
 void pinCollectiveLoops(llvm::Module &module);
 void pinBranch(llvm::BasicBlock &block);
 void unpinBranches(llvm::Function &function);

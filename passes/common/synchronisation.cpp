@@ -15,20 +15,20 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr std::pair<BarrierKind, StringLiteral> marks[] = {{BarrierKind::Pause, "weft.pause"},
-                                                           {BarrierKind::Stop, "weft.stop"}};
+constexpr std::pair<BarrierKind, StringLiteral> marks[] = {
+    {BarrierKind::PerIteration, "weft.iteration"}, {BarrierKind::Divergent, "weft.divergent"}};
 
 using Instructions = SetVector<const Instruction *>;
 
-bool isMeeting(const Instruction &instruction) {
-  return isBarrier(instruction) && kindOf(instruction) == BarrierKind::Meeting;
+bool isConvergentBarrier(const Instruction &instruction) {
+  return isBarrier(instruction) && kindOf(instruction) == BarrierKind::Convergent;
 }
 
-/// What can run after one of `starts`, or before one, with no meeting in between.
-Instructions upToMeetings(ArrayRef<const Instruction *> starts, bool backwards) {
+/// What can run after one of `starts`, or before one, with no convergent barrier in between.
+Instructions upToConvergentBarriers(ArrayRef<const Instruction *> starts, bool backwards) {
   Instructions reached;
   const auto reach = [&](const Instruction *point) {
-    if (!isMeeting(*point)) reached.insert(point);
+    if (!isConvergentBarrier(*point)) reached.insert(point);
   };
   const auto stepFrom = [&](const Instruction *point) {
     if (const Instruction *next = backwards ? point->getPrevNode() : point->getNextNode())
@@ -100,10 +100,10 @@ void addBarrier(BasicBlock::iterator place, BarrierKind kind) {
 BarrierKind kindOf(const Instruction &barrier) {
   for (const auto &[kind, mark] : marks)
     if (barrier.hasMetadata(mark)) return kind;
-  return BarrierKind::Meeting;
+  return BarrierKind::Convergent;
 }
 
-bool watchesOthers(const Instruction &instruction) {
+bool observesOtherWorkItems(const Instruction &instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
 }
 
@@ -124,23 +124,23 @@ void makePlain(Instruction &access) {
 
 SmallPtrSet<const Instruction *, 8> findUnstableReads(const Function &kernel) {
   SmallPtrSet<const Instruction *, 8> reads;
-  SmallVector<const Instruction *> watchers, pausesAndStops;
+  SmallVector<const Instruction *> watchers, otherBarriers;
   const auto addOverwritten = [&](ArrayRef<const Instruction *> barriers) {
-    const Instructions interval = upToMeetings(barriers, /*backwards=*/true);
+    const Instructions interval = upToConvergentBarriers(barriers, /*backwards=*/true);
     const Writes writes(interval.getArrayRef());
     for (const Instruction *read : interval)
       if (readsWhatOthersWrite(read) && writes.mayChange(*read)) reads.insert(read);
   };
   for (const Instruction &instruction : instructions(kernel)) {
-    if (watchesOthers(instruction))
+    if (observesOtherWorkItems(instruction))
       watchers.push_back(&instruction);
-    else if (isMeeting(instruction))
+    else if (isConvergentBarrier(instruction))
       addOverwritten(&instruction);
     else if (isBarrier(instruction))
-      pausesAndStops.push_back(&instruction);
+      otherBarriers.push_back(&instruction);
   }
-  addOverwritten(pausesAndStops);
-  const Instructions synchronised = upToMeetings(watchers, /*backwards=*/false);
+  addOverwritten(otherBarriers);
+  const Instructions synchronised = upToConvergentBarriers(watchers, /*backwards=*/false);
   reads.insert_range(make_filter_range(synchronised, readsWhatOthersWrite));
   return reads;
 }

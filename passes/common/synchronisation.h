@@ -7,26 +7,26 @@
 namespace weft {
 
 enum class BarrierKind {
-  Meeting, ///< As in the source: every work-item that has not returned reaches it.
-  Pause,   ///< Reached, in step, by the work-items that are still in a loop. See `loop_order.h`.
-  Stop,    ///< Reached by any work-items, at any time. They go on before the next meeting.
+  Convergent,   ///< As in the source: every work-item that has not returned reaches it.
+  PerIteration, ///< Reached together by all that are still in a loop (`grid_stride.h`).
+  Divergent, ///< Reached by any work-items, at any time. They go on before the next convergent one.
 };
 
-void addBarrier(llvm::BasicBlock::iterator place, BarrierKind kind = BarrierKind::Meeting);
+void addBarrier(llvm::BasicBlock::iterator place, BarrierKind kind = BarrierKind::Convergent);
 BarrierKind kindOf(const llvm::Instruction &barrier);
 
 /// Whether the instruction can see what other work-items do while it runs.
-bool watchesOthers(const llvm::Instruction &instruction);
+bool observesOtherWorkItems(const llvm::Instruction &instruction);
 
 /// Replaces an atomic or volatile access by a plain one, for memory that one thread has to itself.
 void makePlain(llvm::Instruction &access);
 
 /// The reads that may give the work-items of a group different values from one address.
 ///
-/// That takes a write between two of them, with no meeting in between. If it is another group's,
-/// the later work-item has learnt of it, as by taking a lock, so the read follows one that watches
-/// others. If it is the group's own, it need not even be a race in the source: LLVM lets every
-/// work-item do a load that only the writer uses.
+/// That takes a write between two of them, with no convergent barrier in between. If it is another
+/// group's, the later work-item has learnt of it, as by taking a lock, so the read follows an
+/// atomic or volatile one. If it is the group's own, it need not even be a race in the source: LLVM
+/// lets every work-item do a load that only the writer uses.
 ///
 /// Leaves out those whose only cause is a write that no barrier follows.
 llvm::SmallPtrSet<const llvm::Instruction *, 8> findUnstableReads(const llvm::Function &kernel);

@@ -1,9 +1,9 @@
 #include "common/variables.h"
 
 #include "common/primitives.h"
-#include "weft/compiler.h"
-#include "weft/error.h"
-#include "weft/features.h"
+#include "weft/driver/compiler.h"
+#include "weft/driver/features.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>

@@ -13,7 +13,7 @@ namespace weft {
 /// Their overflow is undefined, and since Weft tells LLVM that ids are not negative, LLVM would
 /// drop the mask above, or conclude that the id is 0 or 1. Products and shifts, and what is
 /// computed from them, therefore lose `nsw`. Those that are an index or are only compared keep it,
-/// as addresses and loops are faster for it. Runs after inlining, before anything uses the flags.
+/// as addresses and loops are faster for it.
 struct WrapProductsPass : llvm::PassInfoMixin<WrapProductsPass> {
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
 };

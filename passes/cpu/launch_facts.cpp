@@ -1,6 +1,6 @@
 #include "cpu/launch_facts.h"
 
-#include "cpu/scratch.h"
+#include "workgroup/scratch.h"
 
 #include <functional>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/target.h"
+#include "weft/driver/target.h"
 
 #include <llvm/IR/PassManager.h>
 
@@ -8,8 +8,11 @@ namespace weft {
 
 /// Tells the optimiser what `Variant` knows of the range.
 ///
-/// Expects a kernel with its calls inlined. Leaves each work-item function called at most once for
-/// each dimension, at the entry, with a constant argument and with the range of its result.
+///     %n = call @get_local_size(0)  ->  %n = 16
+///     %x = call @get_local_id(0)        %x = call range(i64 0, 16) @get_local_id(0)
+///
+/// Leaves each work-item function called at most once for each dimension, at the entry, with a
+/// constant argument and with the range of its result.
 struct FoldLaunchFactsPass : llvm::PassInfoMixin<FoldLaunchFactsPass> {
   explicit FoldLaunchFactsPass(const Variant &variant) : variant_(variant) {}
   llvm::PreservedAnalyses run(llvm::Function &kernel, llvm::FunctionAnalysisManager &);

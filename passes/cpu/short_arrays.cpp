@@ -1,8 +1,9 @@
 #include "cpu/short_arrays.h"
 
-#include "common/normal_form.h"
-#include "cpu/array_uses.h"
-#include "vectoriser/cost_model.h"
+#include "analysis/array_uses.h"
+#include "common/llvm_passes.h"
+#include "thresholds.h"
+#include "vectoriser/plan/cost_model.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -10,9 +11,6 @@ using namespace llvm;
 
 namespace weft {
 namespace {
-
-/// For each vector lane, the elements that a sweep visits in the time of one gather or scatter.
-constexpr double elementsPerLane = 1.25;
 
 /// The elements of `slot` if it is an array of what `access` reaches, or else 0.
 uint64_t elementCount(const AllocaInst &slot, const Instruction &access) {
@@ -45,39 +43,46 @@ void sweep(Instruction &access, AllocaInst &slot, Value *wideOffset) {
   access.eraseFromParent();
 }
 
+/// The loads and stores of short arrays, each with its array.
+SmallVector<std::pair<AllocaInst *, Instruction *>>
+findAccesses(Function &kernel, FunctionAnalysisManager &analyses) {
+  const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(kernel));
+  SmallVector<std::pair<AllocaInst *, Instruction *>> found;
+  for (Instruction &instruction : kernel.getEntryBlock()) {
+    auto *slot = dyn_cast<AllocaInst>(&instruction);
+    if (!slot) continue;
+    const ArrayUses uses(*slot);
+    for (Instruction *access : uses.accesses)
+      if (const uint64_t count = uses.allVisible ? elementCount(*slot, *access) : 0;
+          count && double(count) <= thresholds::selectedElementsPerLane * unit.lanes() &&
+          uses.alignmentOf(*access) >=
+              kernel.getDataLayout().getTypeStoreSize(getLoadStoreType(access)))
+        found.emplace_back(slot, access);
+  }
+  return found;
+}
+
 } // namespace
 
-bool sweepShortArrays(Function &kernel, FunctionAnalysisManager &analyses) {
-  const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(kernel));
-  const auto findAccesses = [&] {
-    SmallVector<std::pair<AllocaInst *, Instruction *>> found;
-    for (Instruction &instruction : kernel.getEntryBlock()) {
-      auto *slot = dyn_cast<AllocaInst>(&instruction);
-      if (!slot) continue;
-      const ArrayUses uses(*slot);
-      for (Instruction *access : uses.accesses)
-        if (const uint64_t count = uses.allVisible ? elementCount(*slot, *access) : 0;
-            count && double(count) <= elementsPerLane * unit.lanes() &&
-            uses.alignmentOf(*access) >=
-                kernel.getDataLayout().getTypeStoreSize(getLoadStoreType(access)))
-          found.emplace_back(slot, access);
-    }
-    return found;
-  };
-  if (findAccesses().empty() || !normalise(kernel, analyses)) return false;
+bool hasShortArrays(Function &kernel, FunctionAnalysisManager &analyses) {
+  return !findAccesses(kernel, analyses).empty();
+}
 
+void selectFromShortArrays(Function &kernel, FunctionAnalysisManager &analyses) {
   // Every work-item has its own address, so it is the offset that can be uniform.
-  const auto accesses = findAccesses();
+  const auto accesses = findAccesses(kernel, analyses);
   ArrayOffsets emitter;
   SmallVector<WeakTrackingVH> offsets;
   for (const auto &[slot, access] : accesses)
     offsets.emplace_back(emitter.of(getLoadStorePointerOperand(access)));
-  const ShapeAnalysis shapes(kernel);
+  analyses.invalidate(kernel, PreservedAnalyses::allInSet<CFGAnalyses>());
+  const ShapeInfo &shapes = groupShapes(kernel, analyses);
   const auto varies =
       to_vector(map_range(offsets, [&](Value *offset) { return !shapes[offset].isUniform(); }));
   for (const auto &[place, offset, needsSweep] : zip_equal(accesses, offsets, varies))
     if (needsSweep) sweep(*place.second, *place.first, offset);
-  return true;
+  analyses.invalidate(kernel, PreservedAnalyses::allInSet<CFGAnalyses>());
+  arrayPromotion().run(kernel, analyses);
 }
 
 } // namespace weft

@@ -187,7 +187,7 @@ void DebugInfo::separateRegions(const RegionGraph &graph) {
                              DebugLoc::appendInlinedAt(location, call, context, copies));
     };
     for (Instruction &instruction : instructions(*region.main.function)) {
-      // What a region computes again would lead back to earlier lines, so only the marks count.
+      // Rematerialised values would lead back to earlier lines, so only the marks count.
       const bool hasOwnLine = originals.empty() || instruction.isVolatile();
       instruction.setDebugLoc(hasOwnLine ? inRegion(instruction.getDebugLoc()) : DebugLoc());
       instruction.dropDbgRecords();

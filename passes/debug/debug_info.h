@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/regions.h"
+#include "workgroup/regions.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 

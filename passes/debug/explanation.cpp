@@ -3,8 +3,6 @@
 #include "common/source_places.h"
 #include "common/sub_groups.h"
 #include "debug/findings.h"
-#include "vectoriser/cost_model.h"
-#include "vectoriser/vectorise.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringSet.h>
@@ -17,18 +15,39 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-/// By how the vectoriser's reasons start.
-constexpr std::pair<StringLiteral, const char *> scalarHints[] = {
-    {"it prints", "remove printf, or put it behind a macro, before timing the kernel"},
-    {"a loop may wait", "use one atomic update in place of a loop that retries or spins"},
-    {"vectors would be slower", "remove the gathers, scatters and divergent loops listed below"},
-    {"a row of", "launch work-groups that are 8 or more work-items wide"},
-    {"the program was built", "build without that option, or add -O2 to -g, for speed"},
-    {"it reads a cache line", "nothing to change; it reads memory faster that way"},
-    {"its own vectors", "nothing to change; it is vectorised by hand"},
-    {"it is checked", "unset WEFT_CHECK for speed"},
-    {"", "simplify its control flow, or move the part that matters into a kernel of its own"},
+struct Wording {
+  const char *because, *hint;
 };
+
+Wording wordsFor(Reason reason) {
+  constexpr const char *rebuild = "build without that option, or add -O2 to -g, for speed";
+  constexpr const char *simplify =
+      "simplify its control flow, or move the part that matters into a kernel of its own";
+  switch (reason) {
+  case Reason::Checked: return {"it is checked", "unset WEFT_CHECK for speed"};
+  case Reason::Debugged: return {"the program was built with -g and no optimisation", rebuild};
+  case Reason::NotOptimised: return {"the program was built with -cl-opt-disable", rebuild};
+  case Reason::Disabled:
+    return {"the pass 'widen' is disabled", "unset WEFT_DISABLE_PASSES for speed"};
+  case Reason::EndlessLoop: return {"it has a loop that never ends", simplify};
+  case Reason::Prints:
+    return {"it prints, and people expect lines in the order of the work-items",
+            "remove printf, or put it behind a macro, before timing the kernel"};
+  case Reason::MayWait:
+    return {"a loop may wait for another work-item, which would never run in lock-step",
+            "use one atomic update in place of a loop that retries or spins"};
+  case Reason::UnsupportedType: return {"it has a value that does not fit vectors", simplify};
+  case Reason::ShortRows:
+    return {"a row of the work-group has only one work-item",
+            "launch work-groups that are 8 or more work-items wide"};
+  case Reason::Unprofitable:
+    return {"vectors would be slower",
+            "remove the gathers, scatters and divergent loops listed below"};
+  case Reason::HandVectorised:
+    return {"its own vectors fill the registers", "nothing to change; it is vectorised by hand"};
+  }
+  llvm_unreachable("unknown reason");
+}
 
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -51,44 +70,33 @@ std::string describe(const KernelInfo &info, const Variant &variant) {
              : fmt::format("in a range that is {} work-items wide, whatever the local size", width);
 }
 
-} // namespace
-
-class Explanation::RegionReport final : public StepObserver {
+class RegionReport {
 public:
-  RegionReport(const Region &region, const char *scalarReason)
-      : barrier(inSource(region.barrier)), findings(findKeptValues(*region.main.function)),
-        reason_(scalarReason), inSubGroups_(hasCollectives(*region.main.function)) {}
+  RegionReport(const Region &region, Compilation &compilation, std::optional<Reason> forbidden)
+      : region_(*region.main.function), plan_(region.plan),
+        step_(plan_.main ? &plan_.main->step : nullptr), variant_(compilation.items.variant),
+        analyses_(compilation.analyses), unit_(analyses_.getResult<TargetIRAnalysis>(region_)),
+        reason_(forbidden && !step_ ? forbidden : plan_.reason),
+        inSubGroups_(region.hasCollectives) {}
 
-  void estimated(const Cost &cost, const VectorUnit &unit, unsigned parts) override {
-    cost_ = cost;
-    unit_ = unit;
-    affordable_ = parts;
-  }
-
-  void stayedScalar(const char *reason, const ShapeAnalysis *shapes) override {
-    reason_ = reason;
-    if (!shapes) return;
-    append_range(findings, findSlowCode(*shapes));
-    if (StringRef(reason).starts_with("it prints"))
-      for (const Instruction &call : instructions(shapes->schedule().nodes()[0].block->getParent()))
-        if (calledPrimitive(call) == Primitive::PrintfBuffer)
-          findings.push_back({inSource(call.getDebugLoc()),
-                              "left scalar: printf, and its whole region", scalarHints[0].second});
-  }
-
-  void narrowed(const char *reason) override { reason_ = reason; }
-
-  void widened(const ShapeAnalysis &shapes) override {
-    step_ = shapes.step();
-    rowMultiple_ = sizeMultiple(shapes.variant(), step_->order[0]);
-    append_range(findings, findSlowCode(shapes));
+  std::vector<Finding> findings() const {
+    std::vector<Finding> found = findKeptValues(region_);
+    if (const auto &version = step_ ? plan_.main : plan_.narrow)
+      append_range(found, findSlowCode(stepShapes(region_, version->step, variant_, version->guards,
+                                                  analyses_)));
+    if (reason_ == Reason::Prints)
+      for (const auto &[call, primitive] : primitivesIn(region_))
+        if (primitive == Primitive::PrintfBuffer)
+          found.push_back(
+              {inSource(call->getDebugLoc()), "left scalar: printf, and its whole region", hint()});
+    return found;
   }
 
   /// What follows "runs".
   std::string width() const {
     if (!step_) return fmt::format("one work-item at a time, because {}", reason());
     std::string text = fmt::format("{} work-items at once: {} of {} lanes", step_->size(),
-                                   counted(step_->vectors, "vector"), step_->lanes);
+                                   counted(step_->interleave, "vector"), step_->factor);
     if (step_->rows > 1) text += fmt::format(" in each of {} rows", step_->rows);
     return text;
   }
@@ -96,107 +104,97 @@ public:
   std::vector<std::string> notes() const {
     std::vector<std::string> notes;
     if (step_ && inSubGroups_) return {"it calls a sub-group function, so a step is one sub-group"};
-    if (step_ && unit_) notes.push_back(whyTheseLanes() + "; " + whyTheseVectors());
+    if (step_) notes.push_back(whyTheseLanes() + "; " + whyTheseVectors());
     if (step_ && step_->order[0] != 0)
       notes.push_back(fmt::format("the lanes run along dimension {}, as that needs fewer gathers",
                                   step_->order[0]));
-    if (cost_ && cost_->vectorWork > 0)
+    if (const size_t packed = step_ ? plan_.main->layouts.size() : 0)
+      notes.push_back(fmt::format("{} on the source's own vectors {} their layout in memory",
+                                  counted(packed, "operation"), packed == 1 ? "keeps" : "keep"));
+    if (step_ && plan_.needsFallback(variant_))
+      notes.emplace_back(
+          "a second version, of one masked vector, runs the steps that are not whole");
+    if (plan_.cost && plan_.cost->vectorWork > 0)
       notes.push_back(fmt::format("the estimated work for a work-item is {:.1f} in vectors and "
                                   "{:.1f} as scalar code",
-                                  cost_->vectorWork, cost_->scalarWork));
+                                  plan_.cost->vectorWork, plan_.cost->scalarWork));
     return notes;
   }
 
-  const char *hint() const {
-    const auto fits = [&](const auto &row) { return StringRef(reason()).starts_with(row.first); };
-    return step_ ? nullptr : find_if(scalarHints, fits)->second;
-  }
-
-  const DILocation *barrier;
-  std::vector<Finding> findings;
+  const char *hint() const { return step_ ? nullptr : wordsFor(*reason_).hint; }
 
 private:
-  const char *reason() const { return reason_ ? reason_ : "that was judged to be faster"; }
+  const char *reason() const { return wordsFor(*reason_).because; }
 
   std::string whyTheseLanes() const {
-    if (reason_) return fmt::format("there are only {} lanes, because {}", step_->lanes, reason_);
-    return step_->lanes < unit_->lanes()
-               ? fmt::format("the rows are too short for the {} lanes of a register",
-                             unit_->lanes())
-               : fmt::format("{} lanes fill a {}-bit register", step_->lanes, unit_->bits);
+    if (reason_) return fmt::format("there are only {} lanes, because {}", step_->factor, reason());
+    return step_->factor < unit_.lanes()
+               ? fmt::format("the rows are too short for the {} lanes of a register", unit_.lanes())
+               : fmt::format("{} lanes fill a {}-bit register", step_->factor, unit_.bits);
   }
 
   std::string whyNoWider() const {
     if (step_->size() >= Step::maxSize)
       return fmt::format("a step has at most {} work-items", Step::maxSize);
-    if (step_->width() >= rowMultiple_)
+    if (step_->width() >= sizeMultiple(variant_, step_->order[0]))
       return fmt::format("rows are not known to be a multiple of {} work-items",
                          2 * step_->width());
     return "the code is too long, or walks through too much memory at once";
   }
 
   std::string whyTheseVectors() const {
-    if (step_->parts() < affordable_)
-      return fmt::format("{} vectors would fit, but {}", affordable_, whyNoWider());
+    if (step_->parts() < plan_.maxInterleavedVectors)
+      return fmt::format("{} vectors would fit, but {}", plan_.maxInterleavedVectors, whyNoWider());
     const std::string limit =
-        cost_->pressure > 0
+        plan_.cost->pressure > 0
             ? fmt::format("each needs {:.0f} of the {} registers in the hottest loop",
-                          cost_->pressure, unit_->registers)
+                          plan_.cost->pressure, unit_.registers)
             : "more would only lengthen the code";
     if (step_->parts() == 1) return "there is no room for a second vector: " + limit;
     return fmt::format("{} vectors hide each other's latency{}, and {}", step_->parts(),
                        step_->rows > 1 ? " and share loads between rows" : "", limit);
   }
 
-  const char *reason_; ///< for one lane, or for few
+  Function &region_;
+  const VectorPlan &plan_;
+  const Step *step_;
+  const Variant &variant_;
+  FunctionAnalysisManager &analyses_;
+  VectorUnit unit_;
+  std::optional<Reason> reason_; ///< For one lane, or for few.
   bool inSubGroups_;
-  std::optional<Step> step_;
-  std::optional<Cost> cost_;
-  std::optional<VectorUnit> unit_;
-  unsigned affordable_ = 1, rowMultiple_ = 1;
 };
 
-Explanation::Explanation(Function &kernel, const KernelInfo &info, const Variant &variant,
-                         const char *scalarReason)
-    : info_(info), variant_(variant), scalarReason_(scalarReason) {
-  if (DISubprogram *function = kernel.getSubprogram())
-    start_ = DILocation::get(kernel.getContext(), function->getLine(), 0, function);
-  markBuiltinCalls(*kernel.getParent());
-}
+} // namespace
 
-Explanation::~Explanation() = default;
-
-void Explanation::watch(RegionGraph &graph) {
-  isHuge_ = graph.isHuge;
-  stridesOverRange_ = graph.stridesOverRange;
-  for (Region &region : graph.regions)
-    region.observer =
-        regions_.emplace_back(std::make_unique<RegionReport>(region, scalarReason_)).get();
-}
-
-std::string Explanation::text() const {
-  std::string text =
-      diagnostic(start_, "remark",
-                 fmt::format("kernel '{}' has {} {}", info_.name,
-                             counted(regions_.size(), "region"), describe(info_, variant_)));
-  if (stridesOverRange_)
+std::string explainPlans(Compilation &compilation, std::optional<Reason> forbidden) {
+  const RegionGraph &graph = compilation.graph;
+  const DILocation *start = compilation.firstLine;
+  std::string text = diagnostic(start, "remark",
+                                fmt::format("kernel '{}' has {} {}", compilation.info.name,
+                                            counted(graph.regions.size(), "region"),
+                                            describe(compilation.info, compilation.variant)));
+  if (graph.stridesOverRange)
     text += diagnostic(nullptr, "note",
                        "Weft adds barriers to a loop that strides over the range, so that a group "
                        "walks through memory in order");
-  if (isHuge_) text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
+  if (graph.isHuge)
+    text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
 
-  Quoter quoter;
+  SourceQuoter quoter;
   StringSet<> said; // Regions share code, and unrolled loops repeat it.
-  for (const auto &[number, region] : enumerate(regions_)) {
-    const char *from = !number ? "the start" : region->barrier ? "this barrier" : "a barrier";
+  for (const auto &[number, region] : enumerate(graph.regions)) {
+    const RegionReport report(region, compilation, forbidden);
+    const DILocation *barrier = inSource(region.barrier);
+    const char *from = !number ? "the start" : barrier ? "this barrier" : "a barrier";
     text +=
-        diagnostic(number ? region->barrier : start_, "remark",
-                   fmt::format("region {}, from {}, runs {}", number + 1, from, region->width()));
-    for (const std::string &note : region->notes()) text += diagnostic(nullptr, "note", note);
-    if (const char *hint = region->hint()) text += diagnostic(nullptr, "hint", hint);
+        diagnostic(number ? barrier : start, "remark",
+                   fmt::format("region {}, from {}, runs {}", number + 1, from, report.width()));
+    for (const std::string &note : report.notes()) text += diagnostic(nullptr, "note", note);
+    if (const char *hint = report.hint()) text += diagnostic(nullptr, "hint", hint);
 
     std::multimap<std::pair<unsigned, unsigned>, Finding> inOrder;
-    for (const Finding &finding : region->findings) {
+    for (const Finding &finding : report.findings()) {
       const DILocation *at = finding.location;
       inOrder.insert({{at ? at->getLine() : 0, at ? at->getColumn() : 0}, finding});
     }

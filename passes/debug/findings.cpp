@@ -1,11 +1,11 @@
 #include "debug/findings.h"
 
+#include "analysis/access.h"
 #include "common/primitives.h"
-#include "cpu/scratch.h"
-#include "vectoriser/access.h"
-#include "vectoriser/widen_atomic.h"
-#include "vectoriser/widen_division.h"
-#include "vectoriser/widen_instruction.h"
+#include "vectoriser/widen/atomic.h"
+#include "vectoriser/widen/division.h"
+#include "vectoriser/widen/instruction.h"
+#include "workgroup/scratch.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/MapVector.h>
@@ -56,13 +56,13 @@ std::string nameOf(const Value &object) {
 
 class Finder {
 public:
-  explicit Finder(const ShapeAnalysis &shapes) : shapes_(shapes) {}
+  explicit Finder(const ShapeInfo &shapes) : shapes_(shapes) {}
 
   std::vector<Finding> run() {
     for (const Schedule::Node &node : shapes_.schedule().nodes()) {
       if (!node.block) continue;
       for (Instruction &instruction : *node.block) {
-        // printf is a reason of its own, and what it does inside is of no interest.
+        // printf is reported as a `Reason`, so the code inside it is left out.
         if (builtinOf(instruction).contains("printf")) continue;
         if (isa<LoadInst, StoreInst>(instruction))
           access(instruction);
@@ -147,13 +147,13 @@ private:
              all_of(step.operands(), [&](Value *factor) { return shapes_[factor].strided; });
     };
 
-    if (how.pattern == Access::Serial) {
+    if (how.pattern == Access::Scalarised) {
       if (access.isAtomic() || access.isVolatile())
         add(access,
             fmt::format("left scalar: {} access to {} runs lane by lane",
                         access.isAtomic() ? "an atomic" : "a volatile", nameOf(object)),
             "use a plain access unless another work-group changes the value meanwhile");
-    } else if (how.pattern == Access::Spaced || how.pattern == Access::Strided) {
+    } else if (how.pattern == Access::Interleaved || how.pattern == Access::Strided) {
       say(fmt::format("{} bytes apart", std::abs(how.stride)), layoutHint(how.stride));
     } else if (how.pattern != Access::Scattered) {
       return;
@@ -214,7 +214,7 @@ private:
     }
   }
 
-  const ShapeAnalysis &shapes_;
+  const ShapeInfo &shapes_;
   std::vector<Finding> found_;
   SmallPtrSet<const DILocation *, 4> loops_;
 };
@@ -246,14 +246,14 @@ const DILocation *inSource(const DILocation *location) {
   return location && location->getLine() ? location : nullptr;
 }
 
-std::vector<Finding> findSlowCode(const ShapeAnalysis &shapes) { return Finder(shapes).run(); }
+std::vector<Finding> findSlowCode(const ShapeInfo &shapes) { return Finder(shapes).run(); }
 
 std::vector<Finding> findKeptValues(const Function &region) {
   MapVector<const GlobalVariable *, const DILocation *> kept;
   for (const Instruction &instruction : instructions(region))
     if (const auto *store = dyn_cast<StoreInst>(&instruction))
       if (const Value *object = getUnderlyingObject(store->getPointerOperand(), searchLimit);
-          scopeOf(*object) == Scope::Item) {
+          scopeOf(*object) == Scope::WorkItem) {
         const auto *variable = cast<GlobalVariable>(object);
         const bool isArray = variable->getValueType()->isArrayTy();
         if (const DILocation *&location = kept[variable]; !location)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "weft/images.h"
-#include "weft/kernel_info.h"
-#include "weft/target.h"
+#include "weft/abi/images.h"
+#include "weft/driver/kernel_info.h"
+#include "weft/driver/target.h"
 
 #include <llvm/IR/Module.h>
 
@@ -11,9 +11,11 @@ namespace weft {
 /// Gives a kernel ordinary arguments in place of its images and samplers, so that no pipeline has
 /// to know of those: an image becomes a buffer and two numbers, over the same `ImageSlot`.
 ///
-/// Expects a `spir64` module, inlined or not. Returns the new kernel's description, or nothing if
-/// it has no such arguments. Each old one becomes a call that holds what `variant` knows of it,
-/// which `LowerImagesPass` removes.
+///     define @k(target("spirv.Image") %im)  ->  define @k(ptr addrspace(1) %pixels, i64, i64)
+///                                                 %im = call @weft.image(type, format, ...)
+///
+/// Returns the new kernel's description, or nothing if it has no such arguments. The call holds
+/// what `variant` knows of the argument, and `LowerImagesPass` removes it.
 std::optional<KernelInfo> bindImages(llvm::Module &module, const KernelInfo &kernel,
                                      const Variant &variant);
 

@@ -6,11 +6,13 @@
 
 namespace weft {
 
-/// Turns the image built-ins into loads, stores and arithmetic for their very format and sampler.
+/// Turns the image built-ins into loads, stores and arithmetic for a known format and sampler.
 ///
-/// Expects a kernel that `bindImages` has seen, with its calls inlined and its variables in
-/// registers. Leaves no value that is an image or a sampler. Where the kernel chooses one at run
-/// time, a switch leads to a copy of the access for each that it can be.
+///     %c = read_imagef(%rgba8, clamp, %x)  ->  %word = select (%x < %width), (load i32 ...), 0
+///                                              %red = fmul (sitofp (and %word, 255)), 1 / 255
+///
+/// Takes the images of `bindImages`, in registers, and leaves no image or sampler value. Where the
+/// kernel chooses one at run time, a switch leads to a copy of the access for each candidate.
 struct LowerImagesPass : llvm::PassInfoMixin<LowerImagesPass> {
   explicit LowerImagesPass(const ImageOptions &options) : options_(options) {}
   llvm::PreservedAnalyses run(llvm::Function &kernel, llvm::FunctionAnalysisManager &);

@@ -20,8 +20,8 @@ bool onlyReads(const Use &use) {
 
 } // namespace
 
-SmallVector<unsigned> settleAliasing(Function &kernel, const KernelInfo &info,
-                                     const Variant &variant) {
+SmallVector<unsigned> restrictNoAlias(Function &kernel, const KernelInfo &info,
+                                      const Variant &variant) {
   SmallVector<unsigned> restricted;
   for (const auto &[argument, described] : zip_equal(kernel.args(), info.arguments))
     if (argument.hasByValAttr() || (described.kind == ArgumentKind::Buffer &&

@@ -42,8 +42,8 @@ void fenceAround(AtomicRMWInst &update) {
   update.setOrdering(Monotonic);
 }
 
-/// In global memory, `atom.add.f32` takes subnormal numbers for zero. From 2^-100 up, an operand
-/// hides such a number and cannot leave one. Smaller operands take other ways.
+/// In global memory, `atom.add.f32` takes subnormal numbers for zero. That cannot change the sum if
+/// the operand is at least 2^-100, so only smaller operands take a slower path.
 void keepSubnormals(AtomicRMWInst &sum) {
   IRBuilder<> builder(&sum);
   Value *pointer = sum.getPointerOperand(), *operand = sum.getValOperand();

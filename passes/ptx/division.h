@@ -6,11 +6,12 @@ namespace weft::ptx {
 
 /// Divides floats no more exactly than the program asks.
 ///
-/// OpenCL allows 2.5 ulp, which Clang notes as `!fpmath` and the code generator ignores. Such a
-/// division becomes `div.full` (2 ulp), and one under relaxed maths `div.approx.ftz`. The others,
-/// in the built-in library or under -cl-fp32-correctly-rounded-divide-sqrt, stay `div.rn`.
+///     fdiv float %x, %y, !fpmath !{float 2.5}  ->  call float @llvm.nvvm.div.full(%x, %y)
+///     fdiv afn float %x, %y                        call float @llvm.nvvm.div.approx.ftz.f(%x, %y)
 ///
-/// Expects scalars. Runs after the optimiser, which knows more about `fdiv` than about these.
+/// OpenCL allows 2.5 ulp, which Clang notes as `!fpmath` and the code generator ignores. `div.full`
+/// is within 2 ulp. Other divisions, in the built-in library or correctly rounded by option, stay
+/// `div.rn`. Takes only scalars. The optimiser knows more about `fdiv`, so it sees that first.
 struct RelaxDivisionPass : llvm::PassInfoMixin<RelaxDivisionPass> {
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
 };

@@ -3,7 +3,7 @@
 #include "common/primitives.h"
 #include "common/variables.h"
 #include "ptx/shared_memory.h"
-#include "weft/ptx_abi.h"
+#include "weft/abi/ptx.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/IRBuilder.h>

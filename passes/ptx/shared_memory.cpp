@@ -2,7 +2,7 @@
 
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
-#include "weft/ptx_abi.h"
+#include "weft/abi/ptx.h"
 
 #include <llvm/IR/IRBuilder.h>
 

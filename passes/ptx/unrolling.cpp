@@ -1,6 +1,7 @@
 #include "ptx/unrolling.h"
 
 #include "common/primitives.h"
+#include "thresholds.h"
 
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -11,19 +12,15 @@ using namespace llvm;
 namespace weft::ptx {
 namespace {
 
-/// The instructions that the unrolled loop may have.
-constexpr uint64_t privateBudget = 4096, localBudget = 1024;
-/// Half of a thread's registers. A larger array would only be spilled again.
-constexpr uint64_t largestPrivateBytes = 512;
-
 uint64_t budgetFor(Instruction &access, const Loop &loop, ScalarEvolution &evolution) {
   Value *pointer = getLoadStorePointerOperand(&access);
   if (!pointer || !evolution.hasComputableLoopEvolution(evolution.getSCEV(pointer), &loop))
     return 0;
-  if (pointer->getType()->getPointerAddressSpace() == AddressSpace::Local) return localBudget;
+  if (pointer->getType()->getPointerAddressSpace() == AddressSpace::Local)
+    return thresholds::localUnrollSize;
   const auto *array = dyn_cast<AllocaInst>(getUnderlyingObject(pointer));
   const auto bytes = array ? array->getAllocationSize(access.getDataLayout()) : std::nullopt;
-  return bytes && *bytes <= largestPrivateBytes ? privateBudget : 0;
+  return bytes && *bytes <= thresholds::maxUnrolledArrayBytes ? thresholds::privateUnrollSize : 0;
 }
 
 } // namespace

@@ -9,8 +9,6 @@ namespace weft::ptx {
 /// A private array that is indexed at run time lives in device memory, and otherwise in registers.
 /// Local accesses at constant distances become vector ones. Both are worth far more code than
 /// LLVM's own limit allows. A loop with an unrolling pragma is left alone.
-///
-/// Runs before each of LLVM's unrollers.
 struct RequestUnrollingPass : llvm::PassInfoMixin<RequestUnrollingPass> {
   llvm::PreservedAnalyses run(llvm::Loop &loop, llvm::LoopAnalysisManager &,
                               llvm::LoopStandardAnalysisResults &analyses, llvm::LPMUpdater &);

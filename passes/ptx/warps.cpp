@@ -1,7 +1,7 @@
 #include "ptx/warps.h"
 
+#include "analysis/schedule.h"
 #include "common/normal_form.h"
-#include "common/schedule.h"
 #include "common/sub_groups.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -24,7 +24,7 @@ Value *vote(IRBuilderBase &builder, Value *members, Value *predicate) {
 /// The member mask of the threads that run each block together.
 class Members {
 public:
-  /// In structured code, threads that part meet again before they go anywhere else.
+  /// In structured code, threads that diverge reconverge before they go anywhere else.
   Members(Function &kernel, FunctionAnalysisManager &analyses) : builder_(kernel.getContext()) {
     if (!normalise(kernel, analyses)) return;
     StructurizeCFGPass().run(kernel, analyses);
@@ -67,9 +67,10 @@ private:
 };
 
 /// Emits the instructions for one call of a collective primitive.
-class Meeting {
+class CollectiveEmitter {
 public:
-  Meeting(CallInst &call, Value *members) : builder_(&call), collective_{call}, members_(members) {}
+  CollectiveEmitter(CallInst &call, Value *members)
+      : builder_(&call), collective_{call}, members_(members) {}
 
   Value *emit() {
     switch (collective_.primitive()) {
@@ -172,7 +173,7 @@ Value *answer(CallInst &call, Primitive primitive) {
 PreservedAnalyses LowerSubGroupsPass::run(Function &kernel, FunctionAnalysisManager &analyses) {
   const auto needsMembers = [](const Instruction &instruction) {
     return isCollective(calledPrimitive(instruction)) &&
-           !Collective{cast<CallInst>(instruction)}.hasEverybody();
+           !Collective{cast<CallInst>(instruction)}.isConvergent();
   };
   std::optional<Members> members;
   if (any_of(instructions(kernel), needsMembers)) members.emplace(kernel, analyses);
@@ -183,7 +184,7 @@ PreservedAnalyses LowerSubGroupsPass::run(Function &kernel, FunctionAnalysisMana
     auto &call = cast<CallInst>(*instruction);
     Value *mask = members && needsMembers(call) ? members->of(*call.getParent())
                                                 : IRBuilder<>(&call).getInt32(wholeWarp);
-    call.replaceAllUsesWith(isCollective(primitive) ? Meeting(call, mask).emit()
+    call.replaceAllUsesWith(isCollective(primitive) ? CollectiveEmitter(call, mask).emit()
                                                     : answer(call, *primitive));
     call.eraseFromParent();
   }

@@ -4,12 +4,13 @@
 
 namespace weft::ptx {
 
-/// Makes sub-groups of warps. Expects a kernel with its calls inlined, and leaves it no sub-group
-/// primitive.
+/// Lowers the sub-group primitives to warp instructions.
 ///
-/// The threads of a warp need not run together, so each instruction in which they meet names its
-/// members. For the functions that only some work-items may reach, the members are worked out by a
-/// vote at each branch that leads there.
+///     if (%c)                          ->  %members = vote.ballot.sync(-1, %c)
+///       %a = sub_group_shuffle(%x, 1)      if (%c) %a = shfl.sync.idx(%members, %x, 1, 31)
+///
+/// The threads of a warp need not run together, so each such instruction takes a member mask. In
+/// divergent code, that comes from a vote at each branch that leads there.
 struct LowerSubGroupsPass : llvm::PassInfoMixin<LowerSubGroupsPass> {
   llvm::PreservedAnalyses run(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 };

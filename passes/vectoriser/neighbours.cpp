@@ -1,7 +1,9 @@
 #include "vectoriser/neighbours.h"
 
-#include "vectoriser/access.h"
-#include "vectoriser/linear_address.h"
+#include "analysis/access.h"
+#include "analysis/linear_address.h"
+#include "common/normal_form.h"
+#include "thresholds.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -17,8 +19,6 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr unsigned maxCount = 4, maxBytes = 16;
-constexpr unsigned maxUnrolledSize = 48;
 /// How far an access is moved at most, which keeps the search linear in a huge block.
 constexpr unsigned maxDistance = 256;
 
@@ -31,12 +31,12 @@ struct Element {
 };
 
 std::optional<Element> asElement(Instruction &instruction, unsigned position,
-                                 const ShapeAnalysis &shapes) {
+                                 const ShapeInfo &shapes) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile()) return std::nullopt;
   Type *type = getLoadStoreType(&instruction);
   const Access access = classifyAccess(instruction, shapes);
   if (type->isVectorTy() || type->isPointerTy() || !access.smallObject || access.guess ||
-      !is_contained({Access::Spaced, Access::Strided, Access::Scattered}, access.pattern))
+      !is_contained({Access::Interleaved, Access::Strided, Access::Scattered}, access.pattern))
     return std::nullopt;
   return Element{&instruction, position, type->getScalarSizeInBits() / 8, access.stride,
                  LinearAddress(getLoadStorePointerOperand(&instruction))};
@@ -71,10 +71,11 @@ private:
   static unsigned runLength(ArrayRef<const Element *> elements) {
     const Element &first = *elements.front();
     unsigned count = 1;
-    while (count < elements.size() && count < maxCount && (count + 1) * first.size <= maxBytes &&
+    while (count < elements.size() && count < thresholds::maxMergedElements &&
+           (count + 1) * first.size <= thresholds::maxMergedBytes &&
            elements[count]->address.constant - first.address.constant == count * first.size)
       ++count;
-    // Three are awkward, unless they are all that there is between one lane and the next.
+    // Merge three elements only if they fill the whole stride between lanes.
     return count == 3 && first.stride != 3 * first.size ? 2 : count;
   }
 
@@ -140,14 +141,14 @@ private:
   SmallVector<std::pair<Instruction *, Value *>> replacements_;
 };
 
-} // namespace
-
-bool unrollRowWalks(Function &function, const ShapeAnalysis &shapes,
+/// Unrolls the small loops in which each work-item walks along a row of its own, so that several of
+/// its elements are in one iteration.
+bool unrollRowWalks(Function &function, const ShapeInfo &shapes,
                     FunctionAnalysisManager &analyses) {
   SmallVector<BasicBlock *> bodies;
   for (const Loop *loop : shapes.schedule().loops().getLoopsInPreorder()) {
     BasicBlock *body = loop->getHeader();
-    if (loop->getNumBlocks() == 1 && body->size() <= maxUnrolledSize &&
+    if (loop->getNumBlocks() == 1 && body->size() <= thresholds::maxRowWalkSize &&
         !shapes.schedule().isDivergent(*loop) && any_of(*body, [&](Instruction &instruction) {
           const auto element = asElement(instruction, 0, shapes);
           return element && element->address.advanceIn(*loop) == element->size;
@@ -162,8 +163,9 @@ bool unrollRowWalks(Function &function, const ShapeAnalysis &shapes,
   for (BasicBlock *body : bodies) {
     Loop *loop = loops.getLoopFor(body);
     UnrollLoopOptions options{};
-    options.Count = maxCount;
-    options.Runtime = evolution.getSmallConstantTripMultiple(loop) % maxCount != 0;
+    options.Count = thresholds::maxMergedElements;
+    options.Runtime =
+        evolution.getSmallConstantTripMultiple(loop) % thresholds::maxMergedElements != 0;
     options.SCEVExpansionBudget = 8;
     UnrollLoop(loop, options, &loops, &evolution,
                &analyses.getResult<DominatorTreeAnalysis>(function),
@@ -173,8 +175,7 @@ bool unrollRowWalks(Function &function, const ShapeAnalysis &shapes,
   return true;
 }
 
-bool mergeNeighbours(Function &function, const ShapeAnalysis &shapes,
-                     FunctionAnalysisManager &analyses) {
+bool mergeAccesses(Function &function, const ShapeInfo &shapes, FunctionAnalysisManager &analyses) {
   std::vector<SmallVector<Element, 1>> families;
   for (BasicBlock &block : function) {
     const size_t firstOfBlock = families.size();
@@ -195,6 +196,46 @@ bool mergeNeighbours(Function &function, const ShapeAnalysis &shapes,
   Merger merger(analyses.getResult<AAManager>(function));
   for (const auto &family : families) merger.merge(family);
   return merger.removeMerged();
+}
+
+/// Returns whether the region changed. It is then in normal form again, if it has one.
+bool unrollAndMerge(const VectorPlanner &planner) {
+  bool changed = false;
+  for (const auto improve : {unrollRowWalks, mergeAccesses}) {
+    if (!improve(planner.region, planner.shapes(planner.singleVector()), planner.analyses))
+      continue;
+    changed = true;
+    if (!normalise(planner.region, planner.analyses)) break;
+  }
+  return changed;
+}
+
+/// Tries it on a copy, since merging would only hinder a region that stays scalar.
+bool makesVectorsPay(const VectorPlanner &planner) {
+  ValueToValueMapTy copies;
+  Function &copy = *CloneFunction(&planner.region, copies);
+  FunctionAnalysisManager &analyses = planner.analyses;
+  const VectorPlanner trial{copy, planner.variant, planner.order, planner.isInHugeKernel, analyses};
+  const bool pays = unrollAndMerge(trial) &&
+                    analyses.getCachedResult<NormalFormAnalysis>(copy)->holds &&
+                    trial.planFactor().main;
+  analyses.clear(copy, copy.getName());
+  copy.eraseFromParent();
+  return pays;
+}
+
+} // namespace
+
+PreservedAnalyses mergeNeighbours(const VectorPlanner &planner) {
+  const VectorPlan plan = planner.planFactor();
+  // Merging at best halves the work.
+  const bool isWanted =
+      plan.main || (plan.reason == Reason::Unprofitable &&
+                    plan.cost->vectorWork <= 2 * plan.cost->scalarWork && makesVectorsPay(planner));
+  if (!isWanted || !unrollAndMerge(planner)) return PreservedAnalyses::all();
+  PreservedAnalyses preserved;
+  preserved.preserve<NormalFormAnalysis>();
+  return preserved;
 }
 
 } // namespace weft

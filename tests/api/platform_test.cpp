@@ -1,5 +1,5 @@
 #include "api/api_test.h"
-#include "weft/features.h"
+#include "weft/driver/features.h"
 
 #include <CL/cl_icd.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "support/session.h"
-#include "weft/newer_opencl.h"
+#include "weft/support/newer_opencl.h"
 
 /// A function of an extension, which no library exports.
 #define WEFT_CALL(function)                                                                        \

@@ -1,5 +1,5 @@
 #include "support/device_test.h"
-#include "weft/features.h"
+#include "weft/driver/features.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "api/pointer_extensions.h"
 #include "support/device_test.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #include "cpu/machine.h"
 #include "cpu/mappings.h"
 #include "support/device_test.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <malloc.h>
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 #include "cpu/pool.h"
 
 #include "api/api_test.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <algorithm>
 #include <fstream>

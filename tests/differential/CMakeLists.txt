@@ -13,6 +13,7 @@ add_library(weft-campaign STATIC campaign.cpp device.cpp)
 target_link_libraries(weft-campaign PUBLIC weft-headers CLI11::CLI11 OpenCL::OpenCL)
 target_compile_definitions(weft-campaign PUBLIC
   WEFT_LIBRARY="${PROJECT_BINARY_DIR}/${WEFT_LIB_DIR}/libweft.so"
+  WEFT_COMMAND="${PROJECT_BINARY_DIR}/${WEFT_BIN_DIR}/weft"
   WEFT_TO_SPIRV="$<$<TARGET_EXISTS:weft-spirv>:${PROJECT_BINARY_DIR}/tests/spirv/to-spirv>")
 # CLI11 is slow to optimise.
 set_source_files_properties(campaign.cpp mutants.cpp random_kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,5 +1,7 @@
 #include "campaign.h"
 
+#include "weft/support/bisection.h"
+
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -12,6 +14,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace differential {
 namespace {
@@ -42,6 +45,21 @@ std::string failureOf(int status, const Witness &witness) {
   witness.message = {};
   message.copy(witness.message.data(), witness.message.size() - 1);
   _exit(status);
+}
+
+std::vector<std::string> optionalPasses(bool isCpu) {
+  setenv("WEFT_COMMAND", WEFT_COMMAND, 1);
+  const std::string command =
+      fmt::format("\"$WEFT_COMMAND\" compile --list-passes --device {}", isCpu ? "cpu" : "cuda");
+  // NOLINTNEXTLINE(bugprone-command-processor): the command holds only the tester's own words
+  const std::unique_ptr<FILE, int (*)(FILE *)> list(popen(command.c_str(), "r"), pclose);
+  std::vector<std::string> names;
+  for (std::array<char, 256> line{}; list && std::fgets(line.data(), line.size(), list.get());)
+    if (std::string name, kind;
+        std::istringstream(line.data()) >> name >> kind && kind == "optional")
+      names.push_back(name);
+  if (names.empty()) throw std::runtime_error("cannot get the passes from " WEFT_COMMAND);
+  return names;
 }
 
 } // namespace
@@ -75,6 +93,7 @@ pid_t Campaign::spawn(Witness &witness, const std::function<void(const Device &)
   if (child > 0) return child;
   if (testsWeft()) setenv("OCL_ICD_VENDORS", WEFT_LIBRARY, 0);
   setenv("WEFT_CACHE", "0", 1);
+  setenv("WEFT_VERIFY_IR", "on", 0);
   setenv("WEFT_CPU_THREADS", "2", 0); // A seed then gets the same code on any machine.
   const rlimit noCoreFiles{0, 0};
   setrlimit(RLIMIT_CORE, &noCoreFiles);
@@ -91,6 +110,26 @@ std::string Campaign::isolate(const std::function<void(const Device &, Witness &
   int status = 0;
   waitpid(spawn(witness, [&](const Device &device) { work(device, witness); }), &status, 0);
   return failureOf(status, witness);
+}
+
+void Campaign::blamePass(bool isCpu,
+                         const std::function<void(const Device &, Witness &)> &work) const {
+  if (!testsWeft()) return;
+  const auto pass =
+      weft::bisectPasses(optionalPasses(isCpu), [&](const std::vector<std::string> &disabled) {
+        return !isolate([&](const Device &device, Witness &witness) {
+                  // The compiler reads it at the first build.
+                  setenv("WEFT_DISABLE_PASSES", fmt::to_string(fmt::join(disabled, ",")).c_str(),
+                         1);
+                  close(STDERR_FILENO);
+                  witness.timeout = std::min(witness.timeout, 10U);
+                  work(device, witness);
+                }).empty();
+      });
+  if (pass)
+    fmt::print("  the failure appears with the pass '{}'\n", *pass);
+  else
+    fmt::print("  it also fails with every optional pass disabled\n");
 }
 
 void Campaign::save(const std::string &name, const Build &build, const std::string &failure,

@@ -38,6 +38,8 @@ public:
 
   /// Runs `work` in a process of its own, and returns its failure, or nothing.
   std::string isolate(const std::function<void(const Device &, Witness &)> &work) const;
+  /// Prints the optional pass with which `work`, which fails on Weft, starts to fail.
+  void blamePass(bool isCpu, const std::function<void(const Device &, Witness &)> &work) const;
 
   /// Writes a failing kernel into the folder for those.
   void save(const std::string &name, const Build &build, const std::string &failure,

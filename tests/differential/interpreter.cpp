@@ -55,7 +55,9 @@ struct WorkItem {
 };
 
 /// Whether the whole group must get to the statement.
-bool isMeeting(const Node &node) { return node.op == Op::Barrier || node.op == Op::Collective; }
+bool isConvergentBarrier(const Node &node) {
+  return node.op == Op::Barrier || node.op == Op::Collective;
+}
 
 class Interpreter {
 public:
@@ -76,7 +78,7 @@ public:
     for (const Step &step : flow.steps) {
       const Node *node = step.statement;
       const bool barrier =
-          node && (isMeeting(*node) ||
+          node && (isConvergentBarrier(*node) ||
                    (node->op == Op::Call && program.functions[node->value].hasBarriers));
       barriersBefore_.push_back(barriersBefore_.back() + barrier);
     }
@@ -438,7 +440,7 @@ private:
         item_->finished = true;
         return;
       }
-      if (isMeeting(*step.statement)) return;
+      if (isConvergentBarrier(*step.statement)) return;
       try {
         if (step.kind == Step::Run) {
           execute(*step.statement);

@@ -151,6 +151,11 @@ int main(int argc, char **argv) try {
                originalOf(seed).name(), failure);
     if (isUnfit) return false;
     campaign.save(fmt::format("mutant_{}.cl", seed), build, failure, originalOf(seed).mutate(seed));
+    campaign.blamePass(/*isCpu=*/true, [&](const Device &device, Witness &witness) {
+      const std::string mutant = originalOf(seed).mutate(seed);
+      for (const Build &one : {scalarBuild, build})
+        witness.check(one, [&] { return originalOf(seed).check(device, mutant, one); });
+    });
     return true;
   };
   return campaign.run("mutants", trial, inquiry);

@@ -174,6 +174,9 @@ int main(int argc, char **argv) try {
     fmt::print("seed {}: the {} build {}\n", seed, build.name, failure);
     const Test test = generate(seed, dialect);
     campaign.save(fmt::format("seed_{}.cl", seed), build, failure, print(test.program));
+    campaign.blamePass(dialect == Dialect::Cpu, [&](const Device &device, Witness &witness) {
+      witness.check(build, [&] { return check(device, test, build); });
+    });
     if (reduceSeconds) shrink(campaign, seed, test, build, failure, reduceSeconds);
     return true;
   };

@@ -2,9 +2,11 @@
 set(compiler ${PROJECT_SOURCE_DIR}/lib/compiler)
 add_executable(weft-fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
 if(WEFT_BORROWED_COMPILER)
-  target_sources(weft-fuzzer PRIVATE ${compiler}/build_options.cpp ${compiler}/cache.cpp
-    ${compiler}/isolation.cpp ${compiler}/program_binary.cpp ${compiler}/record.cpp)
+  target_sources(weft-fuzzer PRIVATE ${compiler}/frontend/build_options.cpp
+    ${compiler}/host/isolation.cpp ${compiler}/storage/cache.cpp
+    ${compiler}/storage/program_binary.cpp ${compiler}/storage/record.cpp)
 endif()
+target_include_directories(weft-fuzzer PRIVATE ${compiler})
 target_link_libraries(weft-fuzzer PRIVATE weft-api weft-runtime weft-llvm-shared)
 target_link_options(weft-fuzzer PRIVATE -fsanitize=fuzzer)
 add_dependencies(weft-fuzzer weft-driver-cpu)

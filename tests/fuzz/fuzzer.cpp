@@ -8,8 +8,8 @@
 #include "runtime/platform.h"
 #include "runtime/plugins.h"
 #include "runtime/printf.h"
-#include "weft/printf_buffer.h"
-#include "weft/settings.h"
+#include "weft/abi/printf_buffer.h"
+#include "weft/support/settings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>

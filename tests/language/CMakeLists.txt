@@ -10,7 +10,7 @@ weft_test_on_stand_in(weft-language-tests weft-language-tests --gtest_filter=*/c
 
 # Wraps IR that no front end would write as a program binary.
 add_executable(weft-write-binary write_binary.cpp
-  ${PROJECT_SOURCE_DIR}/lib/compiler/program_binary.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/record.cpp)
+  ${PROJECT_SOURCE_DIR}/lib/compiler/storage/program_binary.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/storage/record.cpp)
 target_include_directories(weft-write-binary PRIVATE ${PROJECT_SOURCE_DIR}/lib/compiler)
 target_link_libraries(weft-write-binary PRIVATE weft-headers weft-llvm-shared)
 add_dependencies(weft-language-tests weft-write-binary weft-command)

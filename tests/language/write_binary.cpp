@@ -1,6 +1,6 @@
 // weft-write-binary < bitcode > program binary of a compiled object
 
-#include "program_binary.h"
+#include "storage/program_binary.h"
 
 #include <iostream>
 

@@ -3,7 +3,8 @@
 #include "bench/case.h"
 #include "common/system.h"
 #include "support/device_test.h"
-#include "weft/compiler.h"
+#include "weft/driver/compiler.h"
+#include "weft/driver/targets.h"
 
 #include <algorithm>
 
@@ -24,7 +25,7 @@ void expectWideCode(const std::string &architecture, std::string_view registers)
     if (std::ranges::any_of(work.arguments, [](auto &each) { return each.image.has_value(); }))
       continue;
     const BuildResult built =
-        compiler->build({"case.cl", work.source}, work.options, {TargetKind::Cpu, architecture});
+        compiler->build({"case.cl", work.source}, work.options, cpuTarget(architecture));
     ASSERT_TRUE(built.module) << work.path << built.log;
     Variant variant{.zeroOffset = true, .smallIds = true, .smallBuffers = true};
     const KernelInfo &kernel = built.module->kernels()[0];

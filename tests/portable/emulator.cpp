@@ -1,7 +1,7 @@
 #include "emulator.h"
 
 #include "job.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <spawn.h>
 #include <sys/mman.h>

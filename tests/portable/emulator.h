@@ -1,7 +1,7 @@
 #pragma once
 
-#include "weft/cpu_abi.h"
-#include "weft/driver.h"
+#include "weft/abi/cpu.h"
+#include "weft/driver/driver.h"
 
 #include <map>
 #include <mutex>

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-// include/weft/cpu_abi.h
+// include/weft/abi/cpu.h
 void weft_run_groups(uint64_t arguments, uint64_t range, char *localArguments, char *scratch,
                      uint64_t firstGroup, uint64_t endGroup);
 uint64_t weft_scratch_bytes(uint64_t groupItems);

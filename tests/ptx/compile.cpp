@@ -1,7 +1,8 @@
 #include "compile.h"
 
 #include "common/system.h"
-#include "weft/compiler.h"
+#include "weft/driver/compiler.h"
+#include "weft/driver/targets.h"
 
 #include <algorithm>
 
@@ -12,7 +13,7 @@ std::vector<std::string> compileToPtx(const PtxJob &job) {
       tools::loadSymbol(std::filesystem::path(WEFT_BUILD_DIR) / "lib/weft" / compilerLibrary,
                         compilerFactorySymbol))({}));
   const BuildResult built =
-      compiler->build({"test.cl", job.source}, job.options, {TargetKind::Ptx, job.architecture});
+      compiler->build({"test.cl", job.source}, job.options, ptxTarget(job.architecture));
   if (!built.module) throw std::runtime_error(built.log);
 
   std::vector<std::string> modules;

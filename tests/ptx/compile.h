@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/target.h"
+#include "weft/driver/target.h"
 
 #include <string>
 #include <vector>

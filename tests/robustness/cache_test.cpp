@@ -1,7 +1,8 @@
 // The cache under a size limit, on a full disk, and with processes that die.
 
 #include "robustness.h"
-#include "weft/compiler.h"
+#include "weft/driver/compiler.h"
+#include "weft/driver/targets.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -40,9 +41,8 @@ protected:
   /// Builds the program with one kernel, named for `number`.
   BuildResult build(int number) const {
     const std::string name = 'k' + std::to_string(number);
-    BuildResult result =
-        compiler->build({"program.cl", "kernel void " + name + "(global int *n) { *n = 1; }"}, "",
-                        {TargetKind::Cpu});
+    BuildResult result = compiler->build(
+        {"program.cl", "kernel void " + name + "(global int *n) { *n = 1; }"}, "", cpuTarget());
     EXPECT_TRUE(result.module && result.module->kernels().front().name == name) << result.log;
     return result;
   }

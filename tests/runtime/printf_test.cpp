@@ -1,5 +1,5 @@
 #include "runtime/printf.h"
-#include "weft/printf_buffer.h"
+#include "weft/abi/printf_buffer.h"
 
 #include <gtest/gtest.h>
 

@@ -1,8 +1,8 @@
 #include "remote_driver.h"
 
-#include "weft/driver.h"
-#include "weft/error.h"
-#include "weft/threads.h"
+#include "weft/driver/driver.h"
+#include "weft/support/error.h"
+#include "weft/support/threads.h"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 #include "api/api_test.h"
 #include "shell.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <fmt/core.h>
 
@@ -159,6 +159,23 @@ TEST(Settings, AddBuildOptions) {
   EXPECT_TRUE(contains(probe(pocls), "result=6\n"));
   EXPECT_TRUE(contains(probe(pocls + " WEFT_BUILD_OPTIONS=-w"), "result=42\n"));
   EXPECT_TRUE(contains(probe("WEFT_BUILD_OPTIONS=-fly"), "unknown build option '-fly'"));
+}
+
+TEST(Settings, DisablePassesWhateverTheCacheHolds) {
+  const fs::path folder = scratchFolder() / "shared cache";
+  const std::string traced =
+      fmt::format("WEFT_DEVICES=cpu WEFT_EXPLAIN=launch WEFT_CACHE_DIR={} ", word(folder));
+  EXPECT_TRUE(contains(probe(traced), "work-items at once"));
+  const auto entries = [&] {
+    const fs::recursive_directory_iterator cache(folder);
+    return std::distance(begin(cache), end(cache));
+  };
+  const auto before = entries();
+  const std::string output = probe(traced + "WEFT_DISABLE_PASSES=widen");
+  EXPECT_TRUE(contains(output, "because the pass 'widen' is disabled"));
+  EXPECT_TRUE(contains(output, "result=42\n"));
+  EXPECT_GT(entries(), before);
+  EXPECT_TRUE(contains(probe("WEFT_DISABLE_PASSES=wide"), "'wide', which is no pass; the choices"));
 }
 
 TEST(Settings, TurnTheCacheOff) {

@@ -7,11 +7,11 @@ endif()
 # `to-spirv` compiles OpenCL C as SYCL's and HIP's compilers do: with Clang and the translator.
 add_executable(weft-write-spirv write_spirv.cpp)
 target_link_libraries(weft-write-spirv PRIVATE weft-spirv-libraries)
-file(STRINGS ${PROJECT_SOURCE_DIR}/include/weft/features.h macros
+file(STRINGS ${PROJECT_SOURCE_DIR}/include/weft/driver/features.h macros
   REGEX "\"(cl_khr_(extended_bit|integer_dot|subgroup_)|cl_ext_float|__opencl_c_(integer_dot|ext_fp|work_group))")
 list(TRANSFORM macros REPLACE ".*\"(.*)\".*" "-D\\1")
 list(JOIN macros " " macros)
-file(STRINGS ${PROJECT_SOURCE_DIR}/include/weft/spirv.h extensions REGEX "\"SPV_")
+file(STRINGS ${PROJECT_SOURCE_DIR}/include/weft/driver/spirv.h extensions REGEX "\"SPV_")
 list(TRANSFORM extensions REPLACE ".*\"(.*)\".*" "+\\1")
 list(JOIN extensions "," extensions)
 configure_file(to-spirv.in to-spirv @ONLY)

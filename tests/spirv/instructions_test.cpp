@@ -38,6 +38,18 @@ TEST_P(Instructions, RemaindersOfFloatsAreExact) {
            });
 }
 
+TEST_P(Instructions, OneConditionChoosesBetweenVectorsAsTheTranslatorWritesIt) {
+  const Text text{.types = "%uint2 = OpTypeVector %uint 2",
+                  .body = R"(%isSmall = OpULessThan %bool %x %u4
+                             %small = OpCompositeConstruct %uint2 %u1 %u2
+                             %large = OpCompositeConstruct %uint2 %u0 %x
+                             %chosen = OpSelect %uint2 %isSmall %small %large
+                             %result = OpCompositeExtract %uint %chosen 1)"};
+  std::string module = text.module();
+  module[5] = 0; // SPIR-V 1.0
+  EXPECT_EQ(apply(built(load(module), ""), Words{0, 3, 4, 9}, {4}), (Words{2, 2, 4, 9}));
+}
+
 TEST_P(Instructions, CarriesAndWideProductsGiveBothHalves) {
   constexpr cl_uint other = 0xC0000007;
   const std::pair<const char *, uint64_t (*)(cl_uint)> operations[] = {

@@ -1,8 +1,8 @@
 // The API's side of SPIR-V: queries, builds, constants, links, bad modules and the helper process.
 
 #include "modules.h"
-#include "weft/newer_opencl.h"
-#include "weft/spirv.h"
+#include "weft/driver/spirv.h"
+#include "weft/support/newer_opencl.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>

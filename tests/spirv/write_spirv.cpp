@@ -1,7 +1,7 @@
 // Translates bitcode on standard input to SPIR-V 1.4, with the extensions that Weft lists.
 
 #include "translator.h"
-#include "weft/spirv.h"
+#include "weft/driver/spirv.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>

@@ -1,5 +1,5 @@
 #include "support/device_test.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <unistd.h>
 
@@ -28,6 +28,7 @@ int __lsan_is_turned_off() { return getpid() != firstProcess; }
 int main(int argc, char **argv) try {
   // Tests neither read nor fill the user's cache, and an ICD loader sees only this build.
   setenv(weft::settings::cacheDir.name, (weft::test::scratchFolder() / "cache").c_str(), 1);
+  setenv(weft::settings::verifyIr.name, "on", 0);
   setenv("OCL_ICD_VENDORS", WEFT_BUILD_DIR "/etc/OpenCL/vendors", 1);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

@@ -1,56 +1,14 @@
 // The `weft` command, run from a shell in a scratch folder.
 
-#include "common/system.h"
-#include "support/device_test.h"
-#include "weft/settings.h"
+#include "shell.h"
+#include "weft/support/settings.h"
 
 #include <nlohmann/json.hpp>
-#include <sys/wait.h>
 
 namespace weft::tools {
 namespace {
 
 using nlohmann::json;
-
-struct Outcome {
-  int status;
-  std::string out, err;
-};
-
-void save(const std::string &name, std::string_view text) {
-  const std::filesystem::path path = test::scratchFolder() / name;
-  std::filesystem::create_directories(path.parent_path());
-  writeFile(path, text);
-}
-
-Outcome shell(const std::string &command) {
-  const std::filesystem::path &folder = test::scratchFolder();
-  setenv("FOLDER", folder.c_str(), 1);
-  setenv("BUILD", WEFT_BUILD_DIR, 1);
-  setenv("CMAKE", WEFT_CMAKE, 1);
-  const std::string script =
-      R"(cd "$FOLDER"; PATH="$BUILD/bin:$PATH"; ()" + command + ") >out 2>err";
-  const int status = std::system(script.c_str()); // NOLINT(bugprone-command-processor)
-  return {WEXITSTATUS(status), readFile(folder / "out"), readFile(folder / "err")};
-}
-
-testing::AssertionResult has(const std::string &text, std::string_view part) {
-  return testing::AssertionResult(text.find(part) != std::string::npos) << "'" << part << "' in:\n"
-                                                                        << text;
-}
-
-/// The standard output of a command that must succeed.
-std::string outputOf(const std::string &command) {
-  const Outcome outcome = shell(command);
-  EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.err;
-  return outcome.out;
-}
-
-void expectRefusal(const std::string &command, int status, std::string_view complaint) {
-  const Outcome outcome = shell(command);
-  EXPECT_EQ(outcome.status, status) << command;
-  EXPECT_TRUE(has(outcome.err, complaint)) << command;
-}
 
 constexpr const char *twoKernels = R"(
 kernel void scale(global float *x, float by) { x[get_global_id(0)] *= by; }

@@ -17,7 +17,7 @@ TEST_P(Faults, AreNotInventedAndALaunchTakesEffectOnce) {
   EXPECT_EQ(read<int>(x), counting(items, 3));
 }
 
-TEST_P(Faults, NameTheKernelTheArgumentAndTheFirstElement) {
+TEST_P(Faults, NameTheKernelTheArgumentTheFirstElementAndThePass) {
   const Buffer in = makeBuffer(counting<int>(items)), out = makeBuffer(counting<int>(items));
   const Kernel kernel = build("global int *in, global int *out",
                               "out[i] -= 2 * in[i] + (MISCOMPILED && i % 100 == 37);");
@@ -27,7 +27,10 @@ TEST_P(Faults, NameTheKernelTheArgumentAndTheFirstElement) {
           values("-38", "-37") +
           "note: so do at least 2 more values there\n"
           "note: the range is 256 in groups of 64, and the program goes on with the scalar "
-          "result\n");
+          "result\n" +
+          fmt::format("note: the difference appears with the pass '{0}'; try "
+                      "WEFT_DISABLE_PASSES={0}\n",
+                      isCpu() ? "widen" : "ptx-optimise"));
   std::vector<int> expected = counting(items, 1 - int{items});
   std::ranges::reverse(expected);
   EXPECT_EQ(read<int>(out), expected);

@@ -1,8 +1,9 @@
 // A driver for tests that plants miscompiles. Its devices are the CPU and the cards, except that
-// the optimised code of a kernel `k` is that of `k_miscompiled`, if the program has one.
+// the optimised code of a kernel `k` is that of `k_miscompiled`, if the program has one. The
+// fault goes away without the pass `widen`, or on a card `ptx-optimise`.
 
-#include "weft/driver.h"
-#include "weft/error.h"
+#include "weft/driver/driver.h"
+#include "weft/support/error.h"
 
 #include <dlfcn.h>
 
@@ -22,7 +23,10 @@ struct FaultyKernel final : Kernel {
     return real.suggestLocalSize(launch);
   }
   std::unique_ptr<PreparedLaunch> prepare(const Launch &launch) override {
-    return (launch.path == Path::Optimised ? optimised : real).prepare(launch);
+    const bool isSpared = std::ranges::any_of(launch.disabledPasses, [](const std::string &pass) {
+      return pass == "widen" || pass == "ptx-optimise";
+    });
+    return (launch.path == Path::Optimised && !isSpared ? optimised : real).prepare(launch);
   }
 
   Kernel &real, &optimised;

@@ -13,7 +13,7 @@
 #include "bench/case.h"
 #include "common/icd.h"
 #include "common/system.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <algorithm>
 #include <chrono>

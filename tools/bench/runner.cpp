@@ -1,7 +1,7 @@
 #include "bench/runner.h"
 
 #include "common/system.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>

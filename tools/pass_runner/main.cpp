@@ -1,51 +1,15 @@
 // weft-opt: runs Weft's passes and LLVM's on an IR file, one by one, and prints the result.
 
 #include "common/check_program.h"
-#include "common/facts.h"
-#include "common/guard_division.h"
 #include "common/kernel_metadata.h"
 #include "common/normal_form.h"
 #include "common/variables.h"
-#include "common/wrapping_products.h"
-#include "cpu/arguments.h"
-#include "cpu/choose_steps.h"
-#include "cpu/generic_pointers.h"
-#include "cpu/group_loops.h"
-#include "cpu/huge_kernels.h"
-#include "cpu/launch_facts.h"
-#include "cpu/loop_order.h"
-#include "cpu/lower_halves.h"
-#include "cpu/masked_stores.h"
-#include "cpu/private_memory.h"
-#include "cpu/relax_memory.h"
-#include "cpu/short_arrays.h"
-#include "cpu/short_products.h"
-#include "cpu/shuffles.h"
-#include "cpu/sub_groups.h"
-#include "cpu/waiting_loops.h"
-#include "debug/loud_poison.h"
-#include "images/bind_images.h"
-#include "images/lower_images.h"
-#include "ptx/address_spaces.h"
-#include "ptx/arguments.h"
-#include "ptx/atomics.h"
-#include "ptx/block_copies.h"
-#include "ptx/division.h"
-#include "ptx/entry.h"
-#include "ptx/generic_pointers.h"
-#include "ptx/indices.h"
-#include "ptx/shared_memory.h"
+#include "pass_runner.h"
 #include "ptx/unrolling.h"
-#include "ptx/warps.h"
-#include "vectoriser/batch_chains.h"
-#include "vectoriser/guards.h"
-#include "vectoriser/neighbours.h"
-#include "vectoriser/vectorise.h"
-#include "vectoriser/widen_masks.h"
-#include "weft/sub_groups.h"
+#include "vectoriser/plan/guards.h"
+#include "weft/driver/targets.h"
 
 #include <fmt/format.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -53,9 +17,6 @@
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/Target/TargetMachine.h>
-
-#include <map>
 
 using namespace llvm;
 using namespace weft;
@@ -68,13 +29,19 @@ cl::list<std::string> passes("run", cl::desc("Weft's passes, or LLVM's function 
                              cl::CommaSeparated, cl::cat(category));
 cl::opt<std::string> triple("triple", cl::init("x86_64-unknown-linux-gnu"), cl::cat(category));
 cl::opt<std::string> features("features", cl::init("+avx2,+fma"), cl::cat(category));
-cl::opt<unsigned> lanes("lanes", cl::desc("Lanes of a vector"), cl::init(4), cl::cat(category));
-cl::opt<unsigned> vectors("vectors", cl::desc("Vectors in a row"), cl::init(1), cl::cat(category));
+cl::opt<unsigned> factor("factor", cl::desc("Lanes of a vector"), cl::init(4), cl::cat(category));
+cl::opt<unsigned> interleave("interleave", cl::desc("Vectors in a row"), cl::init(1),
+                             cl::cat(category));
 cl::opt<unsigned> rows("rows", cl::desc("Rows in a step"), cl::init(1), cl::cat(category));
 cl::opt<bool> partial("partial", cl::desc("Rows may end inside a step"), cl::cat(category));
 cl::opt<bool> guards("guards", cl::desc("Treat guards as uniform"), cl::cat(category));
 cl::opt<bool> ordinary("ordinary-launch", cl::desc("No offset, small ids, small distinct buffers"),
                        cl::cat(category));
+cl::opt<bool> lines("lines", cl::desc("Keep line tables"), cl::cat(category));
+cl::opt<bool> explains("explain", cl::desc("Keep lines for the pass 'explain', and print its text"),
+                       cl::cat(category));
+cl::opt<bool> checksOrder("check-order", cl::desc("Refuse a pass that lacks what it needs"),
+                          cl::cat(category));
 cl::list<unsigned> localSize("local-size", cl::CommaSeparated, cl::cat(category));
 cl::list<uint32_t> imageFacts("image-facts", cl::desc("Format codes and sampler bits"),
                               cl::CommaSeparated, cl::cat(category));
@@ -90,7 +57,8 @@ Variant chosenVariant() {
   return variant;
 }
 
-void printMetadata(const KernelInfo &kernel) {
+PreservedAnalyses printMetadata(Function &, Compilation &compilation) {
+  const KernelInfo &kernel = compilation.info;
   const auto size = [](const std::optional<Size3> &value) {
     return value ? fmt::format("{}", fmt::join(*value, "x")) : "none";
   };
@@ -105,156 +73,115 @@ void printMetadata(const KernelInfo &kernel) {
     outs() << fmt::format("  {} {}: {} bytes at {}{}\n", argument.typeName, argument.name,
                           argument.size, argument.offset,
                           argument.isIncrement ? ", an increment" : "");
+  return PreservedAnalyses::all();
 }
 
-/// Takes one function through the passes. After `regions`, each pass runs on every region.
-struct Runner {
-  Runner(Function &kernel, const KernelInfo &info, PassBuilder &builder)
-      : kernel(kernel), info(info), builder(builder), current{&kernel} {
-    builder.registerModuleAnalyses(modules);
-    builder.registerCGSCCAnalyses(components);
-    builder.registerFunctionAnalyses(analyses);
-    builder.registerLoopAnalyses(loops);
-    builder.crossRegisterProxies(loops, analyses, components, modules);
-  }
+const ShapeInfo &forcedShapes(Function &function, Compilation &compilation) {
+  const Step step{compilation.items.order, factor, interleave, rows, partial};
+  const auto shapes = [&](const BlockSet &uniform) -> const ShapeInfo & {
+    return stepShapes(function, step, compilation.items.variant, uniform, compilation.analyses);
+  };
+  return shapes(guards ? findGuards(shapes({})) : BlockSet());
+}
 
-  void run(StringRef pass);
-
-  ShapeAnalysis analyse(Function &function) {
-    if (!normalise(function, analyses)) reportFatalUsageError("the function has no normal form");
-    const Step step{items.order, lanes, vectors, rows, partial};
-    ShapeAnalysis shapes(function, step, items.variant);
-    if (guards) return {function, step, items.variant, findGuards(shapes)};
-    return shapes;
-  }
-
-  Function &kernel;
-  const KernelInfo &info;
-  PassBuilder &builder;
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager analyses;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  ItemNumbering items{chosenVariant()};
-  RegionGraph graph;
-  SmallVector<Function *> current;
-};
-
-void printShapes(Runner &r, Function &function) {
-  const ShapeAnalysis shapes = r.analyse(function);
+PreservedAnalyses printShapes(Function &function, Compilation &compilation) {
+  const ShapeInfo &shapes = forcedShapes(function, compilation);
   outs() << "shapes of " << function.getName() << "\n";
   for (const Instruction &value : instructions(function))
     if (value.hasName()) outs() << "  " << value.getName() << ": " << shapes[&value] << "\n";
+  return PreservedAnalyses::all();
 }
 
-void widen(Runner &r) {
-  for (Function *&function : r.current) {
-    const ShapeAnalysis shapes = r.analyse(*function);
-    if (const char *obstacle = findObstacle(shapes)) {
-      outs() << function->getName() << " stays scalar: " << obstacle << "\n";
+PreservedAnalyses forcePlan(Function &function, Compilation &compilation) {
+  const ShapeInfo &shapes = forcedShapes(function, compilation);
+  const VectorUnit unit(compilation.analyses.getResult<TargetIRAnalysis>(function));
+  if (findIllegality(shapes))
+    outs() << function.getName() << " stays scalar\n";
+  else
+    compilation.region->plan.main = {shapes.step(), shapes.guards(), Packing(shapes, unit)};
+  return PreservedAnalyses::all();
+}
+
+PreservedAnalyses doNothing(Function &, Compilation &) { return PreservedAnalyses::all(); }
+
+/// For tests. The `claim` and `misreport` passes are wrong on purpose, for those of the verifier.
+constexpr RegisteredPass ownPasses[] = {
+    {.name = "check-program", .description = "Runs first, on the module", .run = doNothing},
+    {.name = "place-variables", .description = "Runs first, on the module", .run = doNothing},
+    {.name = "print-metadata", .description = "Prints the KernelInfo", .run = printMetadata},
+    {.name = "normalise",
+     .description = "Only asks for normal form",
+     .needs = Invariant::NormalForm,
+     .run = doNothing},
+    {.name = "print-shapes",
+     .description = "Prints shapes for the step of the options",
+     .needs = Invariant::NormalForm,
+     .run = printShapes},
+    {.name = "force-plan",
+     .description = "Plans the step of the options",
+     .unit = Unit::Region,
+     .needs = Invariant::NormalForm,
+     .run = forcePlan},
+    {.name = "claim-lowered",
+     .description = "Claims all that the CPU's passes give, and does nothing",
+     .gives = Invariant::Inlined | Invariant::SpacesResolved | Invariant::ImagesLowered |
+              Invariant::ConstantDimensions | Invariant::NoAllocas | Invariant::Regions |
+              Invariant::NoCollectives | Invariant::NoPrimitives,
+     .run = doNothing},
+    {.name = "claim-normal-form",
+     .description = "Claims normal form, and does nothing",
+     .gives = Invariant::NormalForm,
+     .run = doNothing},
+    {.name = "misreport-all",
+     .description = "Splits a block, and claims to preserve all",
+     .run =
+         [](Function &function, Compilation &) {
+           function.front().splitBasicBlock(function.front().begin());
+           return PreservedAnalyses::all();
+         }},
+    {.name = "misreport-cfg",
+     .description = "Splits a block, and claims to preserve the control flow",
+     .run =
+         [](Function &function, Compilation &compilation) {
+           compilation.analyses.getResult<DominatorTreeAnalysis>(function);
+           function.front().splitBasicBlock(function.front().begin());
+           return PreservedAnalyses::allInSet<CFGAnalyses>();
+         }},
+};
+
+void runLlvmPasses(Compilation &compilation, StringRef text) {
+  FunctionPassManager manager;
+  if (text == "ptx-unrolling")
+    manager.addPass(createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()));
+  else
+    ExitOnError("weft-opt: ")(compilation.passBuilder->parsePassPipeline(manager, text));
+  for (Function *function : compilation.code()) manager.run(*function, compilation.analyses);
+}
+
+/// A test's IR is made for its pass, so the pass runs whatever came before it and whether or not a
+/// pipeline would find that it applies.
+RegisteredPass standingAlone(RegisteredPass pass) {
+  if (!checksOrder) pass.needs &= Invariant::NormalForm;
+  if (pass.unit == Unit::Function) pass.unit = Unit::Code; // The module has other tests' kernels.
+  if (!pass.name.starts_with("widen") || pass.unit != Unit::Region) pass.applies = nullptr;
+  if (findPass(pass.name) && !checksOrder) pass.gives = Invariant::None;
+  return pass;
+}
+
+void runPasses(Compilation &compilation) {
+  PassRunner runner(compilation, /*verifies=*/true);
+  for (const std::string &name : passes) {
+    const auto *own = std::ranges::find(ownPasses, name, &RegisteredPass::name);
+    const RegisteredPass *pass = own != std::end(ownPasses) ? own : findPass(name);
+    if (!pass) {
+      runLlvmPasses(compilation, name);
       continue;
     }
-    Function &wide =
-        vectorise(*function, shapes, r.analyses.getResult<TargetIRAnalysis>(*function));
-    r.analyses.clear();
-    std::exchange(function, &wide)->deleteBody();
+    if (pass->unit == Unit::Region && compilation.graph.regions.empty())
+      compilation.graph.regions.push_back({.main = {compilation.kernel}});
+    runner.run(standingAlone(*pass));
   }
-}
-
-using Action = std::function<void(Runner &)>;
-
-Action onEach(void (*action)(Runner &, Function &)) {
-  return [action](Runner &r) {
-    for (Function *function : r.current) action(r, *function);
-  };
-}
-
-template <class Pass> Action onEach() {
-  return onEach([](Runner &r, Function &function) { Pass().run(function, r.analyses); });
-}
-
-/// For the passes that `main` runs on the whole module, before all others.
-void doneAlready(Runner &) {}
-
-// clang-format off
-const std::map<StringRef, Action> weftPasses{
-  {"check-program", doneAlready},
-  {"place-variables", doneAlready},
-  {"print-metadata", [](Runner &r) { printMetadata(r.info); }},
-  {"guard-division", onEach<GuardDivisionPass>()},
-  {"wrap-products", onEach<WrapProductsPass>()},
-  {"normalise", onEach([](Runner &r, Function &f) { normalise(f, r.analyses); })},
-  {"forget-address-claims", [](Runner &r) { forgetAddressClaims(*r.kernel.getParent()); }},
-  {"lower-images", onEach([](Runner &r, Function &f) {
-    LowerImagesPass({.smallImages = ordinary}).run(f, r.analyses); })},
-
-  {"arguments", [](Runner &r) { prepareArguments(r.kernel, r.info, r.items.variant); }},
-  {"generic-pointers", [](Runner &r) { lowerGenericPointers(r.kernel); }},
-  {"launch-facts", onEach([](Runner &r, Function &f) {
-    FoldLaunchFactsPass(r.items.variant).run(f, r.analyses); })},
-  {"sub-groups", [](Runner &r) {
-    lineUpSubGroups(r.kernel, subGroupWidth(r.info, TargetKind::Cpu), r.items); }},
-  {"short-arrays", [](Runner &r) { sweepShortArrays(r.kernel, r.analyses); }},
-  {"pieces", [](Runner &r) {
-    r.items.isHuge = true;
-    cutIntoPieces(r.kernel, r.analyses); }},
-  {"dimension-order", [](Runner &r) {
-    r.items.order = chooseDimensionOrder(r.kernel, r.items.variant, r.analyses); }},
-  {"loop-order", [](Runner &r) { pauseGridStrideLoops(r.kernel, r.analyses); }},
-  {"private-memory", [](Runner &r) { placePrivateMemory(r.kernel, r.items); }},
-  {"regions", [](Runner &r) {
-    r.graph = cutAtBarriers(r.kernel, r.items, r.analyses);
-    r.current.clear();
-    for (const weft::Region &region : r.graph.regions) r.current.push_back(region.main.function); }},
-  {"waiting-loops", onEach([](Runner &r, Function &f) {
-    if (normalise(f, r.analyses)) yieldInWaitingLoops(f, r.analyses); })},
-  {"choose-steps", [](Runner &r) {
-    for (weft::Region &region : r.graph.regions) vectoriseRegion(region, r.items, r.analyses);
-    r.current.clear(); }},
-  {"group-loops", [](Runner &r) {
-    r.current = {&buildGroupLoops(r.kernel, r.graph, r.info, chosenVariant())}; }},
-  {"loud-poison", onEach<LoudPoisonPass>()},
-  {"relax-memory", onEach<RelaxMemoryPass>()},
-  {"lower-halves", onEach([](Runner &r, Function &f) {
-    LowerHalvesPass(StringRef(features).contains("+f16c")).run(f, r.analyses); })},
-  {"guard-masked-stores", onEach<GuardMaskedStoresPass>()},
-  {"guard-short-products", onEach<GuardShortProductsPass>()},
-  {"guard-shuffles", onEach<GuardShufflesPass>()},
-  {"split-long-blocks", onEach<SplitLongBlocksPass>()},
-
-  {"print-shapes", onEach(printShapes)},
-  {"unroll-row-walks", onEach([](Runner &r, Function &f) {
-    unrollRowWalks(f, r.analyse(f), r.analyses); })},
-  {"merge-neighbours", onEach([](Runner &r, Function &f) {
-    mergeNeighbours(f, r.analyse(f), r.analyses); })},
-  {"vectorise", widen},
-  {"widen-masks", onEach<WidenMasksPass>()},
-  {"batch-chains", onEach<BatchChainsPass>()},
-
-  {"ptx-shared-memory", [](Runner &r) { ptx::placeLocalVariables(r.kernel, r.info); }},
-  {"ptx-address-spaces", doneAlready},
-  {"ptx-arguments", [](Runner &r) {
-    for (const unsigned index : ptx::settleAliasing(r.kernel, r.info, r.items.variant))
-      ptx::markIfOnlyRead(*r.kernel.getArg(index)); }},
-  {"ptx-generic-pointers", [](Runner &r) { ptx::lowerGenericPointers(r.kernel, r.info); }},
-  {"ptx-warps", onEach<ptx::LowerSubGroupsPass>()},
-  {"ptx-entry", [](Runner &r) {
-    r.current = {&ptx::buildEntry(r.kernel, r.info, r.items.variant)}; }},
-  {"ptx-atomics", onEach<ptx::ScopeAtomicsPass>()},
-  {"ptx-unrolling", onEach([](Runner &r, Function &f) {
-    createFunctionToLoopPassAdaptor(ptx::RequestUnrollingPass()).run(f, r.analyses); })},
-  {"ptx-division", onEach<ptx::RelaxDivisionPass>()},
-  {"ptx-block-copies", onEach<ptx::ExpandBlockCopiesPass>()},
-  {"ptx-indices", onEach<ptx::FreezeWrappingIndicesPass>()},
-};
-// clang-format on
-
-void Runner::run(StringRef pass) {
-  analyses.clear();
-  if (const auto own = weftPasses.find(pass); own != weftPasses.end()) return own->second(*this);
-  FunctionPassManager manager;
-  ExitOnError("weft-opt: ")(builder.parsePassPipeline(manager, pass));
-  for (Function *function : current) manager.run(*function, analyses);
+  outs() << compilation.explanation;
 }
 
 std::unique_ptr<TargetMachine> createMachine() {
@@ -269,15 +196,16 @@ std::unique_ptr<TargetMachine> createMachine() {
 
 } // namespace
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) try {
   const InitLLVM llvm(argc, argv);
   cl::HideUnrelatedOptions(category);
-  const std::string list =
-      "\nWeft's passes:\n  " + join(make_first_range(weftPasses), "\n  ") + "\n";
+  std::string list = "\nWeft's passes:\n";
+  for (const RegisteredPass &pass : concat<const RegisteredPass>(allPasses(), ArrayRef(ownPasses)))
+    list += fmt::format("  {:23}{}\n", pass.name.str(), pass.description.str());
   const cl::extrahelp help(list);
   cl::ParseCommandLineOptions(argc, argv,
                               "Runs passes on each kernel of an IR file. For example:\n\n"
-                              "  weft-opt --run=vectorise,adce --lanes=8 kernel.ll\n");
+                              "  weft-opt --run=force-plan,widen,adce --factor=8 kernel.ll\n");
   LLVMContext context;
   SMDiagnostic problem;
   const auto module = parseIRFile(input, problem, context);
@@ -289,17 +217,18 @@ int main(int argc, char **argv) {
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
 
-  PassBuilder builder(machine.get());
   if (is_contained(passes, "check-program"))
     for (const std::string &sentence : checkProgram(*module)) outs() << sentence << "\n";
   if (is_contained(passes, "place-variables")) placeVariables(*module);
-  const std::vector<KernelInfo> kernels = readKernelMetadata(*module);
-  if (is_contained(passes, "ptx-address-spaces")) ptx::mapAddressSpaces(*module);
-  for (const KernelInfo &kernel : kernels) {
-    const KernelInfo bound = bindImages(*module, kernel, chosenVariant()).value_or(kernel);
-    Runner runner(*module->getFunction(kernel.name), bound, builder);
-    for (const std::string &pass : passes) runner.run(pass);
+  const weft::Target target = machine->getTargetTriple().isNVPTX() ? ptxTarget() : cpuTarget();
+  for (const KernelInfo &kernel : readKernelMetadata(*module, target)) {
+    Compilation compilation(*module, kernel, chosenVariant(), *machine,
+                            {.emitsLines = lines, .explains = explains});
+    runPasses(compilation);
   }
   outs() << *module;
   return verifyModule(*module, &errs());
+} catch (const std::exception &error) {
+  errs() << "weft-opt: " << error.what() << "\n";
+  return 1;
 }

@@ -25,7 +25,7 @@ target_link_libraries(weft-spirv-libraries INTERFACE
   weft-headers weft-llvm-shared ${translator} SPIRV-Tools-static)
 
 add_executable(weft-spirv adapt.cpp aggregates.cpp declarations.cpp for_translator.cpp
-  for_validator.cpp main.cpp words.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/record.cpp)
+  for_validator.cpp main.cpp words.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/storage/record.cpp)
 target_include_directories(weft-spirv PRIVATE
   ${PROJECT_SOURCE_DIR}/lib/compiler ${PROJECT_SOURCE_DIR}/passes)
 target_link_libraries(weft-spirv PRIVATE weft-spirv-libraries)

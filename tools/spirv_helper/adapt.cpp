@@ -2,9 +2,9 @@
 
 #include "aggregates.h"
 #include "common/primitives.h"
-#include "spirv_protocol.h"
+#include "spirv/protocol.h"
 #include "translator.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/AliasAnalysis.h>

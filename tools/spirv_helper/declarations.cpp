@@ -1,7 +1,7 @@
 #include "declarations.h"
 
-#include "weft/error.h"
-#include "weft/spirv.h"
+#include "weft/driver/spirv.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 

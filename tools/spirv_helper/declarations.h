@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv_protocol.h"
+#include "spirv/protocol.h"
 #include "words.h"
 
 /// What a valid module declares: its needs, its kernels and its specialisation constants.

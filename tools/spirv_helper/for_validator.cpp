@@ -102,6 +102,40 @@ void spellOutZeros(Words &words) {
   }
 }
 
+/// The translator's writer chooses between vectors by one truth value, which SPIR-V allows only
+/// from 1.4. Each such condition is repeated for every component.
+void spreadConditions(Words &words) {
+  std::unordered_map<uint32_t, uint32_t> lengths, truthVectors; // By type, and by length.
+  std::set<uint32_t> truths;
+  uint32_t truthType = 0;
+  std::vector<Instruction> spread, newTypes;
+  for (Instruction &instruction : words.instructions) {
+    auto &[opcode, operands] = instruction;
+    bool hasResult = false, hasType = false;
+    spv::HasResultAndType(opcode, &hasResult, &hasType);
+    if (opcode == spv::OpTypeBool && operands.size() == 1) truthType = operands[0];
+    if (opcode == spv::OpTypeVector && operands.size() == 3 && operands[2] <= 16) {
+      lengths[operands[0]] = operands[2];
+      if (operands[1] == truthType) truthVectors[operands[2]] = operands[0];
+    }
+    if (hasType && operands.size() > 1 && operands[0] == truthType) truths.insert(operands[1]);
+    if (opcode == spv::OpSelect && operands.size() == 5 && lengths.contains(operands[0]) &&
+        truths.contains(operands[2])) {
+      const uint32_t length = lengths[operands[0]];
+      uint32_t &type = truthVectors[length];
+      if (!type) newTypes.push_back({spv::OpTypeVector, {type = words.newId(), truthType, length}});
+      Instruction copies{spv::OpCompositeConstruct, {type, words.newId()}};
+      copies.operands.resize(2 + length, operands[2]);
+      operands[2] = copies.operands[1];
+      spread.push_back(std::move(copies));
+    }
+    spread.push_back(std::move(instruction));
+  }
+  spread.insert(std::ranges::find(spread, spv::OpFunction, &Instruction::opcode), newTypes.begin(),
+                newTypes.end());
+  words.instructions = std::move(spread);
+}
+
 /// From SPIR-V 1.4, a kernel must list every variable that it reaches. That means nothing to
 /// OpenCL, and DPC++ leaves some out. Listing too many is allowed, so any operand may be taken for
 /// an id.
@@ -146,6 +180,7 @@ void prepareForValidator(Words &words) {
 }
 
 Words copyToValidate(Words words) {
+  if (words.version() < 0x00010400) spreadConditions(words);
   // Kernels need no structured control flow, and compilers use these only to hold hints.
   std::erase_if(words.instructions, [](const Instruction &instruction) {
     return instruction.opcode == spv::OpLoopMerge || instruction.opcode == spv::OpSelectionMerge;

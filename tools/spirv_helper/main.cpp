@@ -5,10 +5,10 @@
 
 #include "adapt.h"
 #include "declarations.h"
-#include "record.h"
 #include "rewrites.h"
+#include "storage/record.h"
 #include "translator.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>

@@ -1,7 +1,7 @@
 #include "words.h"
 
-#include "weft/error.h"
-#include "weft/spirv.h"
+#include "weft/driver/spirv.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/bit.h>

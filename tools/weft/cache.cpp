@@ -1,5 +1,5 @@
 #include "weft/commands.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 namespace weft::tools {
 namespace {

@@ -10,9 +10,9 @@ ExitStatus listDevices(bool json);
 
 struct CompileOptions {
   std::string file, device = "cpu", architecture, buildOptions, stage, output;
-  std::vector<std::string> macros, includeFolders, kernels;
+  std::vector<std::string> macros, includeFolders, kernels, printAfter;
   std::vector<uint32_t> localSize;
-  bool generic = false, listStages = false;
+  bool generic = false, listStages = false, listPasses = false, timesPasses = false;
 };
 
 ExitStatus compile(const CompileOptions &options);

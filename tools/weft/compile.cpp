@@ -1,8 +1,10 @@
 #include "weft/commands.h"
-#include "weft/compiler.h"
-#include "weft/diagnostics.h"
-#include "weft/error.h"
-#include "weft/typical_launch.h"
+#include "weft/driver/compiler.h"
+#include "weft/driver/targets.h"
+#include "weft/driver/typical_launch.h"
+#include "weft/support/diagnostics.h"
+#include "weft/support/error.h"
+#include "weft/support/settings.h"
 
 #include <fmt/format.h>
 
@@ -21,10 +23,10 @@ template <class Items> std::string namesOf(const Items &items) {
 }
 
 Target chooseTarget(const Compiler &compiler, const CompileOptions &options) {
-  if (options.device == "cuda") return {TargetKind::Ptx, options.architecture};
+  if (options.device == "cuda") return ptxTarget(options.architecture);
   if (options.device != "cpu")
     throw BadInput("unknown device '{}'; the choices are: cpu, cuda", options.device);
-  Target target{TargetKind::Cpu, options.architecture};
+  Target target = cpuTarget(options.architecture);
   // An empty program builds for every architecture that the compiler knows.
   if (const BuildResult empty = compiler.build({"empty.cl", ""}, "", target); !empty.module)
     throw BadInput("{}", empty.log.substr(0, empty.log.find('\n')));
@@ -106,6 +108,8 @@ std::string summary(const KernelInfo &kernel) {
 }
 
 std::unique_ptr<Compiler> openCompiler(CompilerSettings settings) {
+  settings.disabledPasses = settings::disablePasses.value().value_or(settings.disabledPasses);
+  settings.verifiesIr = settings::verifyIr.isOn();
   settings.spirvHelper = installed(WEFT_PRIVATE_DIR) / spirv::helperProgram;
   auto *create = reinterpret_cast<CompilerFactory *>(
       loadSymbol(installed(WEFT_PRIVATE_DIR) / compilerLibrary, compilerFactorySymbol));
@@ -124,6 +128,28 @@ BuildResult buildFile(const Compiler &compiler, const CompileOptions &options,
   if (built.module && built.module->kernels().empty())
     fmt::print(stderr, "{} has no kernel\n", source.name);
   return built;
+}
+
+void listPasses(std::span<const Stage> stages) {
+  for (const Stage &stage : stages) {
+    if (!stage.passes.empty()) fmt::print("{}:\n", stage.name);
+    for (const PassSummary &pass : stage.passes)
+      fmt::print("  {:23}{:10}{}\n", pass.name, pass.isOptional ? "optional" : "required",
+                 pass.description);
+  }
+}
+
+void checkPassNames(std::span<const Stage> stages, const std::vector<std::string> &names) {
+  std::vector<PassSummary> passes;
+  const auto isKnown = [&](std::string_view name) {
+    return std::ranges::count(passes, name, &PassSummary::name) > 0;
+  };
+  for (const Stage &stage : stages)
+    for (const PassSummary &pass : stage.passes)
+      if (!isKnown(pass.name)) passes.push_back(pass);
+  for (const std::string &name : names)
+    if (!isKnown(name))
+      throw BadInput("unknown pass '{}'; the choices are: {}", name, namesOf(passes));
 }
 
 ExitStatus statusOf(const BuildResult &failed) {
@@ -157,6 +183,11 @@ ExitStatus compile(const CompileOptions &options) {
     for (const Stage &stage : stages) fmt::print("{:14}{}\n", stage.name, stage.description);
     return Success;
   }
+  if (options.listPasses) {
+    listPasses(stages);
+    return Success;
+  }
+  checkPassNames(stages, options.printAfter);
   if (!options.stage.empty() && std::ranges::count(stages, options.stage, &Stage::name) == 0)
     throw BadInput("unknown stage '{}'; the choices are: {}", options.stage, namesOf(stages));
   if (std::error_code absent; std::filesystem::equivalent(options.file, options.output, absent))
@@ -168,11 +199,15 @@ ExitStatus compile(const CompileOptions &options) {
   std::string output;
   for (const KernelInfo &kernel : chooseKernels(options, *built.module)) {
     const Variant variant = chooseVariant(options, kernel);
-    if (options.stage.empty()) {
+    if (options.timesPasses)
+      fmt::print(stderr, "{}", built.module->trace(kernel, variant, {.timesPasses = true}));
+    if (!options.printAfter.empty())
+      output += built.module->trace(kernel, variant, {.printAfter = options.printAfter});
+    if (!options.stage.empty()) {
+      output += built.module->print(kernel, variant, options.stage);
+    } else if (options.printAfter.empty()) {
       built.module->generate(kernel, variant);
       output += summary(kernel);
-    } else {
-      output += built.module->print(kernel, variant, options.stage);
     }
   }
   if (options.output.empty() || options.output == "-")

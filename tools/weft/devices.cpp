@@ -2,7 +2,7 @@
 #include "common/json.h"
 #include "weft/commands.h"
 #include "weft/queries.h"
-#include "weft/settings.h"
+#include "weft/support/settings.h"
 
 #include <sstream>
 

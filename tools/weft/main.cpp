@@ -1,7 +1,7 @@
 #include "bench/bench.h"
 #include "weft/commands.h"
-#include "weft/diagnostics.h"
 #include "weft/run.h"
+#include "weft/support/diagnostics.h"
 
 #include <CLI/CLI.hpp>
 
@@ -75,6 +75,13 @@ CLI::App *addCompile(CLI::App &app, CompileOptions &options) {
       ->transform(asPath)
       ->needs(emit);
   command->add_flag("--list-stages", options.listStages, "List the stages for --emit");
+  command->add_flag("--list-passes", options.listPasses, "List the passes of each stage, in order");
+  command->add_option("--print-after", options.printAfter, "Print the IR after this pass")
+      ->type_name("PASS")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_flag("--time-passes", options.timesPasses,
+                    "Print the time that each pass takes, on standard error");
   return command->footer("Examples:\n  weft compile blur.cl -D RADIUS=3\n"
                          "  weft compile blur.cl --kernel rows --local-size 16,16 --emit asm");
 }

@@ -1,7 +1,7 @@
 #include "weft/run.h"
 
 #include "common/system.h"
-#include "weft/timeline_file.h"
+#include "weft/support/timeline_file.h"
 
 #include <unistd.h>
 

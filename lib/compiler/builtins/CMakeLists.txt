@@ -20,6 +20,7 @@ add_library(weft-builtins STATIC
   vector_access.cpp
   wide_numbers.cpp
 )
+target_include_directories(weft-builtins PUBLIC ..)
 target_link_libraries(weft-builtins PUBLIC weft-passes)
 target_precompile_headers(weft-builtins REUSE_FROM weft-passes)
 

@@ -1,4 +1,4 @@
-#include "address_spaces.h"
+#include "builtins/address_spaces.h"
 
 #include "common/primitives.h"
 

@@ -3,8 +3,8 @@
 // There are two scopes: the work-group, for those that are narrower too, and LLVM's default for all
 // that are wider.
 
+#include "builtins/overload.h"
 #include "common/primitives.h"
-#include "overload.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
 // cl_khr_extended_bit_ops. A field may be empty or as wide as its type. One that does not fit gives
 // an unspecified number, but never poison.
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 using namespace llvm;
 

@@ -1,4 +1,4 @@
-#include "bitcode.h"
+#include "builtins/bitcode.h"
 
 #define EMBED(name, path)                                                                          \
   asm(".pushsection .rodata\n.balign 8\n" #name "Begin:\n.incbin \"" path "\"\n" #name             \

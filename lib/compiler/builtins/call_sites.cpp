@@ -1,6 +1,6 @@
-#include "call_sites.h"
+#include "builtins/call_sites.h"
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "library.h"
+#include "builtins/library.h"
 
 /// Rewrites of calls, where the call site knows more than the built-in's body could.
 namespace weft::builtins {
@@ -17,9 +17,9 @@ bool hasBuiltinForm(llvm::Intrinsic::ID intrinsic);
 /// same zeros, infinities and NaNs. Halves, which are allowed 4 ulp, are multiplied as floats.
 void expandSmallPowers(llvm::Function &function, const Signature &signature);
 
-/// If `function` is `sin` or `cos`, has its calls take their halves of one pure function that gives
-/// both. Calls on the same argument then merge before they are inlined. Afterwards they could not,
-/// since each would have a branch of its own for large angles.
+/// If `function` is `sin` or `cos`, has its calls share one pure function that returns both
+/// results. Calls on the same argument then merge before they are inlined. Afterwards they could
+/// not, since each would have a branch of its own for large angles.
 void pairSinesWithCosines(llvm::Function &function, const Signature &signature, Library &library);
 
 } // namespace weft::builtins

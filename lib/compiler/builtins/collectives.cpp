@@ -1,9 +1,8 @@
 // The sub-group functions that take many types, and the work-group functions, which are made of
 // those. kernel-lib/sub_groups.cl has the rest.
 
+#include "builtins/overload.h"
 #include "common/sub_groups.h"
-#include "overload.h"
-#include "weft/sub_groups.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -168,7 +167,7 @@ private:
     GlobalVariable *slots = module.getNamedGlobal(name);
     if (!slots) {
       Type *type = ArrayType::get(builder_.getInt64Ty(),
-                                  FirstSubGroupSlot + maxSubGroups(overload_.library.target()));
+                                  FirstSubGroupSlot + overload_.library.options().maxSubGroups);
       slots = new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
                                  UndefValue::get(type), name, nullptr, GlobalValue::NotThreadLocal,
                                  AddressSpace::Local);
@@ -223,7 +222,7 @@ private:
     builder_.CreateCondBr(builder_.CreateICmpULT(next, count), loop, after);
     index->addIncoming(builder_.getInt32(0), before);
     index->addIncoming(next, loop);
-    total->addIncoming(neutralValue(operation, type_), before);
+    total->addIncoming(identityValue(operation, type_), before);
     total->addIncoming(newTotal, loop);
     builder_.SetInsertPoint(after);
     builder_.CreateStore(newTotal, slot(TotalSlot));

@@ -1,7 +1,7 @@
 // convert_TYPE[WIDTH][_sat][_rte|_rtz|_rtp|_rtn]
 
-#include "overload.h"
-#include "rounding.h"
+#include "builtins/overload.h"
+#include "builtins/rounding.h"
 
 #include <cmath>
 

@@ -1,8 +1,6 @@
 // cl_khr_integer_dot_product: dot[_acc_sat] of four bytes, and dot[_acc_sat]_4x8packed_XY_TYPE.
 
-#include "overload.h"
-
-#include <llvm/IR/IntrinsicsNVPTX.h>
+#include "builtins/overload.h"
 
 using namespace llvm;
 
@@ -25,14 +23,11 @@ Value *byteOf(IRBuilder<> &builder, const Factor &factor, unsigned index) {
 Value *emitDot(const Overload &overload, const Factor &a, const Factor &b) {
   IRBuilder<> &builder = overload.builder;
   Value *sum = builder.getInt32(0);
-  if (overload.library.target() == TargetKind::Ptx) {
-    constexpr Intrinsic::ID instructions[2][2] = {
-        {Intrinsic::nvvm_idp4a_u_u, Intrinsic::nvvm_idp4a_u_s},
-        {Intrinsic::nvvm_idp4a_s_u, Intrinsic::nvvm_idp4a_s_s}};
-    return builder.CreateIntrinsic(instructions[a.isSigned][b.isSigned],
+  if (const Intrinsic::ID instruction =
+          overload.library.options().overrides.byteDotProducts[a.isSigned][b.isSigned])
+    return builder.CreateIntrinsic(instruction,
                                    {builder.CreateBitCast(a.bytes, sum->getType()),
                                     builder.CreateBitCast(b.bytes, sum->getType()), sum});
-  }
   for (unsigned index = 0; index < 4; ++index) {
     Value *left = byteOf(builder, a, index);
     sum = builder.CreateAdd(sum, builder.CreateMul(left, byteOf(builder, b, index)));

@@ -1,7 +1,7 @@
 // Vector overloads from scalar functions. Straight-line code is copied with vector types. Anything
 // else is called once per element.
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -3,8 +3,8 @@
 // A copy is not deferred: the work-items share it out and do it at once, and `wait_group_events`
 // is a barrier.
 
+#include "builtins/overload.h"
 #include "common/primitives.h"
-#include "overload.h"
 
 #include <llvm/IR/InstIterator.h>
 

@@ -1,7 +1,7 @@
 // Functions of halves, from those of floats. A float's error of a few ulp is a thousandth of a
 // half's last place, and nothing that a half holds overflows or underflows in a float.
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/SaveAndRestore.h>

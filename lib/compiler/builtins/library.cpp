@@ -1,8 +1,8 @@
-#include "library.h"
+#include "builtins/library.h"
 
-#include "bitcode.h"
+#include "builtins/bitcode.h"
 #include "common/primitives.h"
-#include "weft/error.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -30,7 +30,7 @@ bool needsLibrary(const Function &function) {
 
 void Library::open() {
   if (module_) return;
-  const MemoryBufferRef bitcode(libraryBitcode(options_.hasFma), "kernel-lib");
+  const MemoryBufferRef bitcode(libraryBitcode(options_.overrides.hasFma), "kernel-lib");
   module_ = cantFail(getLazyBitcodeModule(bitcode, program_.getContext()));
   module_->setTargetTriple(program_.getTargetTriple());
   module_->setDataLayout(program_.getDataLayout());
@@ -45,11 +45,11 @@ void Library::open() {
 Function *Library::find(const Signature &signature, size_t parameterCount) {
   open();
   const std::string key = keyOf(signature, parameterCount);
-  const bool isPtx = options_.target == TargetKind::Ptx;
-  const std::pair<const char *, bool> prefixes[] = {
-      {"__ptx_relaxed_", isPtx && options_.relaxedMath},
-      {"__ptx_inexact_", isPtx && !options_.correctRounding},
-      {"__ptx_", isPtx},
+  const std::string own = options_.overrides.prefix.str();
+  const std::pair<std::string, bool> prefixes[] = {
+      {own + "relaxed_", !own.empty() && options_.relaxedMath},
+      {own + "inexact_", !own.empty() && !options_.correctRounding},
+      {own, !own.empty()},
       {"__relaxed_", options_.relaxedMath},
       {"", true},
   };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "link_builtins.h"
-#include "signature.h"
+#include "builtins/link_builtins.h"
+#include "builtins/signature.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -23,7 +23,6 @@ public:
   /// Declares the result of `find` in the program, under a name that no program can use.
   llvm::Function *import(llvm::Function &function);
 
-  TargetKind target() const { return options_.target; }
   BuiltinOptions &options() { return options_; }
 
   /// Gives the program internal copies of all that it imported or calls by a `__weft_` name.

@@ -1,12 +1,12 @@
-#include "link_builtins.h"
+#include "builtins/link_builtins.h"
 
-#include "address_spaces.h"
-#include "call_sites.h"
+#include "builtins/address_spaces.h"
+#include "builtins/call_sites.h"
+#include "builtins/overload.h"
+#include "builtins/wide_numbers.h"
 #include "common/image_functions.h"
 #include "common/lower_printf.h"
 #include "common/primitives.h"
-#include "overload.h"
-#include "wide_numbers.h"
 
 #include <llvm/IR/Verifier.h>
 
@@ -57,7 +57,7 @@ void linkBuiltins(Module &module, const BuiltinOptions &options) {
   lowerPrintf(module);
   defineAddressSpaceFunctions(module);
   dropEvents(module);
-  avoidCLibrary(module, options.hasFma);
+  avoidCLibrary(module, options.overrides.hasFma);
   lowerWideNumbers(module);
 
   SmallVector<Function *> declarations;

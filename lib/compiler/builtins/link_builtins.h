@@ -1,14 +1,22 @@
 #pragma once
 
-#include "weft/target.h"
-
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 
 namespace weft {
 
+/// Where a back end's built-ins differ from the portable ones.
+struct BuiltinOverrides {
+  bool hasFma = true; ///< There is a fused multiply-add instruction.
+  /// Functions of kernel-lib with this prefix stand in for those without, if it is not empty.
+  llvm::StringRef prefix;
+  /// The instructions that sum four products of bytes, if any, by whether each factor is signed.
+  llvm::Intrinsic::ID byteDotProducts[2][2] = {};
+};
+
 struct BuiltinOptions {
-  TargetKind target = TargetKind::Cpu;
-  bool hasFma = true;           ///< The target has a fused multiply-add instruction.
+  BuiltinOverrides overrides;
+  size_t maxSubGroups = 1;
   bool relaxedMath = false;     ///< The program accepts the limits of -cl-fast-relaxed-math.
   bool correctRounding = false; ///< It needs that of `sqrt` in single precision.
 };

@@ -1,4 +1,4 @@
-#include "overload.h"
+#include "builtins/overload.h"
 
 using namespace llvm;
 

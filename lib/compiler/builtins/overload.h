@@ -1,7 +1,7 @@
 #pragma once
 
-#include "library.h"
-#include "signature.h"
+#include "builtins/library.h"
+#include "builtins/signature.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/VectorTypeUtils.h>
@@ -60,7 +60,8 @@ llvm::Value *emitCall(llvm::IRBuilder<> &builder, llvm::Function &callee,
 /// and returns false.
 bool defineBuiltin(llvm::Function &function, const Signature &signature, Library &library);
 
-/// Makes every `event_t` null and stores none. They say nothing, and no processor has their type.
+/// Makes every `event_t` null and stores none. They carry no information, and no processor has
+/// their type.
 void dropEvents(llvm::Module &module);
 
 // The families of built-ins that are made in IR. Each defines the overload and returns true, or

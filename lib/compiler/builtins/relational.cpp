@@ -1,7 +1,7 @@
 // The relational functions. They are not element-wise overloads of their scalar forms: true is 1
 // in a scalar, but all ones (or, as an argument, the top bit) in a vector.
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 #include <llvm/ADT/StringSwitch.h>
 

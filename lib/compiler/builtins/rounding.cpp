@@ -1,4 +1,4 @@
-#include "rounding.h"
+#include "builtins/rounding.h"
 
 #include <cmath>
 

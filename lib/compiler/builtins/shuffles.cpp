@@ -1,7 +1,7 @@
 // shuffle and shuffle2. Each bit of the mask halves the elements that are still candidates, so a
 // shuffle is only selects, which vectorise across work-items and which a constant mask folds away.
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 using namespace llvm;
 

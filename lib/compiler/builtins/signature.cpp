@@ -1,4 +1,4 @@
-#include "signature.h"
+#include "builtins/signature.h"
 
 #include <array>
 

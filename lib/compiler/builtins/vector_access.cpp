@@ -1,7 +1,7 @@
 // vloadN and vstoreN, and vload[a]_half[N] and vstore[a]_half[N][_rte|_rtz|_rtp|_rtn]
 
-#include "overload.h"
-#include "rounding.h"
+#include "builtins/overload.h"
+#include "builtins/rounding.h"
 
 using namespace llvm;
 

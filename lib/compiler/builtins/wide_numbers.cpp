@@ -1,6 +1,6 @@
-#include "wide_numbers.h"
+#include "builtins/wide_numbers.h"
 
-#include "overload.h"
+#include "builtins/overload.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>

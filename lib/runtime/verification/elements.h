@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/kernel_effects.h"
+#include "weft/driver/kernel_effects.h"
 
 /// The values in elements of memory: whether two agree, and how they read.
 namespace weft::verification {

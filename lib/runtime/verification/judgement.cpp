@@ -1,6 +1,6 @@
 #include "runtime/verification/judgement.h"
 
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 namespace weft::verification {
 namespace {

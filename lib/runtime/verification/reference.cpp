@@ -2,7 +2,7 @@
 
 #include "runtime/platform.h"
 #include "runtime/plugins.h"
-#include "weft/floating_point.h"
+#include "weft/support/floating_point.h"
 
 namespace weft::verification {
 
@@ -29,7 +29,7 @@ ReferenceKernel &ReferenceProgram::kernel(const KernelInfo &info) {
   const auto own = std::ranges::find(all, info.name, &KernelInfo::name);
   return kernels_
       .try_emplace(info.name, executable_->kernel(own - all.begin()),
-                   module_->effects(*own, acrossDevices))
+                   module_->effects(*own, acrossDevices), own->subGroupSize)
       .first->second;
 }
 

@@ -10,6 +10,7 @@ namespace weft::verification {
 struct ReferenceKernel {
   driver::Kernel &kernel;
   KernelEffects effects;
+  size_t subGroupSize;
   std::atomic<unsigned> differingLaunches{0};
 };
 

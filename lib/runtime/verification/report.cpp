@@ -1,8 +1,8 @@
 #include "runtime/verification/report.h"
 
 #include "runtime/log.h"
-#include "weft/diagnostics.h"
-#include "weft/threads.h"
+#include "weft/support/diagnostics.h"
+#include "weft/support/threads.h"
 
 #include <set>
 

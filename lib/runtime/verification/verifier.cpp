@@ -1,8 +1,9 @@
 #include "runtime/verification/verifier.h"
 
+#include "runtime/plugins.h"
 #include "runtime/timeline.h"
 #include "runtime/verification/report.h"
-#include "weft/sub_groups.h"
+#include "weft/support/bisection.h"
 
 namespace weft::verification {
 namespace {
@@ -25,6 +26,25 @@ bool relocates(const Subject &subject) {
   const KernelEffects &effects = subject.reference.effects;
   return effects.elsewhere ||
          (effects.followsStoredPointers && !subject.code.device->properties().sharesHostMemory);
+}
+
+/// A note that names the pass with which the difference appears.
+std::string blamePass(const Subject &subject, Shadow &shadow) try {
+  const auto stages = compiler().stages(subject.code.device->properties().target);
+  const auto pass = bisectPasses(optionalPasses(stages), [&](std::vector<std::string> disabled) {
+    driver::Launch launch = subject.launch;
+    launch.disabledPasses = std::move(disabled);
+    return !judge({subject.code, launch, subject.block, subject.localBytes, subject.memory,
+                   subject.reference},
+                  shadow)
+                .faults.empty();
+  });
+  return pass ? fmt::format("note: the difference appears with the pass '{0}'; try "
+                            "WEFT_DISABLE_PASSES={0}\n",
+                            *pass)
+              : "note: it also differs with every optional pass disabled\n";
+} catch (const Error &error) {
+  return fmt::format("note: the search for the pass at fault failed: {}\n", error.what());
 }
 
 } // namespace
@@ -56,8 +76,7 @@ bool Verifier::verify(std::span<const std::byte> block) {
 void Verifier::gatherMemory(const Subject &subject) {
   const KernelInfo &info = *code_.info;
   const KernelEffects &effects = subject.reference.effects;
-  const size_t width = subGroupWidth(info, code_.device->properties().target.kind),
-               cpuWidth = subGroupWidth(info, TargetKind::Cpu);
+  const size_t width = info.subGroupSize, cpuWidth = subject.reference.subGroupSize;
   if (info.uses.subGroups && width != cpuWidth)
     throw Error(CL_INVALID_OPERATION, "its sub-groups have {} work-items on {}, and {} on the CPU",
                 width, code_.device->selector(), cpuWidth);
@@ -99,11 +118,11 @@ bool Verifier::compare(const Subject &subject) {
   // A pointer that was not recognised would lead the trials to the real memory.
   if (relocates(subject)) Run(subject, driver::Path::Confined, &shadow)();
   const Judgement judgement = judge(subject, shadow);
-  report(subject, judgement);
+  report(subject, judgement, shadow);
   return !judgement.isIdentical;
 }
 
-void Verifier::report(const Subject &subject, const Judgement &judgement) const {
+void Verifier::report(const Subject &subject, const Judgement &judgement, Shadow &shadow) const {
   const std::string &name = code_.info->name;
   if (judgement.faults.empty()) {
     if (judgement.isIdentical || judgement.isConclusive) return reportAgreement();
@@ -128,6 +147,7 @@ void Verifier::report(const Subject &subject, const Judgement &judgement) const 
   }
   text += fmt::format("note: the range is {}, and the program goes on with the scalar result\n",
                       timeline::describeRange(launch_));
+  if (count == 1) text += blamePass(subject, shadow);
   if (count == maxReportsOfAKernel)
     text += "note: later launches of this kernel are not reported\n";
   reportDifference(text);

@@ -22,7 +22,7 @@ private:
   void gatherMemory(const Subject &subject);
   /// Returns whether the launch is to run on the scalar path.
   bool compare(const Subject &subject);
-  void report(const Subject &subject, const Judgement &judgement) const;
+  void report(const Subject &subject, const Judgement &judgement, Shadow &shadow) const;
   bool isOnCpu() const { return code_.device->properties().sharesHostMemory; }
 
   Context &context_;

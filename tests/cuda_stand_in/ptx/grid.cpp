@@ -3,7 +3,7 @@
 #include "cuda_stand_in/failure.h"
 #include "cuda_stand_in/ptx/thread.h"
 
-#include <weft/floating_point.h>
+#include <weft/support/floating_point.h>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 ; RUN: weft-opt --run=normalise '%s' | FileCheck '%s'
-; RUN: weft-opt --run=vectorise '%s' | FileCheck '%s' --check-prefix=WIDE
+; RUN: weft-opt --run=force-plan,widen '%s' | FileCheck '%s' --check-prefix=WIDE
 ; RUN: weft-opt --run=forget-address-claims '%s' | FileCheck '%s' --check-prefix=ALIGN
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn

@@ -1,5 +1,5 @@
 ; Format 0 is RGBA with normalised bytes, and sampler 20 is CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST.
-; RUN: weft-opt --run=lower-images,adce --ordinary-launch --image-facts=0,20 '%s' | FileCheck '%s'
+; RUN: weft-opt --run=bind-images,lower-images,adce --ordinary-launch --image-facts=0,20 '%s' | FileCheck '%s'
 
 ; CHECK-LABEL: @a_pixel_is_one_load(ptr addrspace(1) %image, i64 %0, i64 %1, i32 %sampler, i32 %x,
 ; CHECK: [[INSIDE:%.*]] = icmp ult i32 %x,

@@ -11,7 +11,7 @@
 ; CHECK-NEXT: store ptr addrspace(3) null, ptr %own
 ; CHECK-NEXT: store ptr addrspacecast (ptr addrspace(1) @text to ptr), ptr %own
 ; CHECK-NEXT: store ptr null, ptr %own
-define void @casts_between_equal_spaces_vanish() {
+define spir_kernel void @casts_between_equal_spaces_vanish() {
   %own = alloca i64
   %generic = addrspacecast ptr %own to ptr addrspace(4)
   store ptr addrspace(3) addrspacecast (ptr addrspace(4) null to ptr addrspace(3)), ptr addrspace(4) %generic

@@ -1,4 +1,4 @@
-; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-arguments '%s' | FileCheck '%s'
+; RUN: weft-opt --triple=nvptx64 --features= --run=ptx-aliasing,ptx-read-only '%s' | FileCheck '%s'
 
 declare void @__weft_barrier()
 

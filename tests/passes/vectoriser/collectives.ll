@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce --vectors=2 '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce --interleave=2 '%s' | FileCheck '%s'
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 declare i64 @__weft_sub_group_ballot(i32, i32) convergent

@@ -1,8 +1,8 @@
-; RUN: weft-opt --run=vectorise,adce,simplifycfg '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce,simplifycfg '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 
-; CHECK: spins stays scalar: a loop may wait for another work-item
+; CHECK: spins stays scalar
 
 ; CHECK-LABEL: define i1 @keeps_uniform_branches.4x1x1
 ; CHECK: br i1 %flag

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce --guards --vectors=2 '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce --guards --interleave=2 '%s' | FileCheck '%s'
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce --rows=2 '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce --rows=2 '%s' | FileCheck '%s'
 
 declare float @rare_path(float) memory(none)
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable

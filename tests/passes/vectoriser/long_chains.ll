@@ -1,5 +1,5 @@
 ; RUN: awk '/^  ; CHAIN/ { for (i = 0; i < 100; ++i) print "br label %%b" i "\nb" i ":" } 1' '%s' > '%t'
-; RUN: weft-opt --run=vectorise '%t' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen '%t' | FileCheck '%s'
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 

@@ -1,6 +1,6 @@
-; RUN: weft-opt --run=vectorise,adce --ordinary-launch '%s' | FileCheck '%s' --check-prefixes=CHECK,SMALL
-; RUN: weft-opt --run=vectorise,adce '%s' | FileCheck '%s' --check-prefixes=CHECK,LARGE
-; RUN: weft-opt --run=vectorise,adce --ordinary-launch --partial '%s' | FileCheck '%s' --check-prefix=TAIL
+; RUN: weft-opt --run=force-plan,widen,adce --ordinary-launch '%s' | FileCheck '%s' --check-prefixes=CHECK,SMALL
+; RUN: weft-opt --run=force-plan,widen,adce '%s' | FileCheck '%s' --check-prefixes=CHECK,LARGE
+; RUN: weft-opt --run=force-plan,widen,adce --ordinary-launch --partial '%s' | FileCheck '%s' --check-prefix=TAIL
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 

@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=unroll-row-walks,merge-neighbours --ordinary-launch '%s' | FileCheck '%s'
+; RUN: weft-opt --run=merge-neighbours --ordinary-launch '%s' | FileCheck '%s'
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 

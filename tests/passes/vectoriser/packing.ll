@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce --lanes=8 --ordinary-launch '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce --factor=8 --ordinary-launch '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 

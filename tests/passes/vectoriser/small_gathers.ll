@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=vectorise,adce --ordinary-launch --lanes=16 --features=+avx512f '%s' | FileCheck '%s'
+; RUN: weft-opt --run=force-plan,widen,adce --ordinary-launch --factor=16 --features=+avx512f '%s' | FileCheck '%s'
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 

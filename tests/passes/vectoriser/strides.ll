@@ -1,4 +1,4 @@
-; RUN: weft-opt --run=print-shapes --lanes=8 --rows=2 --local-size=64,2 '%s' | FileCheck '%s'
+; RUN: weft-opt --run=print-shapes --factor=8 --rows=2 --local-size=64,2 '%s' | FileCheck '%s'
 
 declare i64 @_Z12get_local_idj(i32) memory(none) nounwind willreturn speculatable
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// What the compiler makes code for, and what that code may use. Each driver describes its own.
+struct Target {
+  std::string backEnd;      ///< A row of the table in `lib/compiler/targets/back_end.cpp`.
+  std::string architecture; ///< The processor, in that back end's words.
+
+  /// A sub-group is a run of work-items with consecutive local linear ids: a warp on a GPU, and the
+  /// lanes of one or more vectors on a CPU. Only the last of a work-group may be short.
+  std::vector<size_t> subGroupSizes; ///< Those that a kernel may require, in ascending order.
+  size_t defaultSubGroupSize = 1;
+  size_t maxSubGroups = 1; ///< In the largest work-group, if they have the smallest size.
+
+  /// The optional parts of OpenCL. `features.h` says which extensions each one brings.
+  bool hasImages = true, hasDoubles = true;
+};
+
+/// Facts about a launch that code may be specialised on. The default assumes nothing.
+struct Variant {
+  /// The size of every work-group. If zero, it is read at run time, and the groups at the far
+  /// edges of the range may be smaller than the others.
+  std::array<uint32_t, 3> localSize{};
+  /// With no `localSize`: powers of two that divide the size of every group, edges included.
+  std::array<uint32_t, 3> localSizeMultiple{1, 1, 1};
+  /// The application's groups have one work-item each, and no barriers or local memory. The code
+  /// computes their ids itself, so the groups that really run can be of any size.
+  bool itemsAreGroups = false;
+  /// The global offset is zero.
+  bool zeroOffset = false;
+  /// In each dimension, the global offset plus the global size is at most `smallLimit`.
+  bool smallIds = false;
+  /// Every buffer argument points into an object of at most `smallLimit` bytes. If it is not to
+  /// the start, `maxAlignment` bytes can be read there.
+  bool smallBuffers = false;
+  /// The memory of each buffer argument is reached through that argument alone.
+  bool distinctBuffers = false;
+  /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
+  /// kernel's order. Code without them can be printed but not run. Images count as buffers above.
+  std::vector<uint32_t> imageFacts;
+  /// Bit `i` is set if argument `i` is an integer whose value is 1.
+  uint64_t unitArguments = 0;
+  /// The code tests its own accesses and barriers, as `abi/checked.h` describes. Only for a CPU.
+  bool checked = false;
+  /// The scalar path, as under `-cl-opt-disable`: what optimised code is compared with. Only for a
+  /// CPU, whose code never assumes that a buffer is aligned.
+  bool reference = false;
+  /// With `reference`: other choices where OpenCL leaves them open. See `debug/perturb.h`.
+  bool perturbed = false;
+  /// Optional passes to leave out, beside `CompilerSettings::disabledPasses`. For a bisection.
+  std::vector<std::string> disabledPasses;
+
+  /// A little under 2^31, so that the inactive lanes beside an active one stay below it too.
+  static constexpr uint64_t smallLimit = (uint64_t{1} << 31) - (1 << 20);
+
+  bool operator==(const Variant &) const = default;
+};
+
+} // namespace weft

@@ -1,0 +1,69 @@
+#include "link/check_images.h"
+
+#include "common/check_program.h"
+#include "common/kernel_metadata.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/AlwaysInliner.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+bool isHandle(const Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() != "spirv.Event";
+}
+
+bool hidesItsSource(const Instruction &instruction) {
+  if (!isHandle(instruction.getType()) || instruction.use_empty() ||
+      isa<CallInst, PHINode, SelectInst>(instruction))
+    return false;
+  const auto *variable = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction));
+  return !variable || !isAllocaPromotable(variable);
+}
+
+void inlineAndPromote(Module &module) {
+  for (Function &function : module)
+    if (!function.isDeclaration() && !isKernel(function) &&
+        !function.hasFnAttribute(Attribute::NoInline))
+      function.addFnAttr(Attribute::AlwaysInline);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::ModifyCFG)));
+  passes.addPass(AlwaysInlinerPass());
+  passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::ModifyCFG)));
+  passes.run(module, modules);
+}
+
+} // namespace
+
+std::vector<std::string> checkImages(const Module &module) {
+  // OpenCL C keeps them in plain variables, so this quick test is enough for it.
+  if (none_of(module, [](const Function &function) {
+        return any_of(instructions(function), hidesItsSource);
+      }))
+    return {};
+  const std::unique_ptr<Module> copy = CloneModule(module);
+  inlineAndPromote(*copy);
+  std::vector<std::string> errors;
+  for (const Function &kernel : make_filter_range(*copy, isKernel))
+    if (const auto cause = find_if(instructions(kernel), hidesItsSource); cause != inst_end(kernel))
+      errors.push_back(errorAt(
+          *cause, "kernel " + sourceName(kernel) +
+                      " keeps an image or a sampler in memory, which Weft does not support"));
+  return errors;
+}
+
+} // namespace weft

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+/// The selections of LLVM's own passes that run between Weft's.
+namespace weft {
+
+/// Inlines all but the rare paths of built-ins into `kernel`, and removes all else.
+void inlineInto(llvm::Function &kernel, llvm::ModuleAnalysisManager &analyses);
+void removeUnused(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+
+/// Optimises the code of one work-item, with its vectors whole or split into scalars. It leaves out
+/// jump threading, unswitching and PRE, which tangle the control flow that is to be vectorised.
+llvm::FunctionPassManager kernelSimplification(bool keepVectors);
+/// The part of that whose time is linear in the number of branches. It unrolls no loop.
+llvm::FunctionPassManager briefSimplification();
+/// Moves the arrays that no longer have a variable index into registers.
+llvm::FunctionPassManager arrayPromotion();
+/// Removes what one of Weft's passes left redundant, and nothing that needs alias analysis.
+llvm::FunctionPassManager tidying();
+/// Optimises the work-item loops, briefly: what is in them has been optimised already.
+llvm::FunctionPassManager loopSimplification();
+/// Looks for vectors inside a single work-item, for regions that run one at a time.
+llvm::FunctionPassManager innerVectorisation();
+
+} // namespace weft

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace weft {
+
+/// Makes a `spir64` module one for `machine`, but for its address spaces. For a CPU, `tuning` is
+/// the model whose timings guide scheduling.
+void retarget(llvm::Module &module, const llvm::TargetMachine &machine, llvm::StringRef tuning);
+
+} // namespace weft

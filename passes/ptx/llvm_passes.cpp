@@ -1,0 +1,44 @@
+#include "ptx/llvm_passes.h"
+
+#include "common/llvm_passes.h"
+#include "ptx/unrolling.h"
+
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace weft::ptx {
+
+void inlineInto(Function &kernel, ModuleAnalysisManager &analyses) {
+  // The inliner's copy of a struct argument can only be dropped if it is no more aligned.
+  Module &module = *kernel.getParent();
+  const DataLayout layout = module.getDataLayout();
+  module.setDataLayout(layout.getStringRepresentation() + "-a:0:8");
+  weft::inlineInto(kernel, analyses);
+  module.setDataLayout(layout);
+}
+
+void optimise(Module &module, TargetMachine &machine) {
+  // A thread has no vector unit. The code generator makes the vector loads and stores.
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
+  PassBuilder builder(&machine, tuning);
+  builder.registerLateLoopOptimizationsEPCallback(
+      [](LoopPassManager &passes, OptimizationLevel) { passes.addPass(RequestUnrollingPass()); });
+  // Again for the last unroller: loops shrink as the arrays in them turn into registers.
+  builder.registerVectorizerStartEPCallback([](FunctionPassManager &passes, OptimizationLevel) {
+    passes.addPass(createFunctionToLoopPassAdaptor(RequestUnrollingPass()));
+  });
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, modules);
+}
+
+} // namespace weft::ptx

@@ -1,0 +1,41 @@
+#include "vectoriser/plan/legality.h"
+
+#include "common/sub_groups.h"
+#include "common/synchronisation.h"
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+bool fitsVectors(Type *type) {
+  return type->isVoidTy() || type->isLabelTy() ||
+         all_of(componentTypes(type), VectorType::isValidElementType);
+}
+
+} // namespace
+
+std::optional<Reason> findIllegality(const ShapeInfo &shapes) {
+  const Schedule &schedule = shapes.schedule();
+  const bool needsLockStep = hasCollectives(*schedule.nodes().front().block->getParent());
+  for (const Schedule::Node &node : schedule.nodes()) {
+    if (!node.block) continue;
+    bool inDivergentLoop = false;
+    for (const Loop *loop = node.loop; loop; loop = loop->getParentLoop())
+      inDivergentLoop |= schedule.isDivergent(*loop);
+
+    for (const Instruction &instruction : *node.block) {
+      if (!needsLockStep && calledPrimitive(instruction) == Primitive::PrintfBuffer)
+        return Reason::Prints;
+      if (!needsLockStep && inDivergentLoop && observesOtherWorkItems(instruction))
+        return Reason::MayWait;
+      if (!fitsVectors(instruction.getType()) || !all_of(instruction.operands(), [](Value *value) {
+            return fitsVectors(value->getType());
+          }))
+        return Reason::UnsupportedType;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace weft

@@ -1,0 +1,29 @@
+#include "workarounds/masked_load_merging.h"
+
+#include "workarounds/workarounds.h"
+
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+
+using namespace llvm;
+
+namespace weft {
+
+PreservedAnalyses CombinePass::run(Function &function, FunctionAnalysisManager &analyses) {
+  if (!workarounds::maskedLoadMerging.isNeeded()) return InstCombinePass().run(function, analyses);
+  SmallVector<WeakVH> marks;
+  for (Instruction &instruction : instructions(function))
+    if (match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::masked_load>()))
+      marks.emplace_back(IRBuilder<>(instruction.getNextNode())
+                             .CreateCall(Intrinsic::getOrInsertDeclaration(function.getParent(),
+                                                                           Intrinsic::fake_use),
+                                         &instruction));
+  if (marks.empty()) return InstCombinePass().run(function, analyses);
+
+  analyses.invalidate(function, PreservedAnalyses::allInSet<CFGAnalyses>());
+  InstCombinePass().run(function, analyses);
+  for (Value *mark : marks)
+    if (mark) cast<Instruction>(mark)->eraseFromParent();
+  return PreservedAnalyses::none();
+}
+
+} // namespace weft
