@@ -50,7 +50,7 @@ SmallVector<Function *> Compilation::code() const {
   return functions;
 }
 
-bool Compilation::hasUnlessX86(StringRef feature) const {
+bool Compilation::hasFeature(StringRef feature) const {
   return !machine.getTargetTriple().isX86() || machine.getMCSubtargetInfo()->checkFeatures(feature);
 }
 

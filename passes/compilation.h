@@ -34,8 +34,9 @@ struct Compilation {
   llvm::SmallVector<llvm::Function *> code() const;
   /// Whether work-items run one at a time and in order, unless they call a sub-group function.
   bool keepsOrder() const { return variant.checked || options.keepsVariables; }
-  /// Whether the processor has an x86 feature such as `+fma`. All others count as having it.
-  bool hasUnlessX86(llvm::StringRef feature) const;
+  /// Whether the processor has `+fma` or `+f16c`. Only some x86 processors lack them.
+  bool hasFeature(llvm::StringRef feature) const;
+  bool isDisabled(llvm::StringRef pass) const { return is_contained(options.disabledPasses, pass); }
   /// For passes that make or erase functions.
   void clearAnalyses();
 
@@ -54,7 +55,7 @@ struct Compilation {
   // What passes leave for later ones.
   llvm::Function *kernel; ///< Or what has taken its place.
   bool keepsVectorsWhole = false;
-  WorkItemLayout items;
+  WorkItemLayout items; ///< Its variant is the one above, unless `sub-groups` has made it one row.
   RegionGraph graph;
   Region *region = nullptr; ///< The one that a pass of `Unit::Region` is running on.
   bool hasScalarRegion = false;

@@ -9,25 +9,24 @@
 using namespace llvm;
 
 namespace weft {
-namespace {
 
-[[noreturn]] void fail(const RegisteredPass &pass, const Compilation &compilation,
-                       const Twine &problem) {
-  throw weft::Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}', at pass '{}': {}",
-                    compilation.info.name, pass.name.str(), problem.str());
+void PassRunner::fail(const RegisteredPass &pass, const Twine &problem) const {
+  throw weft::Error(CL_OUT_OF_RESOURCES,
+                    "internal compiler error in kernel '{}', at pass '{}': {}{}",
+                    compilation_.info.name, pass.name.str(), problem.str(),
+                    printed_.empty() ? "" : "\n" + printed_);
 }
-
-} // namespace
 
 void PassRunner::run(const RegisteredPass &pass) {
   if (const Invariant missing = pass.needs & ~holding_ & ~Invariant::NormalForm; any(missing))
-    fail(pass, compilation_, "it is out of order, as it needs " + describe(missing));
+    fail(pass, "it is out of order, as it needs " + describe(missing));
+  if (any(holding_ & ~pass.needs & Invariant::Planned))
+    fail(pass, "it is out of order, as it may change the code that the vector plans refer to");
 
-  const bool isDisabled = is_contained(compilation_.options.disabledPasses, pass.name);
+  const bool isDisabled = compilation_.isDisabled(pass.name);
   bool hasRun = false;
   if (!isDisabled) time(pass.name, [&] { hasRun = runOnUnit(pass); });
   holding_ = (holding_ & ~pass.ends) | pass.gives;
-  if (verifies_ && (hasUnverifiedChange_ || any(pass.gives))) verify(pass);
 
   if (is_contained(tracing_.printAfter, pass.name))
     raw_string_ostream(printed_) << "; Kernel '" << compilation_.info.name << "' after "
@@ -37,6 +36,7 @@ void PassRunner::run(const RegisteredPass &pass) {
                                                 : ", which does not apply to it")
                                  << "\n"
                                  << compilation_.module;
+  if (verifies_ && (hasUnverifiedChange_ || any(pass.gives))) verify(pass);
 }
 
 bool PassRunner::runOnUnit(const RegisteredPass &pass) {
@@ -74,14 +74,14 @@ bool PassRunner::runOn(const RegisteredPass &pass, Function &function) {
     return hasUnverifiedChange_ = true;
   }
 
-  const auto hash = [&] { return verifies_ ? StructuralHash(function) : 0; };
+  const auto hash = [&] { return verifies_ ? StructuralHash(function, /*DetailedHash=*/true) : 0; };
   const stable_hash before = hash();
   const PreservedAnalyses preserved = pass.run(function, compilation_);
   analyses.invalidate(function, preserved);
   if (!preserved.areAllPreserved())
     hasUnverifiedChange_ = true;
   else if (hash() != before)
-    fail(pass, compilation_, "it changed '" + function.getName() + "', but preserves all analyses");
+    fail(pass, "it changed '" + function.getName() + "', but preserves all analyses");
   return true;
 }
 
@@ -92,10 +92,10 @@ void PassRunner::verify(const RegisteredPass &pass) {
   if (raw_string_ostream stream(problem);
       std::exchange(hasUnverifiedChange_, false) &&
       verifyModule(compilation_.module, &stream, &hasBrokenDebugInfo))
-    fail(pass, compilation_, problem);
+    fail(pass, problem);
   for (Function *function : compilation_.code())
     if (problem = findViolation(*function, holding_, compilation_.analyses); !problem.empty())
-      fail(pass, compilation_, problem);
+      fail(pass, problem);
 }
 
 void PassRunner::time(StringRef name, function_ref<void()> work) {

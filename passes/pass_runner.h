@@ -25,6 +25,7 @@ private:
   bool runOnUnit(const RegisteredPass &pass);
   bool runOn(const RegisteredPass &pass, llvm::Function &function);
   void verify(const RegisteredPass &pass);
+  [[noreturn]] void fail(const RegisteredPass &pass, const llvm::Twine &problem) const;
 
   Compilation &compilation_;
   bool verifies_, hasUnverifiedChange_ = false;

@@ -37,12 +37,8 @@
 #include "ptx/warps.h"
 #include "vectoriser/neighbours.h"
 #include "vectoriser/waiting_loops.h"
-#include "workarounds/narrowed_shuffles.h"
-#include "workarounds/short_products.h"
-#include "workarounds/truncating_stores.h"
-#include "workarounds/vector_initialisers.h"
+#include "weft/support/error.h"
 #include "workarounds/workarounds.h"
-#include "workarounds/wrapping_indices.h"
 #include "workgroup/dimension_order.h"
 #include "workgroup/grid_stride.h"
 #include "workgroup/group_loops.h"
@@ -91,7 +87,7 @@ std::optional<Reason> forbiddenWidening(const Compilation &c) {
   if (c.variant.checked) return Reason::Checked;
   if (c.options.keepsVariables) return Reason::Debugged;
   if (!c.options.optimises) return Reason::NotOptimised;
-  if (is_contained(c.options.disabledPasses, "widen")) return Reason::Disabled;
+  if (c.isDisabled("widen")) return Reason::Disabled;
   return std::nullopt;
 }
 
@@ -133,7 +129,7 @@ constexpr RegisteredPass passes[] = {
   // One work-item on a CPU.
   {.name = "contraction", .description = "Decides which products and sums are fused",
    .unit = Unit::Function, .needs = NotInlined,
-   .run = LLVM_PASS(ResolveContractionPass(c.hasUnlessX86("+fma")))},
+   .run = LLVM_PASS(ResolveContractionPass(c.hasFeature("+fma")))},
   {.name = "arguments", .description = "Applies what the launch knows of the arguments",
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(prepareArguments(f, c.info, c.variant))},
@@ -147,7 +143,7 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(lowerGenericPointers(f))},
   {.name = "lower-images", .description = "Turns image functions into loads and stores",
    .needs = Inlined, .gives = ImagesLowered,
-   .run = LLVM_PASS(LowerImagesPass({.hasFma = c.hasUnlessX86("+fma"),
+   .run = LLVM_PASS(LowerImagesPass({.hasFma = c.hasFeature("+fma"),
                    .smallImages = c.variant.smallBuffers}))},
   {.name = "launch-facts", .description = "Applies what the launch knows of the range",
    .needs = Inlined, .gives = ConstantDimensions, .run = LLVM_PASS(FoldLaunchFactsPass(c.variant))},
@@ -209,12 +205,12 @@ constexpr RegisteredPass passes[] = {
    .description = "Merges a work-item's adjacent accesses into short vectors",
    .unit = Unit::Region, .isOptional = true, .needs = Regions | NormalForm, .applies = mayWiden,
    .run = ON(return mergeNeighbours(planner(f, c)))},
-  {.name = "plan-sub-groups", .description = "Decides on a step of one sub-group",
-   .unit = Unit::Region, .needs = Regions | NormalForm, .applies = WHEN(c.region->hasCollectives),
-   .run = DECIDE(c.region->plan = planner(f, c).planSubGroups(c.items.subGroupWidth))},
   {.name = "plan-factor", .description = "Decides whether to vectorise, and by what factor",
    .unit = Unit::Region, .needs = Regions | NormalForm, .gives = Planned, .applies = mayWiden,
    .run = DECIDE(c.region->plan = planner(f, c).planFactor())},
+  {.name = "plan-sub-groups", .description = "Decides on a step of one sub-group",
+   .unit = Unit::Region, .needs = Planned | NormalForm, .applies = WHEN(c.region->hasCollectives),
+   .run = DECIDE(c.region->plan = planner(f, c).planSubGroups(c.items.subGroupWidth))},
   {.name = "plan-interleave", .description = "Decides how many vectors and rows run together",
    .unit = Unit::Region, .isOptional = true, .needs = Planned, .applies = mayWiden,
    .run = DECIDE(planner(f, c).planInterleave(c.region->plan))},
@@ -242,7 +238,8 @@ constexpr RegisteredPass passes[] = {
    .needs = NoPrimitives, .run = LLVM_PASS(RelaxMemoryPass())},
   {.name = "tidy-loops", .description = "LLVM's least clean-up, for loops that are not optimised",
    .needs = NoPrimitives | Simplifiable,
-   .applies = WHEN(!c.options.optimises || usesFastCodeGen(f)), .run = LLVM_PASS(tidying())},
+   .applies = WHEN(!c.options.optimises || usesFastCodeGen(f) || c.isDisabled("simplify-loops")),
+   .run = LLVM_PASS(tidying())},
   {.name = "simplify-loops", .description = "LLVM's optimisation of the work-item loops",
    .isOptional = true, .needs = NoPrimitives | Simplifiable,
    .applies = WHEN(c.options.optimises && !usesFastCodeGen(f)),
@@ -260,7 +257,7 @@ constexpr RegisteredPass passes[] = {
    .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
    .applies = WHEN(c.options.optimises), .run = LLVM_PASS(BatchChainsPass())},
   {.name = "lower-halves", .description = "Does arithmetic on half in float",
-   .ends = Simplifiable, .run = LLVM_PASS(LowerHalvesPass(c.hasUnlessX86("+f16c")))},
+   .ends = Simplifiable, .run = LLVM_PASS(LowerHalvesPass(c.hasFeature("+f16c")))},
   {.name = "split-long-blocks", .description = "Splits blocks that would slow the code generator",
    .isOptional = true, .ends = Simplifiable, .run = LLVM_PASS(SplitLongBlocksPass())},
   {.name = "fast-code-generation",
@@ -366,30 +363,35 @@ constexpr RegisteredPass passes[] = {
   // Workarounds for the code generators.
   {.name = "truncating-stores",
    .description = "Works around LLVM's masked stores of truncated values",
-   .ends = Simplifiable, .applies = WHEN(workarounds::truncatingStores.isNeededBy(c.machine)),
+   .ends = Simplifiable, .applies = WHEN(truncatingStores.isNeededBy(c.machine)),
    .run = LLVM_PASS(KeepTruncationsPass())},
   {.name = "narrowed-shuffles", .description = "Works around LLVM's narrowing of shuffles",
-   .ends = Simplifiable, .applies = WHEN(workarounds::narrowedShuffles.isNeededBy(c.machine)),
+   .ends = Simplifiable, .applies = WHEN(narrowedShuffles.isNeededBy(c.machine)),
    .run = LLVM_PASS(KeepShufflesWidePass())},
   {.name = "short-products",
    .description = "Works around LLVM's 64-bit products of 16-bit numbers",
-   .ends = Simplifiable, .applies = WHEN(workarounds::shortProducts.isNeededBy(c.machine)),
+   .ends = Simplifiable, .applies = WHEN(shortProducts.isNeededBy(c.machine)),
    .run = LLVM_PASS(HideShortProductsPass())},
   {.name = "wrapping-indices", .description = "Works around LLVM's splitting of indices that wrap",
    .unit = Unit::Function, .ends = Simplifiable,
-   .applies = WHEN(workarounds::wrappingIndices.isNeededBy(c.machine)),
-   .run = LLVM_PASS(ptx::FreezeWrappingIndicesPass())},
+   .applies = WHEN(wrappingIndices.isNeededBy(c.machine)),
+   .run = LLVM_PASS(FreezeWrappingIndicesPass())},
   {.name = "vector-initialisers",
    .description = "Works around LLVM's layout of arrays of 3-vectors",
    .unit = Unit::Module, .ends = Simplifiable,
-   .applies = WHEN(workarounds::vectorInitialisers.isNeededBy(c.machine)),
-   .run = REWRITE(ptx::padInitialisers(c.module))},
+   .applies = WHEN(vectorInitialisers.isNeededBy(c.machine)),
+   .run = REWRITE(padInitialisers(c.module))},
 };
 // clang-format on
 
 } // namespace
 
 ArrayRef<RegisteredPass> allPasses() { return passes; }
+
+const RegisteredPass &getPass(StringRef name) {
+  if (const RegisteredPass *pass = findPass(name)) return *pass;
+  throw weft::Error(CL_COMPILER_NOT_AVAILABLE, "the registry has no pass '{}'", name.str());
+}
 
 const RegisteredPass *findPass(StringRef name) {
   const auto *found = std::ranges::find(passes, name, &RegisteredPass::name);

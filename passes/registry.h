@@ -29,5 +29,7 @@ struct RegisteredPass {
 llvm::ArrayRef<RegisteredPass> allPasses();
 /// Null if there is none.
 const RegisteredPass *findPass(llvm::StringRef name);
+/// Throws if there is none.
+const RegisteredPass &getPass(llvm::StringRef name);
 
 } // namespace weft

@@ -46,8 +46,9 @@ Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::st
                        BackEnd backEnd, Cache cache, const CompilerSettings &settings)
     : Program(std::move(binary)), bitcode_(std::move(linkedBitcode)),
       // Not the linked bitcode, whose order depends on whether it came from source or a binary.
-      fingerprint_(fingerprint(
-          {contents().bitcode, backEnd.identity(), llvm::join(settings.disabledPasses, ",")})),
+      fingerprint_(fingerprint({contents().bitcode, backEnd.identity(),
+                                llvm::join(settings.disabledPasses, ","),
+                                settings.verifiesIr ? "verified" : ""})),
       kernels_(readKernelMetadata(linked, backEnd.target)), variables_(readVariableBlock(linked)),
       backEnd_(std::move(backEnd)), cache_(std::move(cache)), settings_(settings) {}
 

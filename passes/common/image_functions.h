@@ -21,6 +21,10 @@ struct ImageFunction {
   static std::optional<ImageFunction> named(llvm::StringRef symbol);
 };
 
+inline bool isImageOrSampler(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() != "spirv.Event";
+}
+
 /// What Clang calls to make a sampler from a literal.
 inline constexpr llvm::StringLiteral samplerLiteralSymbol = "__translate_sampler_initializer";
 

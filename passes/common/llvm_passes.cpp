@@ -1,7 +1,7 @@
 #include "common/llvm_passes.h"
 
 #include "common/primitives.h"
-#include "workarounds/masked_load_merging.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>

@@ -1,7 +1,7 @@
 #include "common/normal_form.h"
 
 #include "common/facts.h"
-#include "workarounds/irreducible_entries.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>

@@ -16,7 +16,7 @@ bool normalise(llvm::Function &function, llvm::FunctionAnalysisManager &analyses
 
 bool hasNormalControlFlow(const llvm::Function &function, const llvm::LoopInfo &loops);
 
-/// Caches the result of `normalise`, which does nothing while this is valid.
+/// The result of `normalise`. While it is cached, `PassRunner` does not normalise again.
 struct NormalFormAnalysis : llvm::AnalysisInfoMixin<NormalFormAnalysis> {
   struct Result {
     bool holds;

@@ -77,11 +77,12 @@ public:
         step_(plan_.main ? &plan_.main->step : nullptr), variant_(compilation.items.variant),
         analyses_(compilation.analyses), unit_(analyses_.getResult<TargetIRAnalysis>(region_)),
         reason_(forbidden && !step_ ? forbidden : plan_.reason),
-        inSubGroups_(region.hasCollectives) {}
+        inSubGroups_(region.hasCollectives),
+        interleaves_(!compilation.isDisabled("plan-interleave")) {}
 
   std::vector<Finding> findings() const {
     std::vector<Finding> found = findKeptValues(region_);
-    if (const auto &version = step_ ? plan_.main : plan_.narrow)
+    if (const auto &version = step_ ? plan_.main : plan_.fallback)
       append_range(found, findSlowCode(stepShapes(region_, version->step, variant_, version->guards,
                                                   analyses_)));
     if (reason_ == Reason::Prints)
@@ -134,6 +135,7 @@ private:
   }
 
   std::string whyNoWider() const {
+    if (!interleaves_) return "the pass 'plan-interleave' is disabled";
     if (step_->size() >= Step::maxSize)
       return fmt::format("a step has at most {} work-items", Step::maxSize);
     if (step_->width() >= sizeMultiple(variant_, step_->order[0]))
@@ -162,7 +164,7 @@ private:
   FunctionAnalysisManager &analyses_;
   VectorUnit unit_;
   std::optional<Reason> reason_; ///< For one lane, or for few.
-  bool inSubGroups_;
+  bool inSubGroups_, interleaves_;
 };
 
 } // namespace
@@ -178,7 +180,7 @@ std::string explainPlans(Compilation &compilation, std::optional<Reason> forbidd
     text += diagnostic(nullptr, "note",
                        "Weft adds barriers to a loop that strides over the range, so that a group "
                        "walks through memory in order");
-  if (graph.isHuge)
+  if (graph.isHuge && graph.regions.size() > 1 && !compilation.isDisabled("pieces"))
     text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
 
   SourceQuoter quoter;

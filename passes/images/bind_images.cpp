@@ -14,7 +14,7 @@ namespace {
 constexpr StringLiteral imageSymbol = "weft.image", samplerSymbol = "weft.sampler";
 constexpr size_t wordBytes = sizeof(uint64_t);
 
-bool isImageOrSampler(const ArgumentInfo &argument) {
+bool needsBinding(const ArgumentInfo &argument) {
   return argument.kind == ArgumentKind::Image || argument.kind == ArgumentKind::Sampler;
 }
 
@@ -94,7 +94,7 @@ Function &redeclare(Function &old, const KernelInfo &info, std::vector<ArgumentI
 
 std::optional<KernelInfo> bindImages(Module &module, const KernelInfo &info,
                                      const Variant &variant) {
-  if (none_of(info.arguments, isImageOrSampler)) return std::nullopt;
+  if (none_of(info.arguments, needsBinding)) return std::nullopt;
   KernelInfo bound = info;
   bound.arguments.clear();
   Function &old = *module.getFunction(info.name);

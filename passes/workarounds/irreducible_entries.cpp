@@ -1,5 +1,3 @@
-#include "workarounds/irreducible_entries.h"
-
 #include "workarounds/workarounds.h"
 
 #include <llvm/Analysis/CycleAnalysis.h>
@@ -9,7 +7,7 @@ using namespace llvm;
 namespace weft {
 
 PreservedAnalyses SplitEntryEdgesPass::run(Function &function, FunctionAnalysisManager &analyses) {
-  if (!workarounds::irreducibleEntries.isNeeded()) return PreservedAnalyses::all();
+  if (!irreducibleEntries.isNeeded()) return PreservedAnalyses::all();
   SmallVector<BasicBlock *> entries;
   for (const Cycle *outermost : analyses.getResult<CycleAnalysis>(function).toplevel_cycles())
     for (const Cycle *cycle : depth_first(outermost))

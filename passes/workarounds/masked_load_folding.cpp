@@ -1,5 +1,3 @@
-#include "workarounds/masked_load_folding.h"
-
 #include "workarounds/workarounds.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -43,7 +41,7 @@ private:
 void keepMaskedLoadsApart() {
   static const RegisterTargetPassConfigCallback registration(
       [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
-        if (workarounds::maskedLoadFolding.isNeededBy(machine))
+        if (maskedLoadFolding.isNeededBy(machine))
           passes->insertPass(&FinalizeISelID, new PinMaskedLoads);
       });
 }

@@ -1,5 +1,3 @@
-#include "workarounds/masked_load_merging.h"
-
 #include "workarounds/workarounds.h"
 
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -9,7 +7,7 @@ using namespace llvm;
 namespace weft {
 
 PreservedAnalyses CombinePass::run(Function &function, FunctionAnalysisManager &analyses) {
-  if (!workarounds::maskedLoadMerging.isNeeded()) return InstCombinePass().run(function, analyses);
+  if (!maskedLoadMerging.isNeeded()) return InstCombinePass().run(function, analyses);
   SmallVector<WeakVH> marks;
   for (Instruction &instruction : instructions(function))
     if (match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::masked_load>()))

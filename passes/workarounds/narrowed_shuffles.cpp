@@ -1,4 +1,4 @@
-#include "workarounds/narrowed_shuffles.h"
+#include "workarounds/workarounds.h"
 
 #include "workarounds/fence.h"
 

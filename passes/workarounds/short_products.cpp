@@ -1,4 +1,4 @@
-#include "workarounds/short_products.h"
+#include "workarounds/workarounds.h"
 
 #include "workarounds/fence.h"
 

@@ -1,4 +1,4 @@
-#include "workarounds/truncating_stores.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,11 +1,11 @@
-#include "workarounds/vector_initialisers.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>
 
 using namespace llvm;
 
-namespace weft::ptx {
+namespace weft {
 namespace {
 
 /// A type with the same layout, in which the length of every vector is a power of two.
@@ -40,4 +40,4 @@ void padInitialisers(Module &module) {
     if (variable.hasInitializer()) variable.replaceInitializer(padded(variable.getInitializer()));
 }
 
-} // namespace weft::ptx
+} // namespace weft

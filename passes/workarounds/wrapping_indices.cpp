@@ -1,4 +1,4 @@
-#include "workarounds/wrapping_indices.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -6,7 +6,7 @@
 
 using namespace llvm;
 
-namespace weft::ptx {
+namespace weft {
 namespace {
 
 /// Whether LLVM's search for a constant goes through `part`.
@@ -44,4 +44,4 @@ PreservedAnalyses FreezeWrappingIndicesPass::run(Function &function, FunctionAna
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
-} // namespace weft::ptx
+} // namespace weft

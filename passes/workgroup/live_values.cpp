@@ -1,6 +1,7 @@
 #include "workgroup/live_values.h"
 
 #include "thresholds.h"
+#include "verify/expect.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallBitVector.h>
@@ -56,19 +57,33 @@ void useNearest(Instruction &value, ArrayRef<Value *> copies) {
     updater.RewriteUseAfterInsertions(*use);
 }
 
+/// What is computed from the step's size or from a work-item's place in it: the addresses in
+/// private arrays. Each version of each region has a step of its own, so none may be carried.
+SetVector<Value *> findStepValues(Function &kernel) {
+  SetVector<Value *> values;
+  for (const auto &[call, primitive] : primitivesIn(kernel))
+    if (primitive == Primitive::StepIndex || primitive == Primitive::StepSize) values.insert(call);
+  for (size_t i = 0; i < values.size(); ++i)
+    for (User *user : values[i]->users())
+      if (!cast<Instruction>(user)->mayReadOrWriteMemory()) values.insert(user);
+  return values;
+}
+
 class Rematerialiser {
 public:
-  explicit Rematerialiser(function_ref<bool(const Value *)> isUniform) : isUniform_(isUniform) {}
+  Rematerialiser(Function &kernel, function_ref<bool(const Value *)> isUniform)
+      : isUniform_(isUniform), stepValues_(findStepValues(kernel)) {}
 
   bool isWorthRematerialising(Instruction &value) const {
     int budget = thresholds::rematerialisationBudget;
-    return !isKept(value) && fits(value, budget);
+    return stepValues_.contains(&value) || (!isKept(value) && fits(value, budget));
   }
 
   Value *rematerialise(Value *value, BasicBlock &block) {
     auto *instruction = dyn_cast<Instruction>(value);
-    if (!instruction || isKept(*instruction)) return value;
+    if (!instruction || !isWorthRematerialising(*instruction)) return value;
     if (Value *known = copies_.lookup({value, &block})) return known;
+    expect(!isa<PHINode>(value), "no phi of addresses in private arrays");
     Instruction *copy = instruction->clone();
     for (Use &operand : copy->operands()) operand = rematerialise(operand, block);
     copy->insertBefore(block.getTerminator()->getIterator());
@@ -93,13 +108,14 @@ private:
   }
 
   function_ref<bool(const Value *)> isUniform_;
+  const SetVector<Value *> stepValues_;
   DenseMap<std::pair<Value *, BasicBlock *>, Value *> copies_;
 };
 
 void rematerialiseCheapValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
                               function_ref<bool(const Value *)> isUniform) {
   // All copies are made first, from the kernel as the analysis saw it.
-  Rematerialiser rematerialiser(isUniform);
+  Rematerialiser rematerialiser(kernel, isUniform);
   MapVector<Instruction *, SmallVector<Value *>> copies;
   for (const auto &[value, crossed] : findCrossings(kernel, barriers))
     if (rematerialiser.isWorthRematerialising(*value))
@@ -172,6 +188,9 @@ SmallPtrSet<const Value *, 32> findShared(Function &kernel, const Crossings &cro
 void keepRemainingValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
                          function_ref<bool(const Value *)> isUniform, const WorkItemLayout &items) {
   const Crossings crossings = findCrossings(kernel, barriers);
+  expect(none_of(findStepValues(kernel),
+                 [&](Value *value) { return crossings.contains(cast<Instruction>(value)); }),
+         "no value that depends on the step to be carried across a barrier");
   const auto shared = findShared(kernel, crossings, barriers, isUniform);
   const auto isShared = [&](const Value *value) { return shared.contains(value); };
   Slots slots(crossings, isShared);

@@ -255,12 +255,12 @@ void widenRegion(Region &region, const Variant &variant, FunctionAnalysisManager
   const VectorPlan plan = std::exchange(region.plan, {});
   if (!plan.main)
     throw weft::Error(CL_OUT_OF_RESOURCES, "a kernel cannot run in sub-groups, since {}",
-                      plan.narrow ? "it has a value that does not fit vectors"
-                                  : "its loops have no normal form");
+                      plan.fallback ? "it has a value that does not fit vectors"
+                                    : "its loops have no normal form");
   Function &scalar = *region.main.function;
   region.main = {&widen(scalar, *plan.main, variant, analyses), plan.main->step};
   if (plan.needsFallback(variant))
-    region.fallback = {&widen(scalar, *plan.narrow, variant, analyses), plan.narrow->step};
+    region.fallback = {&widen(scalar, *plan.fallback, variant, analyses), plan.fallback->step};
   analyses.clear(scalar, scalar.getName());
   scalar.deleteBody();
 }

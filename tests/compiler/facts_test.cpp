@@ -217,6 +217,30 @@ TEST_P(Facts, AMisalignedAccessToAPrivateArrayGivesItsBytes) {
   }
 }
 
+TEST_P(Facts, AnAddressInAPrivateArrayIsNotCarriedToARegionWithAnotherStep) {
+  // The lock keeps the second region scalar, and the first is wide. Normal form hoists a part of
+  // the array's addresses out of the loop, and so above the barrier.
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global uint *out) {
+      local uint lock;
+      if (get_local_id(0) == 0) lock = 0;
+      uint found = 0;
+      for (int i = 3; i; i >>= 1) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        uint words[4] = {0x80000000u, 7, 8, 9};
+        *(uchar4 *)((uchar *)words + get_local_size(1)) = (uchar4)1;
+        found = *(short *)((uchar *)words + 1);
+      }
+      while (atomic_cmpxchg(&lock, 0, 1)) {}
+      atomic_xchg(&lock, 0);
+      out[get_global_id(1) * 32 + get_global_id(0)] = found;
+    })");
+  if (!isCpu()) GTEST_SKIP() << "a GPU faults at a misaligned address";
+  const Buffer out = allocate(64 * sizeof(cl_uint));
+  run(kernel, {{32, 2}, {8, 2}}, out);
+  EXPECT_EQ(read<cl_uint>(out), std::vector<cl_uint>(64, 0x100));
+}
+
 TEST_P(Facts, AMisalignedVectorInABufferGivesItsBytes) {
   if (!isCpu()) GTEST_SKIP() << "a GPU faults at a misaligned address";
   // In groups of one, the members of a struct are merged into vectors with its alignment.

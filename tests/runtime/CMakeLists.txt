@@ -1,20 +1,4 @@
-# A second tree of Weft's parts, in which the tests' remote driver lies beside the CPU's.
-set(tree ${CMAKE_CURRENT_BINARY_DIR}/tree)
-add_library(weft-remote-driver MODULE remote_driver.cpp)
-set_target_properties(weft-remote-driver PROPERTIES
-  PREFIX "" OUTPUT_NAME remote LIBRARY_OUTPUT_DIRECTORY ${tree}/drivers)
-target_compile_definitions(weft-remote-driver PRIVATE
-  WEFT_CPU_DRIVER="$<TARGET_FILE:weft-driver-cpu>")
-target_link_libraries(weft-remote-driver PRIVATE weft-headers Threads::Threads ${CMAKE_DL_LIBS})
-
-set(parts ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR})
-file(MAKE_DIRECTORY ${tree}/drivers)
-foreach(part drivers/cpu.so libweft-compiler.so)
-  file(CREATE_LINK ${parts}/${part} ${tree}/${part} SYMBOLIC)
-endforeach()
-add_custom_command(OUTPUT ${tree}/libOpenCL.so.1 DEPENDS weft-opencl
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:weft-opencl> ${tree})
-add_custom_target(weft-remote-tree DEPENDS ${tree}/libOpenCL.so.1 weft-remote-driver)
+weft_add_test_driver(remote remote_driver.cpp)
 
 add_executable(weft-probe probe.cpp)
 target_link_libraries(weft-probe PRIVATE weft-test-support)

@@ -20,3 +20,26 @@ function(weft_add_test name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 120)
   endif()
 endfunction()
+
+# weft_add_test_driver(NAME SOURCE)
+#
+# A driver for tests, in a second tree of Weft's parts where it lies beside the CPU's. The targets are
+# weft-NAME-driver and weft-NAME-tree, and `tree` is set to the folder for LD_LIBRARY_PATH.
+function(weft_add_test_driver name source)
+  set(tree ${CMAKE_CURRENT_BINARY_DIR}/tree)
+  set(driver weft-${name}-driver)
+  add_library(${driver} MODULE ${source})
+  set_target_properties(${driver} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${tree}/drivers)
+  target_compile_definitions(${driver} PRIVATE WEFT_CPU_DRIVER="$<TARGET_FILE:weft-driver-cpu>")
+  target_link_libraries(${driver} PRIVATE weft-headers Threads::Threads ${CMAKE_DL_LIBS})
+
+  file(MAKE_DIRECTORY ${tree}/drivers)
+  foreach(part drivers/cpu.so libweft-compiler.so)
+    file(CREATE_LINK ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}/${part} ${tree}/${part} SYMBOLIC)
+  endforeach()
+  add_custom_command(OUTPUT ${tree}/libOpenCL.so.1 DEPENDS weft-opencl
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:weft-opencl> ${tree})
+  add_custom_target(weft-${name}-tree DEPENDS ${tree}/libOpenCL.so.1 ${driver})
+  set(tree ${tree} PARENT_SCOPE)
+endfunction()

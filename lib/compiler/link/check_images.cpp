@@ -1,6 +1,7 @@
 #include "link/check_images.h"
 
 #include "common/check_program.h"
+#include "common/image_functions.h"
 #include "common/kernel_metadata.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -15,12 +16,8 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-bool isHandle(const Type *type) {
-  return type->isTargetExtTy() && type->getTargetExtName() != "spirv.Event";
-}
-
 bool hidesItsSource(const Instruction &instruction) {
-  if (!isHandle(instruction.getType()) || instruction.use_empty() ||
+  if (!isImageOrSampler(instruction.getType()) || instruction.use_empty() ||
       isa<CallInst, PHINode, SelectInst>(instruction))
     return false;
   const auto *variable = dyn_cast_or_null<AllocaInst>(getLoadStorePointerOperand(&instruction));

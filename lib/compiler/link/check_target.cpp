@@ -1,6 +1,7 @@
 #include "link/check_target.h"
 
 #include "common/check_program.h"
+#include "common/image_functions.h"
 #include "common/kernel_metadata.h"
 
 #include <fmt/format.h>
@@ -16,10 +17,6 @@ bool uses(const Function &function, function_ref<bool(const Type *)> isIt) {
          any_of(instructions(function), [&](const Instruction &instruction) {
            return has(instruction) || any_of(make_pointee_range(instruction.operand_values()), has);
          });
-}
-
-bool isImageOrSampler(const Type *type) {
-  return type->isTargetExtTy() && type->getTargetExtName() != "spirv.Event";
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "targets/back_end.h"
 
 #include "registry.h"
+#include "weft/driver/targets.h"
 #include "weft/support/error.h"
 
 #include <fmt/format.h>
@@ -8,12 +9,17 @@
 namespace weft {
 
 BackEnd makeBackEnd(const Target &target) {
-  constexpr std::pair<std::string_view, BackEnd (*)(const Target &)> backEnds[] = {
-      {"cpu", makeCpuBackEnd},
-      {"ptx", makePtxBackEnd},
-  };
-  for (const auto &[name, make] : backEnds)
-    if (name == target.backEnd) return make(target);
+  // Each with the target that has all of its sizes of sub-group.
+  for (const auto &[widest, make] :
+       {std::pair(cpuTarget(), &makeCpuBackEnd), std::pair(ptxTarget(), &makePtxBackEnd)}) {
+    if (widest.backEnd != target.backEnd) continue;
+    if (!std::ranges::includes(widest.subGroupSizes, target.subGroupSizes) ||
+        !llvm::is_contained(target.subGroupSizes, target.defaultSubGroupSize))
+      throw Error(CL_COMPILER_NOT_AVAILABLE,
+                  "the device's sizes of sub-group must include its default, and be among: {}",
+                  fmt::join(widest.subGroupSizes, ", "));
+    return make(target);
+  }
   throw Error(CL_COMPILER_NOT_AVAILABLE, "the compiler has no back end '{}'", target.backEnd);
 }
 
@@ -28,7 +34,7 @@ std::vector<Stage> BackEnd::stages() const {
   for (const PipelineStage &stage : pipeline) {
     stages.push_back({stage.name, stage.description});
     for (const char *name : stage.passes) {
-      const RegisteredPass &pass = *findPass(name);
+      const RegisteredPass &pass = getPass(name);
       stages.back().passes.push_back({pass.name, pass.description, pass.isOptional});
     }
   }

@@ -33,10 +33,10 @@ struct BackEnd {
   bool hasPass(llvm::StringRef name) const;
 };
 
-/// Throws if the target's back end or architecture is unknown.
+/// Throws if the target's back end or architecture is unknown, or cannot run its sub-groups.
 BackEnd makeBackEnd(const Target &target);
 
-/// Each row of that table is one of these.
+/// The back ends that `makeBackEnd` chooses from.
 BackEnd makeCpuBackEnd(const Target &target);
 BackEnd makePtxBackEnd(const Target &target);
 

@@ -1,7 +1,7 @@
 #include "targets/code_generator.h"
 
 #include "weft/support/error.h"
-#include "workarounds/masked_load_folding.h"
+#include "workarounds/workarounds.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>

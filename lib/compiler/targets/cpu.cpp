@@ -25,7 +25,7 @@ const PipelineStage pipeline[] = {
     "regions", "tidy-regions", "sub-group-lanes", "unpin-branches", "region-lines"}},
   {"vectorised", "each region widened across work-items",
    {"waiting-loops", "merge-neighbours",
-    "plan-sub-groups", "plan-factor", "plan-interleave", "plan-guards", "plan-layouts", "explain",
+    "plan-factor", "plan-sub-groups", "plan-interleave", "plan-guards", "plan-layouts", "explain",
     "widen-sub-groups", "widen"}},
   {"loops", "wrapped in work-item and work-group loops",
    {"group-loops", "loud-poison", "relax-memory", "lower-checks"}},

@@ -38,7 +38,7 @@ std::string runPipeline(llvm::Module &module, const KernelInfo &kernel, const Va
   std::string output;
   for (const PipelineStage &stage : backEnd.pipeline.first(backEnd.pipeline.size() - 1)) {
     for (const char *name : stage.passes) {
-      runner.run(*findPass(name));
+      runner.run(getPass(name));
       if (!compilation.explanation.empty()) return compilation.explanation;
     }
     if (stage.name != job.lastStage) continue;

@@ -68,7 +68,7 @@ Step arrange(const VectorPlanner &planner, Step step, unsigned parts) {
 bool VectorPlan::needsFallback(const Variant &variant) const {
   const Step &step = main->step;
   const bool leavesRowEnds = !step.partial && sizeMultiple(variant, step.order[0]) < step.width();
-  return narrow && (leavesRowEnds || !main->guards.empty());
+  return fallback && (leavesRowEnds || !main->guards.empty());
 }
 
 VectorUnit VectorPlanner::unit() const {
@@ -97,7 +97,7 @@ Step VectorPlanner::singleVector() const {
 VectorPlan VectorPlanner::planFactor() const {
   Step step = singleVector();
   if (step.isScalar()) return {.reason = Reason::ShortRows};
-  VectorPlan plan{.narrow = {{step}}, .reason = findIllegality(shapes(step))};
+  VectorPlan plan{.fallback = {{step}}, .reason = findIllegality(shapes(step))};
   if (plan.reason) return plan;
 
   plan.cost = cost(step);
@@ -112,9 +112,9 @@ VectorPlan VectorPlanner::planFactor() const {
       lanes && *lanes < step.factor) {
     if (*lanes == 1) return {.reason = Reason::HandVectorised, .cost = plan.cost};
     plan.reason = Reason::HandVectorised;
-    plan.narrow->step.factor = *lanes;
+    plan.fallback->step.factor = *lanes;
   }
-  plan.main = plan.narrow;
+  plan.main = plan.fallback;
   return plan;
 }
 
@@ -122,7 +122,7 @@ VectorPlan VectorPlanner::planSubGroups(unsigned width) const {
   const unsigned factor = std::min(unit().lanes(), width), length = variant.localSize[0];
   Step step{.factor = factor, .interleave = width / factor};
   step.partial = sizeMultiple(variant, 0) < width;
-  VectorPlan plan{.narrow = {{step}}, .reason = findIllegality(shapes(step))};
+  VectorPlan plan{.fallback = {{step}}, .reason = findIllegality(shapes(step))};
   if (plan.reason) return plan;
   plan.isLong = cost(step).size > thresholds::longRegionSize;
   step.partial &= plan.isLong || (length && length < width);
@@ -146,7 +146,7 @@ void VectorPlanner::planLayouts(VectorPlan &plan) const {
   if (!plan.main) return;
   plan.main->layouts = Packing(shapes(plan.main->step, plan.main->guards), unit());
   if (plan.needsFallback(variant))
-    plan.narrow->layouts = Packing(shapes(plan.narrow->step), unit());
+    plan.fallback->layouts = Packing(shapes(plan.fallback->step), unit());
 }
 
 } // namespace weft

@@ -17,7 +17,7 @@ struct VectorPlan {
 
   std::optional<Version> main; ///< Nothing if the region stays scalar.
   /// One masked vector, or one sub-group. The step that was costed, even if it was rejected.
-  std::optional<Version> narrow;
+  std::optional<Version> fallback;
   /// Why there is no `main`, or why its factor is small. A region without a normal form is never
   /// planned.
   std::optional<Reason> reason = Reason::EndlessLoop;
@@ -26,7 +26,7 @@ struct VectorPlan {
   unsigned maxInterleavedVectors = 1; ///< The vectors that the registers could hold at once.
   bool isLong = false;                ///< It is too long to be built in several parts or versions.
 
-  /// Whether `narrow` must be built too, for the ends of rows and steps that diverge at a guard.
+  /// Whether `fallback` must be built too, for the ends of rows and steps that diverge at a guard.
   bool needsFallback(const Variant &variant) const;
 };
 

@@ -15,6 +15,9 @@
 ; RUN: %not %{run} --run=inline,simplify,wrap-products 2>&1 | FileCheck '%s' --check-prefix=OPTIMISED
 ; OPTIMISED: at pass 'wrap-products': it is out of order, as it needs code that LLVM has not yet optimised
 
+; RUN: %not %{run} --run=%{regions},plan-factor,tidy-regions 2>&1 | FileCheck '%s' --check-prefix=STALE
+; STALE: at pass 'tidy-regions': it is out of order, as it may change the code that the vector plans refer to
+
 ; The same passes run in the right order.
 ; RUN: %{run} --run=%{regions},plan-factor,widen | FileCheck '%s' --check-prefix=RUNS
 ; RUN: %{run} --run=claim-lowered,simplify-loops,widen-masks | FileCheck '%s' --check-prefix=RUNS
