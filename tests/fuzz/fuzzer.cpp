@@ -1,13 +1,13 @@
 // libFuzzer's entry points for the parsers that Weft has of its own. FUZZ_PARSER names one.
 
-#include "compiler/build_options.h"
-#include "compiler/cache.h"
-#include "compiler/program_binary.h"
-#include "compiler/record.h"
+#include "frontend/build_options.h"
 #include "runtime/log.h"
 #include "runtime/platform.h"
 #include "runtime/plugins.h"
 #include "runtime/printf.h"
+#include "storage/cache.h"
+#include "storage/program_binary.h"
+#include "storage/record.h"
 #include "weft/abi/printf_buffer.h"
 #include "weft/support/settings.h"
 
