@@ -67,7 +67,7 @@ inline constexpr int rematerialisationBudget = 16;
 /// What a grid-stride loop carries goes through memory in each iteration.
 inline constexpr unsigned maxGridStrideValues = 4;
 
-// Build time. Measured on generated kernels of 20,000 lines, on an Ice Lake (docs/performance.md).
+// Build time. Measured on generated kernels of 20,000 lines, on an Ice Lake.
 
 /// A kernel with more instructions or branches is cut into pieces of about `pieceSize`.
 inline constexpr uint64_t hugeKernelSize = 25000, hugeKernelBranches = 1000, pieceSize = 1000;

@@ -52,11 +52,12 @@ inline constexpr LlvmFault maskedLoadFolding{llvm::Triple::x86_64, "+avx512f"};
 ///     %q = fdiv %w, %shuffled  ->  %q = fdiv %w, (call @llvm.arithmetic.fence(%shuffled))
 ///
 /// For AVX-512, LLVM 22 would narrow the shuffle's `vpermq` to `vpermilpd` and keep the indices.
-/// That instruction reads another bit of them, so both elements become the first.
+/// That instruction reads another bit of them, so both elements become the first. With AVX2 the
+/// result is right, but the transposes of `particles_aos` and `nearest_five` are 13 to 24% slower.
 struct KeepShufflesWidePass : llvm::PassInfoMixin<KeepShufflesWidePass> {
   llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 };
-inline constexpr LlvmFault narrowedShuffles{llvm::Triple::x86_64, "+avx512f"};
+inline constexpr LlvmFault narrowedShuffles{llvm::Triple::x86_64};
 
 /// Keeps the code generator from folding a truncation into a masked store.
 ///
