@@ -123,10 +123,10 @@ constexpr RegisteredPass ownPasses[] = {
      .needs = Invariant::NormalForm,
      .run = forcePlan},
     {.name = "claim-lowered",
-     .description = "Claims all that the CPU's passes give, and does nothing",
+     .description = "Claims what lowering passes give, and does nothing",
      .gives = Invariant::Inlined | Invariant::SpacesResolved | Invariant::ImagesLowered |
               Invariant::ConstantDimensions | Invariant::NoAllocas | Invariant::Regions |
-              Invariant::NoCollectives | Invariant::NoPrimitives,
+              Invariant::NoCollectives | Invariant::NoPrimitives | Invariant::ScalarDivisions,
      .run = doNothing},
     {.name = "claim-normal-form",
      .description = "Claims normal form, and does nothing",
