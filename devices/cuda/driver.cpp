@@ -27,7 +27,7 @@ public:
   }
 
   std::unique_ptr<driver::Stream> openStream() override {
-    return std::make_unique<Stream>(card_, clearing_, transfers_, timekeeper_);
+    return std::make_unique<Stream>(card_, clearing_, transfers_, deviceClock_);
   }
 
 private:
@@ -37,7 +37,7 @@ private:
   Clearing clearing_;
   Allocator allocator_{card_, clearing_};
   Transfers transfers_{resources_};
-  DeviceClock timekeeper_{card_};
+  DeviceClock deviceClock_{card_};
 };
 
 } // namespace

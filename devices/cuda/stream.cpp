@@ -102,8 +102,8 @@ std::shared_ptr<const Epoch> DeviceClock::recentEpoch() {
   return epoch_ = std::move(epoch);
 }
 
-Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &timekeeper)
-    : card_(card), clearing_(clearing), transfers_(transfers), timekeeper_(timekeeper),
+Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &deviceClock)
+    : card_(card), clearing_(clearing), transfers_(transfers), deviceClock_(deviceClock),
       stream_(card.spareStreams.take()) {
   if (stream_) return;
   const Card::Scope scope(card_);
@@ -145,7 +145,7 @@ void Stream::prefetch(driver::Address start, size_t bytes, bool toHost) {
 
 std::unique_ptr<driver::Fence> Stream::record(bool timed) {
   return queue([&] {
-    auto fence = std::make_unique<Fence>(card_, timed ? timekeeper_.recentEpoch() : nullptr);
+    auto fence = std::make_unique<Fence>(card_, timed ? deviceClock_.recentEpoch() : nullptr);
     // Only events that have both been reached can be compared.
     if (timed && fence->epoch != epoch_) {
       call::cuStreamWaitEvent(stream_, fence->epoch->event.handle(), 0);

@@ -27,7 +27,7 @@ private:
 /// A CUDA stream that is not ordered against the application's default stream.
 class Stream final : public driver::Stream {
 public:
-  Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &timekeeper);
+  Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &deviceClock);
   ~Stream() override;
 
   void launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
@@ -45,7 +45,7 @@ private:
   Clearing &clearing_;
   uint64_t clearsSeen_ = 0;
   Transfers &transfers_;
-  DeviceClock &timekeeper_;
+  DeviceClock &deviceClock_;
   CUstream stream_;
   std::shared_ptr<const Epoch> epoch_; ///< The last epoch that the stream has waited for.
 };

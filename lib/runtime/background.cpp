@@ -82,12 +82,12 @@ Ref<Queue> Background::nextRequest() {
 /// A request that relies on this runner's spinning holds the lock until it has notified it.
 void Background::idle(uint32_t seen) {
   ++spinningRunners_;
-  const bool rung = spinUntil(50us, [&] { return runnerEvents_.count() != seen; });
+  const bool notified = spinUntil(50us, [&] { return runnerEvents_.count() != seen; });
   {
     const std::lock_guard lock(mutex_);
     --spinningRunners_;
   }
-  if (!rung) runnerEvents_.sleep(seen);
+  if (!notified) runnerEvents_.sleep(seen);
 }
 
 void Background::runQueues() {
