@@ -4,47 +4,21 @@
 
 #include "checks/add_checks.h"
 #include "checks/verbatim.h"
-#include "common/contraction.h"
+#include "common/arithmetic.h"
 #include "common/facts.h"
 #include "common/llvm_passes.h"
 #include "common/retarget.h"
-#include "common/safe_division.h"
 #include "common/sub_groups.h"
-#include "common/wrapping_products.h"
-#include "cpu/arguments.h"
-#include "cpu/batch_chains.h"
-#include "cpu/generic_pointers.h"
-#include "cpu/launch_facts.h"
-#include "cpu/lower_halves.h"
-#include "cpu/relax_memory.h"
-#include "cpu/short_arrays.h"
-#include "cpu/widen_masks.h"
-#include "debug/explanation.h"
-#include "debug/lines.h"
+#include "cpu/passes.h"
 #include "debug/loud_poison.h"
-#include "debug/perturb.h"
-#include "images/bind_images.h"
-#include "images/lower_images.h"
-#include "ptx/address_spaces.h"
-#include "ptx/arguments.h"
-#include "ptx/atomics.h"
-#include "ptx/block_copies.h"
-#include "ptx/division.h"
-#include "ptx/entry.h"
-#include "ptx/generic_pointers.h"
-#include "ptx/llvm_passes.h"
-#include "ptx/shared_memory.h"
-#include "ptx/warps.h"
-#include "vectoriser/neighbours.h"
-#include "vectoriser/waiting_loops.h"
+#include "debug/passes.h"
+#include "images/passes.h"
+#include "ptx/passes.h"
+#include "vectoriser/passes.h"
 #include "weft/support/error.h"
 #include "workarounds/workarounds.h"
-#include "workgroup/dimension_order.h"
-#include "workgroup/grid_stride.h"
-#include "workgroup/group_loops.h"
 #include "workgroup/huge_kernels.h"
-#include "workgroup/private_memory.h"
-#include "workgroup/sub_groups.h"
+#include "workgroup/passes.h"
 
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
@@ -58,7 +32,7 @@ using enum Invariant;
 // The actions of the table below, whose function is `f` and whose compilation is `c`.
 #define ON(...) []([[maybe_unused]] Function &f, [[maybe_unused]] Compilation &c) { __VA_ARGS__; }
 #define WHEN(...) ON(return bool(__VA_ARGS__))
-#define RUN_PASS(...) ON(return (__VA_ARGS__).run(f, c.analyses))
+#define RUN(...) ON(return __VA_ARGS__)
 #define REWRITE(...) ON(__VA_ARGS__; return PreservedAnalyses::none())
 // Some of LLVM's own passes make small changes and yet claim to preserve all.
 #define RUN_LLVM(...) REWRITE((__VA_ARGS__).run(f, c.analyses))
@@ -119,19 +93,19 @@ constexpr RegisteredPass passes[] = {
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(retarget(c.module, c.machine, c.options.tuning))},
   {.name = "safe-division", .description = "Keeps integer division from trapping",
-   .unit = Unit::Function, .needs = NotInlined, .run = RUN_PASS(SafeDivisionPass())},
+   .unit = Unit::Function, .needs = NotInlined, .run = RUN(makeDivisionSafe(f))},
   {.name = "pin-collective-loops",
    .description = "Keeps the shape of loops that call sub-group functions",
    .unit = Unit::Module, .needs = NotInlined, .run = REWRITE(pinCollectiveLoops(c.module))},
   {.name = "unpin-branches", .description = "Removes the marks that kept the shape of those loops",
    .needs = Inlined, .run = REWRITE(unpinBranches(f))},
   {.name = "wrap-products", .description = "Lets signed hashes wrap",
-   .needs = Inlined | NotSimplified, .run = RUN_PASS(WrapProductsPass())},
+   .needs = Inlined | NotSimplified, .run = RUN(wrapProducts(f))},
 
   // One work-item on a CPU.
   {.name = "contraction", .description = "Decides which products and sums are fused",
    .unit = Unit::Function, .needs = NotInlined,
-   .run = RUN_PASS(ResolveContractionPass(c.hasFeature("+fma")))},
+   .run = RUN(resolveContraction(f, c.hasFeature("+fma"), /*hasHalfFma=*/false))},
   {.name = "arguments", .description = "Applies what the launch knows of the arguments",
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(prepareArguments(f, c.info, c.variant))},
@@ -145,17 +119,13 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(lowerGenericPointers(f))},
   {.name = "lower-images", .description = "Turns image functions into loads and stores",
    .needs = Inlined, .gives = ImagesLowered,
-   .run = RUN_PASS(LowerImagesPass({.hasFma = c.hasFeature("+fma"),
+   .run = RUN(lowerImages(f, {.hasFma = c.hasFeature("+fma"),
                    .smallImages = c.variant.smallBuffers}))},
   {.name = "launch-facts", .description = "Applies what the launch knows of the range",
-   .needs = Inlined, .gives = ConstantDimensions, .run = RUN_PASS(FoldLaunchFactsPass(c.variant))},
+   .needs = Inlined, .gives = ConstantDimensions, .run = RUN(foldLaunchFacts(f, c.variant))},
   {.name = "sub-groups", .description = "Lays each sub-group along dimension 0",
    .needs = ConstantDimensions, .applies = WHEN(c.info.uses.subGroups),
    .run = REWRITE(lineUpSubGroups(f, c.info.subGroupSize, c.items))},
-  {.name = "simplify-briefly",
-   .description = "LLVM's linear-time clean-up, for a kernel of very many branches",
-   .isOptional = true, .needs = Inlined | Simplifiable, .ends = NotSimplified,
-   .applies = WHEN(maySimplify(c) && isTooBranchy(f)), .run = RUN_LLVM(briefSimplification())},
   {.name = "whole-vectors", .description = "Decides whether the source's vectors stay whole",
    .isOptional = true, .needs = ConstantDimensions,
    .applies = WHEN(maySimplify(c) && !isTooBranchy(f)),
@@ -206,7 +176,7 @@ constexpr RegisteredPass passes[] = {
   {.name = "merge-neighbours",
    .description = "Merges a work-item's adjacent accesses into short vectors",
    .unit = Unit::Region, .isOptional = true, .needs = Regions | NormalForm, .applies = mayWiden,
-   .run = ON(return mergeNeighbours(planner(f, c)))},
+   .run = RUN(mergeNeighbours(planner(f, c)))},
   {.name = "plan-factor", .description = "Decides whether to vectorise, and by what factor",
    .unit = Unit::Region, .needs = Regions | NormalForm, .gives = Planned, .applies = mayWiden,
    .run = DECIDE(c.region->plan = planner(f, c).planFactor())},
@@ -237,7 +207,7 @@ constexpr RegisteredPass passes[] = {
    .unit = Unit::Module, .needs = Regions | NoCollectives, .gives = NoPrimitives, .ends = Regions,
    .run = REWRITE(wrapRegions(c))},
   {.name = "relax-memory", .description = "Makes atomics on local memory plain",
-   .needs = NoPrimitives, .run = RUN_PASS(RelaxMemoryPass())},
+   .needs = NoPrimitives, .run = RUN(relaxMemory(f))},
   {.name = "tidy-loops", .description = "LLVM's least clean-up, for loops that are not optimised",
    .needs = NoPrimitives | Simplifiable,
    .applies = WHEN(!c.options.optimises || usesFastCodeGen(f) || c.isDisabled("simplify-loops")),
@@ -254,14 +224,14 @@ constexpr RegisteredPass passes[] = {
   {.name = "widen-masks",
    .description = "Keeps masks in 32-bit lanes, where there are no mask registers",
    .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
-   .applies = WHEN(c.options.optimises), .run = RUN_PASS(WidenMasksPass())},
+   .applies = WHEN(c.options.optimises), .run = RUN(widenMasks(f, c.analyses))},
   {.name = "batch-chains", .description = "Runs independent chains of arithmetic a few at a time",
    .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
-   .applies = WHEN(c.options.optimises), .run = RUN_PASS(BatchChainsPass())},
+   .applies = WHEN(c.options.optimises), .run = RUN(batchChains(f, c.analyses))},
   {.name = "lower-halves", .description = "Does arithmetic on half in float",
-   .ends = Simplifiable, .run = RUN_PASS(LowerHalvesPass(c.hasFeature("+f16c")))},
+   .ends = Simplifiable, .run = RUN(lowerHalves(f, c.hasFeature("+f16c")))},
   {.name = "split-long-blocks", .description = "Splits blocks that would slow the code generator",
-   .isOptional = true, .ends = Simplifiable, .run = RUN_PASS(SplitLongBlocksPass())},
+   .isOptional = true, .ends = Simplifiable, .run = RUN(splitLongBlocks(f))},
   {.name = "fast-code-generation",
    .description = "Asks for LLVM's quickest code generator, for pieces without loops",
    .ends = Simplifiable, .applies = WHEN(usesFastCodeGen(f)),
@@ -304,9 +274,9 @@ constexpr RegisteredPass passes[] = {
   {.name = "loud-poison",
    .description = "Makes an operation whose flags do not hold give junk, for tests",
    .needs = NoPrimitives, .applies = WHEN(c.module.getModuleFlag(loudPoisonFlag)),
-   .run = RUN_PASS(LoudPoisonPass())},
+   .run = RUN(makePoisonLoud(f))},
   {.name = "lower-checks", .description = "Turns the tests of checked mode into branches",
-   .needs = NoPrimitives, .applies = WHEN(c.variant.checked), .run = RUN_PASS(LowerChecksPass())},
+   .needs = NoPrimitives, .applies = WHEN(c.variant.checked), .run = RUN(lowerChecks(f))},
   {.name = "attach-lines", .description = "Describes the finished loops to gdb",
    .unit = Unit::Module, .needs = NoPrimitives, .applies = WHEN(c.debugInfo),
    .run = REWRITE(c.debugInfo->attach(f))},
@@ -319,7 +289,7 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(ptx::mapAddressSpaces(c.module); redescribe(c, {}))},
   {.name = "ptx-contraction", .description = "Fuses every product and sum that may be",
    .unit = Unit::Function, .needs = NotInlined,
-   .run = RUN_PASS(ResolveContractionPass(/*hasFma=*/true, /*hasHalfFma=*/true))},
+   .run = RUN(resolveContraction(f, /*hasFma=*/true, /*hasHalfFma=*/true))},
   {.name = "ptx-aliasing", .description = "Leaves noalias only where it holds for all threads",
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(c.restrictedArguments = ptx::restrictNoAlias(f, c.info, c.variant))},
@@ -332,7 +302,7 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(ptx::lowerGenericPointers(f, c.info))},
   {.name = "ptx-images", .description = "Turns image functions into loads and stores",
    .needs = Inlined, .gives = ImagesLowered,
-   .run = RUN_PASS(LowerImagesPass({.alignedPixels = true}))},
+   .run = RUN(lowerImages(f, {.alignedPixels = true}))},
   {.name = "ptx-read-only",
    .description = "Marks the buffers that may go through the read-only cache",
    .isOptional = true, .needs = ImagesLowered,
@@ -340,13 +310,13 @@ constexpr RegisteredPass passes[] = {
                    ptx::markIfOnlyRead(*f.getArg(i)))},
   {.name = "ptx-warps", .description = "Makes sub-groups of warps",
    .needs = Inlined, .gives = NoCollectives, .applies = WHEN(c.info.uses.subGroups),
-   .run = RUN_PASS(ptx::LowerSubGroupsPass())},
+   .run = RUN(ptx::lowerSubGroups(f, c.analyses))},
   {.name = "ptx-entry",
    .description = "Gives the kernel the launch's parameters, ids and barriers",
    .unit = Unit::Module, .needs = SpacesResolved | NoCollectives, .gives = NoPrimitives,
    .run = REWRITE(c.kernel = &ptx::buildEntry(f, c.info, c.variant))},
   {.name = "ptx-atomics", .description = "Gives atomics and fences PTX's scopes and order",
-   .unit = Unit::Function, .needs = NotSimplified, .run = RUN_PASS(ptx::ScopeAtomicsPass())},
+   .unit = Unit::Function, .needs = NotSimplified, .run = RUN(ptx::scopeAtomics(f))},
   {.name = "ptx-split-vectors", .description = "Splits vectors into scalars",
    .unit = Unit::Function, .needs = Simplifiable, .gives = ScalarDivisions,
    .run = RUN_LLVM(ScalarizerPass())},
@@ -357,27 +327,27 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(ptx::optimise(c.module, c.machine))},
   {.name = "ptx-division", .description = "Divides floats no more exactly than the program asks",
    .unit = Unit::Function, .isOptional = true, .needs = ScalarDivisions, .ends = Simplifiable,
-   .run = RUN_PASS(ptx::RelaxDivisionPass())},
+   .run = RUN(ptx::relaxDivision(f))},
   {.name = "ptx-block-copies", .description = "Turns long copies into loops over wide pieces",
    .unit = Unit::Function, .isOptional = true, .ends = Simplifiable,
-   .run = RUN_PASS(ptx::ExpandBlockCopiesPass())},
+   .run = RUN(ptx::expandBlockCopies(f))},
 
   // Workarounds for the code generators.
   {.name = "truncating-stores",
    .description = "Works around LLVM's masked stores of truncated values",
    .ends = Simplifiable, .applies = WHEN(truncatingStores.isNeededBy(c.machine)),
-   .run = RUN_PASS(KeepTruncationsPass())},
+   .run = RUN(keepTruncations(f))},
   {.name = "narrowed-shuffles", .description = "Works around LLVM's narrowing of shuffles",
    .ends = Simplifiable, .applies = WHEN(narrowedShuffles.isNeededBy(c.machine)),
-   .run = RUN_PASS(KeepShufflesWidePass())},
+   .run = RUN(keepShufflesWide(f))},
   {.name = "short-products",
    .description = "Works around LLVM's 64-bit products of 16-bit numbers",
    .ends = Simplifiable, .applies = WHEN(shortProducts.isNeededBy(c.machine)),
-   .run = RUN_PASS(HideShortProductsPass())},
+   .run = RUN(hideShortProducts(f, c.analyses))},
   {.name = "wrapping-indices", .description = "Works around LLVM's splitting of indices that wrap",
    .unit = Unit::Function, .ends = Simplifiable,
    .applies = WHEN(wrappingIndices.isNeededBy(c.machine)),
-   .run = RUN_PASS(FreezeWrappingIndicesPass())},
+   .run = RUN(freezeWrappingIndices(f))},
   {.name = "vector-initialisers",
    .description = "Works around LLVM's layout of arrays of 3-vectors",
    .unit = Unit::Module, .ends = Simplifiable,

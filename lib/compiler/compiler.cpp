@@ -8,11 +8,7 @@
 #include "frontend/front_end.h"
 #include "host/isolation.h"
 #include "jit/loader.h"
-#include "link/check_images.h"
-#include "link/check_interfaces.h"
-#include "link/check_operations.h"
-#include "link/check_target.h"
-#include "link/program_limits.h"
+#include "link/checks.h"
 #include "link/whole_program.h"
 #include "program.h"
 #include "registry.h"
@@ -111,6 +107,11 @@ std::unique_ptr<llvm::Module> readVerified(const Module &binary, llvm::LLVMConte
   return module;
 }
 
+std::shared_ptr<Program> makeObject(const llvm::Module &module, std::string_view options) {
+  return std::make_shared<Program>(ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
+                                                 std::string(options), writeBitcode(module)});
+}
+
 class LlvmCompiler final : public Compiler {
 public:
   explicit LlvmCompiler(const CompilerSettings &settings)
@@ -188,10 +189,7 @@ public:
                      const FrontEndResult compiled =
                          runFrontEnd(context, source, headers, parsed, target);
                      result.log = compiled.log;
-                     if (!compiled.module) return;
-                     result.module = std::make_shared<Program>(
-                         ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
-                                       writeBitcode(*compiled.module)});
+                     if (compiled.module) result.module = makeObject(*compiled.module, options);
                    });
   }
 
@@ -242,9 +240,7 @@ public:
                      const auto module =
                          spirv_.run(context, program, constants,
                                     parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
-                     result.module = std::make_shared<Program>(
-                         ProgramBinary{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, std::string(options),
-                                       writeBitcode(*module)});
+                     result.module = makeObject(*module, options);
                    });
   }
 

@@ -22,8 +22,6 @@ void addChecks(llvm::Function &kernel, const KernelInfo &info,
                llvm::FunctionAnalysisManager &analyses);
 
 /// Turns those calls (`check_builder.h`) into `if (condition) hook(...)`, in the work-item loops.
-struct LowerChecksPass : llvm::PassInfoMixin<LowerChecksPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-};
+llvm::PreservedAnalyses lowerChecks(llvm::Function &function);
 
 } // namespace weft

@@ -109,7 +109,7 @@ private:
 
 } // namespace
 
-PreservedAnalyses LowerChecksPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses lowerChecks(Function &function) {
   SmallVector<CallInst *> markers;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallInst>(&instruction);

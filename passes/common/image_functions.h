@@ -7,7 +7,7 @@
 #include <optional>
 
 /// Images and samplers as the front end leaves them: values of the types `spirv.Image` and
-/// `spirv.Sampler`, and calls to functions that stay undefined until `LowerImagesPass`.
+/// `spirv.Sampler`, and calls to functions that stay undefined until `lowerImages`.
 namespace weft {
 
 struct ImageFunction {

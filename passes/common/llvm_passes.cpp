@@ -89,11 +89,6 @@ FunctionPassManager kernelSimplification(bool keepVectors) {
                   EarlyCSEPass(), ADCEPass());
 }
 
-FunctionPassManager briefSimplification() {
-  return sequence(InferAddressSpacesPass(AddressSpace::Generic), ScalarizerPass(), EarlyCSEPass(),
-                  SimplifyCFGPass(), ADCEPass());
-}
-
 FunctionPassManager arrayPromotion() {
   return sequence(ADCEPass(), promote(), CombinePass(), SimplifyCFGPass());
 }

@@ -12,8 +12,6 @@ void removeUnused(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 /// Optimises the code of one work-item, with its vectors whole or split into scalars. It leaves out
 /// jump threading, unswitching and PRE, which tangle the control flow that is to be vectorised.
 llvm::FunctionPassManager kernelSimplification(bool keepVectors);
-/// The part of that whose time is linear in the number of branches. It unrolls no loop.
-llvm::FunctionPassManager briefSimplification();
 /// Moves the arrays that no longer have a variable index into registers.
 llvm::FunctionPassManager arrayPromotion();
 /// Removes what one of Weft's passes left redundant, and nothing that needs alias analysis.

@@ -1,4 +1,4 @@
-#include "common/safe_division.h"
+#include "common/arithmetic.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
@@ -35,7 +35,7 @@ void makeTotal(Instruction &division) {
 
 } // namespace
 
-PreservedAnalyses SafeDivisionPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses makeDivisionSafe(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
     if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction))
       makeTotal(instruction);

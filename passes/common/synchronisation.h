@@ -8,7 +8,7 @@ namespace weft {
 
 enum class BarrierKind {
   Convergent,   ///< As in the source: every work-item that has not returned reaches it.
-  PerIteration, ///< Reached together by all that are still in a loop (`grid_stride.h`).
+  PerIteration, ///< Reached together by all that are still in a loop (`workgroup/passes.h`).
   Divergent, ///< Reached by any work-items, at any time. They go on before the next convergent one.
 };
 

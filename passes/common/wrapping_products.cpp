@@ -1,4 +1,4 @@
-#include "common/wrapping_products.h"
+#include "common/arithmetic.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -47,7 +47,7 @@ Instructions productsAndTheirResults(Function &function) {
 
 } // namespace
 
-PreservedAnalyses WrapProductsPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses wrapProducts(Function &function) {
   const Instructions indices = sourcesOf(function, IsaPred<GetElementPtrInst>);
   const Instructions data = sourcesOf(function, [](const Instruction &user) {
     return !keepsMagnitude(user) && !isa<GetElementPtrInst, ICmpInst>(user);

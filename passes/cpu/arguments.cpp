@@ -1,4 +1,4 @@
-#include "cpu/arguments.h"
+#include "cpu/passes.h"
 
 #include "common/facts.h"
 

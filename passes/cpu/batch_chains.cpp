@@ -1,4 +1,4 @@
-#include "cpu/batch_chains.h"
+#include "cpu/passes.h"
 
 #include "cpu/chains.h"
 #include "thresholds.h"
@@ -108,7 +108,7 @@ std::vector<Instructions> findStretches(Function &function) {
 
 } // namespace
 
-PreservedAnalyses BatchChainsPass::run(Function &function, FunctionAnalysisManager &analyses) {
+PreservedAnalyses batchChains(Function &function, FunctionAnalysisManager &analyses) {
   const VectorUnit unit(analyses.getResult<TargetIRAnalysis>(function));
   bool changed = false;
   for (BasicBlock *block : to_vector(make_pointer_range(function)))

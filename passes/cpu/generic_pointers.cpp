@@ -1,4 +1,4 @@
-#include "cpu/generic_pointers.h"
+#include "cpu/passes.h"
 
 #include "common/generic_pointers.h"
 #include "common/primitives.h"

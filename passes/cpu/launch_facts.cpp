@@ -1,4 +1,4 @@
-#include "cpu/launch_facts.h"
+#include "cpu/passes.h"
 
 #include "workgroup/scratch.h"
 
@@ -29,7 +29,7 @@ Value *queryLoneItem(IRBuilderBase &builder, const Variant &variant, Primitive p
 
 } // namespace
 
-PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisManager &) {
+PreservedAnalyses foldLaunchFacts(Function &kernel, const Variant &variant) {
   std::map<std::pair<Primitive, unsigned>, Value *> answers;
   const auto answer = [&](Primitive primitive, unsigned dimension) {
     IRBuilder<> entry(&kernel.getEntryBlock(),
@@ -37,7 +37,7 @@ PreservedAnalyses FoldLaunchFactsPass::run(Function &kernel, FunctionAnalysisMan
     Value *&known = answers[{primitive, dimension}];
     if (!known)
       known =
-          (variant_.itemsAreGroups ? queryLoneItem : query)(entry, variant_, primitive, dimension);
+          (variant.itemsAreGroups ? queryLoneItem : query)(entry, variant, primitive, dimension);
     return known;
   };
 

@@ -1,4 +1,4 @@
-#include "cpu/lower_halves.h"
+#include "cpu/passes.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -148,12 +148,12 @@ private:
 
 } // namespace
 
-PreservedAnalyses LowerHalvesPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses lowerHalves(Function &function, bool convertsHalves) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (instruction.getNumOperands() == 0 ||
         (!isHalf(&instruction) && !isHalf(instruction.getOperand(0))))
       continue;
-    if (Value *lowered = Lowering(instruction, convertsHalves_).lower()) {
+    if (Value *lowered = Lowering(instruction, convertsHalves).lower()) {
       instruction.replaceAllUsesWith(lowered);
       instruction.eraseFromParent();
     }

@@ -1,4 +1,4 @@
-#include "cpu/relax_memory.h"
+#include "cpu/passes.h"
 
 #include "common/primitives.h"
 #include "common/synchronisation.h"
@@ -27,7 +27,7 @@ void exchangeHalves(IRBuilderBase &builder, Value *pointer, Value *expected, Val
 
 } // namespace
 
-PreservedAnalyses RelaxMemoryPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses relaxMemory(Function &function) {
   SmallVector<AtomicRMWInst *> halfUpdates;
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     const auto location = MemoryLocation::getOrNone(&instruction);

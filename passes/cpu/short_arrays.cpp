@@ -1,4 +1,4 @@
-#include "cpu/short_arrays.h"
+#include "cpu/passes.h"
 
 #include "analysis/array_uses.h"
 #include "common/llvm_passes.h"

@@ -1,4 +1,4 @@
-#include "cpu/widen_masks.h"
+#include "cpu/passes.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -87,7 +87,7 @@ bool combinesMasks(const Instruction &instruction) {
 
 } // namespace
 
-PreservedAnalyses WidenMasksPass::run(Function &function, FunctionAnalysisManager &analyses) {
+PreservedAnalyses widenMasks(Function &function, FunctionAnalysisManager &analyses) {
   const TargetTransformInfo &target = analyses.getResult<TargetIRAnalysis>(function);
   // With a scalar condition, the code generator would make a branch of each.
   for (Instruction &instruction : instructions(function))

@@ -1,4 +1,4 @@
-#include "debug/explanation.h"
+#include "debug/passes.h"
 
 #include "common/source_places.h"
 #include "common/sub_groups.h"
@@ -176,11 +176,11 @@ std::string explainPlans(Compilation &compilation, std::optional<Reason> forbidd
                                 fmt::format("kernel '{}' has {} {}", compilation.info.name,
                                             counted(graph.regions.size(), "region"),
                                             describe(compilation.info, compilation.variant)));
-  if (graph.stridesOverRange)
+  if (graph.items.stridesOverRange)
     text += diagnostic(nullptr, "note",
                        "Weft adds barriers to a loop that strides over the range, so that a group "
                        "walks through memory in order");
-  if (graph.isHuge && graph.regions.size() > 1 && !compilation.isDisabled("pieces"))
+  if (graph.items.isHuge && graph.regions.size() > 1 && !compilation.isDisabled("pieces"))
     text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
 
   SourceQuoter quoter;

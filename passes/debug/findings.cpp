@@ -2,8 +2,6 @@
 
 #include "analysis/access.h"
 #include "common/primitives.h"
-#include "vectoriser/widen/atomic.h"
-#include "vectoriser/widen/division.h"
 #include "vectoriser/widen/instruction.h"
 #include "workgroup/scratch.h"
 

@@ -1,4 +1,4 @@
-#include "debug/lines.h"
+#include "debug/passes.h"
 
 #include "common/source_places.h"
 #include "debug/findings.h"

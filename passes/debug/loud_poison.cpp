@@ -102,7 +102,7 @@ private:
 
 } // namespace
 
-PreservedAnalyses LoudPoisonPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses makePoisonLoud(Function &function) {
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(function))))
     if (instruction->hasPoisonGeneratingFlags()) Breaches(*instruction).makeLoud();
   return PreservedAnalyses::allInSet<CFGAnalyses>();

@@ -15,8 +15,6 @@ inline constexpr llvm::StringLiteral loudPoisonFlag = "weft.loud-poison";
 /// Junk is one of the things that poison may be, so right code stays right. Otherwise a processor
 /// computes the wrapped value, which is usually the one wanted, and a flag that was wrongly kept
 /// shows only in the rare kernel in which LLVM makes use of it.
-struct LoudPoisonPass : llvm::PassInfoMixin<LoudPoisonPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-};
+llvm::PreservedAnalyses makePoisonLoud(llvm::Function &function);
 
 } // namespace weft

@@ -1,4 +1,4 @@
-#include "debug/perturb.h"
+#include "debug/passes.h"
 
 #include "common/sub_groups.h"
 

@@ -1,4 +1,4 @@
-#include "images/bind_images.h"
+#include "images/passes.h"
 
 #include "common/image_functions.h"
 #include "common/primitives.h"

@@ -1,4 +1,4 @@
-#include "images/lower_images.h"
+#include "images/passes.h"
 
 #include "common/image_functions.h"
 #include "images/sampling.h"
@@ -156,7 +156,7 @@ void eraseHandles(SetVector<Instruction *> &handles) {
 
 } // namespace
 
-PreservedAnalyses LowerImagesPass::run(Function &kernel, FunctionAnalysisManager &) {
+PreservedAnalyses lowerImages(Function &kernel, const ImageOptions &options) {
   SmallVector<std::pair<CallInst *, ImageFunction>> calls;
   SetVector<Instruction *> handles;
   for (Instruction &instruction : instructions(kernel)) {
@@ -169,7 +169,7 @@ PreservedAnalyses LowerImagesPass::run(Function &kernel, FunctionAnalysisManager
 
   // From the last, so that splitting a block moves few instructions.
   Choices choices;
-  for (const auto &[call, function] : reverse(calls)) lower(*call, function, choices, options_);
+  for (const auto &[call, function] : reverse(calls)) lower(*call, function, choices, options);
   eraseHandles(handles);
   return PreservedAnalyses::none();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "images/bind_images.h"
 #include "images/image_builder.h"
+#include "images/passes.h"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "ptx/address_spaces.h"
+#include "ptx/passes.h"
 
 #include "common/primitives.h"
 

@@ -1,4 +1,4 @@
-#include "ptx/arguments.h"
+#include "ptx/passes.h"
 
 #include "common/facts.h"
 

@@ -1,4 +1,4 @@
-#include "ptx/atomics.h"
+#include "ptx/passes.h"
 
 #include "common/generic_pointers.h"
 #include "common/primitives.h"
@@ -108,7 +108,7 @@ void lowerUpdate(AtomicRMWInst &update) {
 
 } // namespace
 
-PreservedAnalyses ScopeAtomicsPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses scopeAtomics(Function &function) {
   SmallVector<AtomicRMWInst *> updates;
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.isAtomic()) continue;

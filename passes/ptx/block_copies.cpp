@@ -1,4 +1,4 @@
-#include "ptx/block_copies.h"
+#include "ptx/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -41,7 +41,7 @@ void expand(MemIntrinsic &call, uint64_t bytes) {
 
 } // namespace
 
-PreservedAnalyses ExpandBlockCopiesPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses expandBlockCopies(Function &function) {
   SmallVector<std::pair<MemIntrinsic *, uint64_t>> calls;
   for (Instruction &instruction : instructions(function)) {
     if (!isa<MemCpyInst, MemSetInst>(instruction)) continue;

@@ -1,4 +1,4 @@
-#include "ptx/division.h"
+#include "ptx/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace weft::ptx {
 
-PreservedAnalyses RelaxDivisionPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses relaxDivision(Function &function) {
   for (Instruction &division : make_early_inc_range(instructions(function))) {
     if (division.getOpcode() != Instruction::FDiv || !division.getType()->isFloatTy()) continue;
     const bool isRelaxed = division.hasApproxFunc();

@@ -1,8 +1,7 @@
-#include "ptx/entry.h"
+#include "ptx/passes.h"
 
 #include "common/primitives.h"
 #include "common/variables.h"
-#include "ptx/shared_memory.h"
 #include "weft/abi/ptx.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "ptx/generic_pointers.h"
+#include "ptx/passes.h"
 
 #include "common/generic_pointers.h"
 #include "common/primitives.h"

@@ -1,7 +1,6 @@
-#include "ptx/llvm_passes.h"
+#include "ptx/passes.h"
 
 #include "common/llvm_passes.h"
-#include "ptx/unrolling.h"
 
 #include <llvm/Passes/PassBuilder.h>
 

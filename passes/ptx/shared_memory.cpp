@@ -1,4 +1,4 @@
-#include "ptx/shared_memory.h"
+#include "ptx/passes.h"
 
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"

@@ -1,4 +1,4 @@
-#include "ptx/unrolling.h"
+#include "ptx/passes.h"
 
 #include "common/primitives.h"
 #include "thresholds.h"

@@ -1,4 +1,4 @@
-#include "ptx/warps.h"
+#include "ptx/passes.h"
 
 #include "analysis/schedule.h"
 #include "common/normal_form.h"
@@ -170,7 +170,7 @@ Value *answer(CallInst &call, Primitive primitive) {
 
 } // namespace
 
-PreservedAnalyses LowerSubGroupsPass::run(Function &kernel, FunctionAnalysisManager &analyses) {
+PreservedAnalyses lowerSubGroups(Function &kernel, FunctionAnalysisManager &analyses) {
   const auto needsMembers = [](const Instruction &instruction) {
     return isCollective(calledPrimitive(instruction)) &&
            !Collective{cast<CallInst>(instruction)}.isConvergent();

@@ -1,4 +1,4 @@
-#include "vectoriser/neighbours.h"
+#include "vectoriser/passes.h"
 
 #include "analysis/access.h"
 #include "analysis/linear_address.h"
@@ -198,43 +198,17 @@ bool mergeAccesses(Function &function, const ShapeInfo &shapes, FunctionAnalysis
   return merger.removeMerged();
 }
 
-/// Returns whether the region changed. It is then in normal form again, if it has one.
-bool unrollAndMerge(const VectorPlanner &planner) {
-  bool changed = false;
-  for (const auto improve : {unrollRowWalks, mergeAccesses}) {
-    if (!improve(planner.region, planner.shapes(planner.singleVector()), planner.analyses))
-      continue;
-    changed = true;
-    if (!normalise(planner.region, planner.analyses)) break;
-  }
-  return changed;
-}
-
-/// Tries it on a copy, since merging would only hinder a region that stays scalar.
-bool makesVectorsPay(const VectorPlanner &planner) {
-  ValueToValueMapTy copies;
-  Function &copy = *CloneFunction(&planner.region, copies);
-  FunctionAnalysisManager &analyses = planner.analyses;
-  const VectorPlanner trial{copy, planner.variant, planner.order, planner.isInHugeKernel, analyses};
-  const bool pays = unrollAndMerge(trial) &&
-                    analyses.getCachedResult<NormalFormAnalysis>(copy)->holds &&
-                    trial.planFactor().main;
-  analyses.clear(copy, copy.getName());
-  copy.eraseFromParent();
-  return pays;
-}
-
 } // namespace
 
 PreservedAnalyses mergeNeighbours(const VectorPlanner &planner) {
-  const VectorPlan plan = planner.planFactor();
-  // Merging at best halves the work.
-  const bool isWanted =
-      plan.main || (plan.reason == Reason::Unprofitable &&
-                    plan.cost->vectorWork <= 2 * plan.cost->scalarWork && makesVectorsPay(planner));
-  if (!isWanted || !unrollAndMerge(planner)) return PreservedAnalyses::all();
-  PreservedAnalyses preserved;
-  preserved.preserve<NormalFormAnalysis>();
+  PreservedAnalyses preserved = PreservedAnalyses::all();
+  if (!planner.planFactor().main) return preserved;
+  for (const auto improve : {unrollRowWalks, mergeAccesses}) {
+    if (!improve(planner.region, planner.shapes(planner.singleVector()), planner.analyses))
+      continue;
+    (preserved = PreservedAnalyses::none()).preserve<NormalFormAnalysis>();
+    if (!normalise(planner.region, planner.analyses)) break;
+  }
   return preserved;
 }
 

@@ -1,4 +1,4 @@
-#include "vectoriser/waiting_loops.h"
+#include "vectoriser/passes.h"
 
 #include "common/normal_form.h"
 #include "common/primitives.h"

@@ -149,7 +149,7 @@ void fenceShuffles(BasicBlock &block) {
 
 } // namespace
 
-PreservedAnalyses KeepShufflesWidePass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses keepShufflesWide(Function &function) {
   for (BasicBlock &block : function) fenceShuffles(block);
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }

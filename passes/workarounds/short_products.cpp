@@ -30,8 +30,7 @@ bool isShiftedToShort(Instruction &product, FunctionAnalysisManager &analyses) {
 
 } // namespace
 
-PreservedAnalyses HideShortProductsPass::run(Function &function,
-                                             FunctionAnalysisManager &analyses) {
+PreservedAnalyses hideShortProducts(Function &function, FunctionAnalysisManager &analyses) {
   SmallVector<Instruction *> products;
   for (Instruction &instruction : instructions(function))
     if (instruction.getOpcode() == Instruction::Mul && instruction.getType()->isVectorTy() &&

@@ -9,7 +9,7 @@ using namespace llvm::PatternMatch;
 
 namespace weft {
 
-PreservedAnalyses KeepTruncationsPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses keepTruncations(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     Instruction *value = nullptr;
     // Not only a `trunc`: narrow arithmetic and conversions are often done wide and then truncated.

@@ -54,9 +54,7 @@ inline constexpr LlvmFault maskedLoadFolding{llvm::Triple::x86_64, "+avx512f"};
 /// For AVX-512, LLVM 22 would narrow the shuffle's `vpermq` to `vpermilpd` and keep the indices.
 /// That instruction reads another bit of them, so both elements become the first. With AVX2 the
 /// result is right, but the transposes of `particles_aos` and `nearest_five` are 13 to 24% slower.
-struct KeepShufflesWidePass : llvm::PassInfoMixin<KeepShufflesWidePass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
-};
+llvm::PreservedAnalyses keepShufflesWide(llvm::Function &function);
 inline constexpr LlvmFault narrowedShuffles{llvm::Triple::x86_64};
 
 /// Keeps the code generator from folding a truncation into a masked store.
@@ -64,9 +62,7 @@ inline constexpr LlvmFault narrowedShuffles{llvm::Triple::x86_64};
 /// For AVX-512, LLVM 22 turns such a store into a scalar one if it finds that only one lane is
 /// active, and then writes the whole untruncated element. It folds only a value that has no other
 /// use, so this gives each an `llvm.fake.use`.
-struct KeepTruncationsPass : llvm::PassInfoMixin<KeepTruncationsPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-};
+llvm::PreservedAnalyses keepTruncations(llvm::Function &function);
 inline constexpr LlvmFault truncatingStores{llvm::Triple::x86_64, "+avx512f"};
 
 /// Hides from the code generator that a vector of 64-bit integers is a product of 16-bit ones.
@@ -76,9 +72,8 @@ inline constexpr LlvmFault truncatingStores{llvm::Triple::x86_64, "+avx512f"};
 /// For x86, LLVM 22 computes `(short)((long)a * b >> n)` with `pmulhw` and a further shift, which
 /// loses the sign if `n` is over 16. It may know more about the factors or the users than the IR
 /// shows, so short factors or a short result is enough to match.
-struct HideShortProductsPass : llvm::PassInfoMixin<HideShortProductsPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
-};
+llvm::PreservedAnalyses hideShortProducts(llvm::Function &function,
+                                          llvm::FunctionAnalysisManager &analyses);
 inline constexpr LlvmFault shortProducts{llvm::Triple::x86_64};
 
 /// Gives each vector of three in a variable's initialiser a fourth element.
@@ -94,9 +89,7 @@ inline constexpr LlvmFault vectorInitialisers{llvm::Triple::nvptx64};
 /// address. In LLVM 22 that pass goes through truncations, and takes the index of an `inbounds`
 /// address to be positive, so `p[(char)(n + 100)]` would become `(p + 100)[(char)n]`. A
 /// simplification might remove the `freeze`.
-struct FreezeWrappingIndicesPass : llvm::PassInfoMixin<FreezeWrappingIndicesPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-};
+llvm::PreservedAnalyses freezeWrappingIndices(llvm::Function &function);
 inline constexpr LlvmFault wrappingIndices{llvm::Triple::nvptx64};
 
 } // namespace weft

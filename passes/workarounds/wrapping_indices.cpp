@@ -27,7 +27,7 @@ bool mayWrap(const Instruction &part) {
 
 } // namespace
 
-PreservedAnalyses FreezeWrappingIndicesPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses freezeWrappingIndices(Function &function) {
   SetVector<Instruction *> users;
   for (Instruction &instruction : instructions(function))
     if (isa<GetElementPtrInst>(instruction)) users.insert(&instruction);

@@ -1,4 +1,4 @@
-#include "workgroup/dimension_order.h"
+#include "workgroup/passes.h"
 
 #include "common/primitives.h"
 #include "thresholds.h"

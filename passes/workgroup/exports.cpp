@@ -71,8 +71,8 @@ void defineStepShape(Module &module, const RegionGraph &graph) {
     step.factor = std::max(step.factor, region.main.step.width());
     step.rows = std::max(step.rows, region.main.step.rows);
   }
-  std::array<uint32_t, 7> fields{step.order[0],         step.order[1], step.order[2], 1, 1, 1,
-                                 graph.stridesOverRange};
+  std::array<uint32_t, 7> fields{
+      step.order[0], step.order[1], step.order[2], 1, 1, 1, graph.items.stridesOverRange};
   fields[3 + step.order[0]] = step.width();
   fields[3 + step.order[1]] = step.rows;
   static_assert(sizeof fields == sizeof(cpu::StepShape));

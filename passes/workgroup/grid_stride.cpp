@@ -1,4 +1,4 @@
-#include "workgroup/grid_stride.h"
+#include "workgroup/passes.h"
 
 #include "analysis/shape_analysis.h"
 #include "common/primitives.h"

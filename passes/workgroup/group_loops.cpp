@@ -1,4 +1,4 @@
-#include "workgroup/group_loops.h"
+#include "workgroup/passes.h"
 
 #include "common/variables.h"
 #include "weft/abi/cpu.h"
@@ -152,7 +152,7 @@ private:
                                                         builder_.CreateSub(globalSize_[d], before));
       }
       extent_ = size_;
-      if (graph_.isFlat)
+      if (graph_.items.isFlat)
         extent_ = {builder_.CreateNUWMul(builder_.CreateNUWMul(size_[0], size_[1]), size_[2]),
                    builder_.getInt64(1), builder_.getInt64(1)};
       emitRegions();
@@ -224,7 +224,7 @@ private:
     BasicBlock *loops = createBlock("items");
     IRBuilder<>(regionStart_).CreateBr(loops);
     builder_.SetInsertPoint(loops);
-    graph_.isHuge ? emitPiece(region) : emitItemLoops(region);
+    graph_.items.isHuge ? emitPiece(region) : emitItemLoops(region);
   }
 
   void emitPiece(const Region &region) {

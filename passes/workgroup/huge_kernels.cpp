@@ -149,7 +149,7 @@ bool usesFastCodeGen(const Function &function) {
   return function.getFnAttribute(pieceMark).getValueAsString() == "fast";
 }
 
-PreservedAnalyses SplitLongBlocksPass::run(Function &function, FunctionAnalysisManager &) {
+PreservedAnalyses splitLongBlocks(Function &function) {
   // The code generator joins blocks too, unless their address is taken.
   for (BasicBlock *block :
        splitBlocks(function, thresholds::longestBlock, thresholds::splitBlockSize))

@@ -36,8 +36,6 @@ bool usesFastCodeGen(const llvm::Function &function);
 
 /// Splits very long blocks in any kernel, since scheduling and register allocation take time that
 /// grows with the square of their length. A simplification would join them again.
-struct SplitLongBlocksPass : llvm::PassInfoMixin<SplitLongBlocksPass> {
-  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &);
-};
+llvm::PreservedAnalyses splitLongBlocks(llvm::Function &function);
 
 } // namespace weft

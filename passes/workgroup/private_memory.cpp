@@ -1,4 +1,4 @@
-#include "workgroup/private_memory.h"
+#include "workgroup/passes.h"
 
 #include "analysis/array_uses.h"
 #include "workgroup/loop_builder.h"

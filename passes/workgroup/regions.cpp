@@ -65,9 +65,7 @@ public:
     graph_.regions.push_back(extract(kernel_.getEntryBlock(), 0));
     for (const BarrierEdge &barrier : barriers_)
       graph_.regions.push_back(extract(*barrier.resume, graph_.regions.size()));
-    graph_.isFlat = items_.isFlat;
-    graph_.isHuge = items_.isHuge;
-    graph_.stridesOverRange = items_.stridesOverRange;
+    graph_.items = items_;
     analyses_.clear(kernel_, kernel_.getName());
     kernel_.deleteBody();
     return std::move(graph_);

@@ -42,8 +42,7 @@ struct RegionGraph {
   /// A `Scope::Uniform` number, preset to its `defaultSuccessor`, in which a region with a choice
   /// says which successor it reached. Null if there is no such region.
   llvm::GlobalVariable *next = nullptr;
-  bool stridesOverRange = false;       ///< Each work-item goes through a grid-stride loop.
-  bool isFlat = false, isHuge = false; ///< As in `WorkItemLayout`.
+  WorkItemLayout items;
 };
 
 /// Cuts a kernel at its barriers, wherever they stand, into functions of one work-item.

@@ -32,7 +32,7 @@ struct WorkItemLayout {
   DimensionOrder order{0, 1, 2};
   unsigned subGroupWidth = 0;    ///< Zero if the kernel does not use sub-groups.
   bool isHuge = false;           ///< See `huge_kernels.h`.
-  bool stridesOverRange = false; ///< See `grid_stride.h`.
+  bool stridesOverRange = false; ///< See `interchangeGridStrideLoops`.
   bool isFlat = false;           ///< A group is visited as one row, which `variant` describes.
 
   llvm::Value *index(llvm::IRBuilderBase &builder) const;

@@ -1,4 +1,4 @@
-#include "workgroup/sub_groups.h"
+#include "workgroup/passes.h"
 
 #include "common/sub_groups.h"
 

@@ -5,7 +5,7 @@
 #include "common/normal_form.h"
 #include "common/variables.h"
 #include "pass_runner.h"
-#include "ptx/unrolling.h"
+#include "ptx/passes.h"
 #include "vectoriser/plan/guards.h"
 #include "weft/driver/targets.h"
 

@@ -52,7 +52,7 @@ struct Variant {
   /// The scalar path, as under `-cl-opt-disable`: what optimised code is compared with. Only for a
   /// CPU, whose code never assumes that a buffer is aligned.
   bool reference = false;
-  /// With `reference`: other choices where OpenCL leaves them open. See `debug/perturb.h`.
+  /// With `reference`: other choices where OpenCL leaves them open. See `debug/passes.h`.
   bool perturbed = false;
   /// Optional passes to leave out, beside `CompilerSettings::disabledPasses`. For a bisection.
   std::vector<std::string> disabledPasses;

@@ -1,4 +1,4 @@
-#include "builtins/address_spaces.h"
+#include "builtins/rewrites.h"
 
 #include "common/primitives.h"
 

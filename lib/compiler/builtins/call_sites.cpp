@@ -1,4 +1,4 @@
-#include "builtins/call_sites.h"
+#include "builtins/rewrites.h"
 
 #include "builtins/overload.h"
 

@@ -1,9 +1,7 @@
 #include "builtins/link_builtins.h"
 
-#include "builtins/address_spaces.h"
-#include "builtins/call_sites.h"
 #include "builtins/overload.h"
-#include "builtins/wide_numbers.h"
+#include "builtins/rewrites.h"
 #include "common/image_functions.h"
 #include "common/lower_printf.h"
 #include "common/primitives.h"

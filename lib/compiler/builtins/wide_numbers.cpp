@@ -1,4 +1,4 @@
-#include "builtins/wide_numbers.h"
+#include "builtins/rewrites.h"
 
 #include "builtins/overload.h"
 

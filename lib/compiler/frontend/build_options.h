@@ -22,7 +22,7 @@ struct BuildOptions {
   bool warningsAreErrors = false;
   bool relaxedMath = false;
   bool correctRounding = false; ///< Of single-precision division and square roots.
-  bool loudPoison = false;      ///< For tests; see `LoudPoisonPass`.
+  bool loudPoison = false;      ///< For tests; see `makePoisonLoud`.
   bool isObject = false;        ///< The result is for clLinkProgram.
   bool createLibrary = false;
   std::string warnings; ///< For the build log.

@@ -1,4 +1,4 @@
-#include "link/check_images.h"
+#include "link/checks.h"
 
 #include "common/check_program.h"
 #include "common/image_functions.h"

@@ -1,4 +1,4 @@
-#include "link/check_interfaces.h"
+#include "link/checks.h"
 
 #include "common/check_program.h"
 #include "common/kernel_metadata.h"

@@ -1,7 +1,6 @@
-#include "link/check_operations.h"
+#include "link/checks.h"
 
-#include "builtins/call_sites.h"
-#include "builtins/wide_numbers.h"
+#include "builtins/rewrites.h"
 #include "common/check_program.h"
 #include "common/primitives.h"
 

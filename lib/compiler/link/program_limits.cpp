@@ -1,4 +1,4 @@
-#include "link/program_limits.h"
+#include "link/checks.h"
 
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"

@@ -1,7 +1,7 @@
 #include "spirv/front_end.h"
 
 #include "frontend/front_end.h"
-#include "link/check_interfaces.h"
+#include "link/checks.h"
 #include "spirv/helper_process.h"
 #include "spirv/protocol.h"
 #include "storage/bitcode.h"

@@ -19,7 +19,7 @@ const PipelineStage pipeline[] = {
     "inline-verbatim", "keep-variables", "add-checks", "keep-only-lines",
     "forget-address-claims", "pin-collective-loops", "inline",
     "wrap-products", "generic-pointers", "lower-images", "launch-facts", "sub-groups",
-    "simplify-briefly", "whole-vectors", "simplify", "short-arrays"}},
+    "whole-vectors", "simplify", "short-arrays"}},
   {"regions", "cut at barriers",
    {"classify-size", "pieces", "dimension-order", "grid-stride", "private-memory",
     "regions", "tidy-regions", "sub-group-lanes", "unpin-branches", "region-lines"}},

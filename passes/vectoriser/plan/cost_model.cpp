@@ -5,7 +5,6 @@
 #include "common/primitives.h"
 #include "thresholds.h"
 #include "vectoriser/plan/packing.h"
-#include "vectoriser/widen/atomic.h"
 #include "vectoriser/widen/instruction.h"
 
 #include <llvm/Analysis/IVDescriptors.h>

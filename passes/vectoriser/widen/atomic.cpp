@@ -1,7 +1,6 @@
-#include "vectoriser/widen/atomic.h"
+#include "vectoriser/widen/instruction.h"
 
 #include "vectoriser/widen/lane_addresses.h"
-#include "vectoriser/widen/scalarise.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -52,33 +51,6 @@ void updateEachLane(WideBuilder &builder, AtomicRMWInst &update) {
     }
 }
 
-bool updatesReals(const AtomicRMWInst &update) {
-  return !update.getType()->isHalfTy() &&
-         is_contained({AtomicRMWInst::FAdd, AtomicRMWInst::FMin, AtomicRMWInst::FMax},
-                      update.getOperation());
-}
-
-/// A sum of floats depends on its order, so the lanes cannot be added up first. They are added to
-/// the old value one by one, and the result is exchanged for it.
-void addInTurn(WideBuilder &builder, AtomicRMWInst &update, Value *pointer, Value *operands) {
-  Type *bits = builder.getIntNTy(update.getType()->getScalarSizeInBits());
-  LoadInst *first = builder.CreateAlignedLoad(bits, pointer, update.getAlign());
-  first->setAtomic(AtomicOrdering::Monotonic);
-  BasicBlock *done = builder.createBlock("added"), *loop = builder.createBlock("add");
-  builder.CreateBr(loop);
-
-  builder.SetInsertPoint(loop);
-  PHINode *old = builder.CreatePHI(bits, 2);
-  Value *sum = builder.CreateFAddReduce(builder.CreateBitCast(old, update.getType()), operands);
-  Value *outcome = builder.CreateAtomicCmpXchg(pointer, old, builder.CreateBitCast(sum, bits),
-                                               update.getAlign(), update.getOrdering(),
-                                               AtomicOrdering::Monotonic, update.getSyncScopeID());
-  old->addIncoming(first, first->getParent());
-  old->addIncoming(builder.CreateExtractValue(outcome, 0), loop);
-  builder.CreateCondBr(builder.CreateExtractValue(outcome, 1), done, loop);
-  builder.SetInsertPoint(done);
-}
-
 /// The operands of each part, with `identity` in the inactive lanes.
 Components activeOperands(WideBuilder &builder, AtomicRMWInst &update, Value *identity) {
   identity = builder.CreateVectorSplat(builder.step.factor, identity);
@@ -92,25 +64,10 @@ Components activeOperands(WideBuilder &builder, AtomicRMWInst &update, Value *id
   return operands;
 }
 
-void mergeReals(WideBuilder &builder, AtomicRMWInst &update) {
-  const bool isSum = update.getOperation() == AtomicRMWInst::FAdd;
-  Value *identity =
-      isSum ? ConstantFP::getNegativeZero(update.getType()) : ConstantFP::getQNaN(update.getType());
-  Value *operands = builder.join(activeOperands(builder, update, identity));
-  Value *pointer = builder.scalar(update.getPointerOperand(), 0);
-  if (isSum) return addInTurn(builder, update, pointer, operands);
-  Instruction *merged = update.clone();
-  merged->setOperand(0, pointer);
-  merged->setOperand(1, update.getOperation() == AtomicRMWInst::FMin
-                            ? builder.CreateFPMinReduce(operands)
-                            : builder.CreateFPMaxReduce(operands));
-  builder.Insert(merged);
-}
-
 } // namespace
 
 bool mergesLanes(const AtomicRMWInst &update, const ShapeInfo &shapes) {
-  return (mergingOperation(update.getOperation()) || updatesReals(update)) &&
+  return mergingOperation(update.getOperation()) &&
          shapes[update.getPointerOperand()].isUniform() &&
          (update.use_empty() || update.getOperation() == AtomicRMWInst::Add);
 }
@@ -122,7 +79,6 @@ void widenAtomic(WideBuilder &builder, AtomicRMWInst &update) {
     return builder.mask.empty() && update.use_empty() && !update.getType()->isVectorTy()
                ? updateEachLane(builder, update)
                : scalarise(builder, update, 0, parts, false);
-  if (!kind) return mergeReals(builder, update);
 
   const Components operands =
       activeOperands(builder, update, getRecurrenceIdentity(*kind, update.getType(), {}));

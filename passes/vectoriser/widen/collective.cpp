@@ -1,4 +1,4 @@
-#include "vectoriser/widen/collective.h"
+#include "vectoriser/widen/instruction.h"
 
 #include "common/sub_groups.h"
 #include "thresholds.h"

@@ -1,4 +1,4 @@
-#include "vectoriser/widen/division.h"
+#include "vectoriser/widen/instruction.h"
 
 using namespace llvm;
 

@@ -1,12 +1,6 @@
 #include "vectoriser/widen/instruction.h"
 
 #include "common/primitives.h"
-#include "vectoriser/widen/atomic.h"
-#include "vectoriser/widen/collective.h"
-#include "vectoriser/widen/division.h"
-#include "vectoriser/widen/memory.h"
-#include "vectoriser/widen/packed.h"
-#include "vectoriser/widen/scalarise.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>

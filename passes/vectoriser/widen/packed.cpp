@@ -1,4 +1,4 @@
-#include "vectoriser/widen/packed.h"
+#include "vectoriser/widen/instruction.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 

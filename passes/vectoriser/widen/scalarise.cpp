@@ -1,4 +1,4 @@
-#include "vectoriser/widen/scalarise.h"
+#include "vectoriser/widen/instruction.h"
 
 using namespace llvm;
 

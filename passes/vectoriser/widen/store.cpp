@@ -1,6 +1,5 @@
-#include "vectoriser/widen/memory.h"
+#include "vectoriser/widen/instruction.h"
 
-#include "vectoriser/widen/scalarise.h"
 #include "vectoriser/widen/wide_access.h"
 
 #include <llvm/Analysis/VectorUtils.h>

@@ -2,18 +2,23 @@
 
 declare i64 @_Z13get_global_idj(i32) memory(none) nounwind willreturn speculatable
 
-; CHECK-LABEL: @swaps_two_fields
+; The divisions make vectors pay, without which nothing is merged.
+; CHECK-LABEL: @merges_two_fields
 ; CHECK: load <2 x float>
 ; CHECK-NOT: load
 ; CHECK: store <2 x float>
 ; CHECK-NOT: store
-define spir_kernel void @swaps_two_fields(ptr addrspace(1) %p) {
+define spir_kernel void @merges_two_fields(ptr addrspace(1) %p) {
   %id = call i64 @_Z13get_global_idj(i32 0)
   %x = getelementptr [5 x float], ptr addrspace(1) %p, i64 %id
   %y = getelementptr float, ptr addrspace(1) %x, i64 1
   %a = load float, ptr addrspace(1) %x
   %b = load float, ptr addrspace(1) %y
-  store float %a, ptr addrspace(1) %y
+  %r1 = fdiv float %a, %b
+  %r2 = fdiv float %b, %r1
+  %r3 = fdiv float %a, %r2
+  %r4 = fdiv float %b, %r3
+  store float %r4, ptr addrspace(1) %y
   store float %b, ptr addrspace(1) %x
   ret void
 }
@@ -27,6 +32,10 @@ define spir_kernel void @stops_at_a_store_that_may_alias(ptr addrspace(1) %p, pt
   %a = load float, ptr addrspace(1) %x
   store float %a, ptr addrspace(1) %q
   %b = load float, ptr addrspace(1) %y
+  %r1 = fdiv float %a, %b
+  %r2 = fdiv float %b, %r1
+  %r3 = fdiv float %a, %r2
+  %r4 = fdiv float %b, %r3
   ret void
 }
 

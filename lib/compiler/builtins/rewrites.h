@@ -2,8 +2,14 @@
 
 #include "builtins/library.h"
 
-/// Rewrites of calls, where the call site knows more than the built-in's body could.
+#include <llvm/IR/Module.h>
+
+/// Rewrites of a program before its built-ins get their bodies.
 namespace weft::builtins {
+
+/// Defines `to_global`, `to_local`, `to_private` and `get_fence`, where the program declares them,
+/// in terms of `Primitive::AddressSpaceOf`.
+void defineAddressSpaceFunctions(llvm::Module &module);
 
 /// Clang makes LLVM's own operations of `__builtin_fmod`, `__builtin_sin`, `__builtin_lround` and
 /// their kin, for which a code generator would call the C library. This has built-ins do them.
@@ -21,5 +27,13 @@ void expandSmallPowers(llvm::Function &function, const Signature &signature);
 /// results. Calls on the same argument then merge before they are inlined. Afterwards they could
 /// not, since each would have a branch of its own for large angles.
 void pairSinesWithCosines(llvm::Function &function, const Signature &signature, Library &library);
+
+/// Has `kernel-lib/wide.cl` do what no device has instructions for: the arithmetic of `long
+/// double`, which afterwards is only moved, and conversions between floating point and integers of
+/// over 64 bits.
+void lowerWideNumbers(llvm::Module &module);
+
+/// Whether `lowerWideNumbers` takes this intrinsic on a `long double`.
+bool hasQuadForm(llvm::Intrinsic::ID intrinsic);
 
 } // namespace weft::builtins

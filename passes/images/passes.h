@@ -1,11 +1,14 @@
 #pragma once
 
+#include "images/image_builder.h"
 #include "weft/abi/images.h"
 #include "weft/driver/kernel_info.h"
 #include "weft/driver/target.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassManager.h>
 
+/// The passes that turn images into ordinary memory.
 namespace weft {
 
 /// Gives a kernel ordinary arguments in place of its images and samplers, so that no pipeline has
@@ -15,7 +18,7 @@ namespace weft {
 ///                                                 %im = call @weft.image(type, format, ...)
 ///
 /// Returns the new kernel's description, or nothing if it has no such arguments. The call holds
-/// what `variant` knows of the argument, and `LowerImagesPass` removes it.
+/// what `variant` knows of the argument, and `lowerImages` removes it.
 std::optional<KernelInfo> bindImages(llvm::Module &module, const KernelInfo &kernel,
                                      const Variant &variant);
 
@@ -33,5 +36,14 @@ struct BoundImage {
 
 /// The state of a sampler argument after `bindImages`, or of a literal.
 std::optional<SamplerState> boundSampler(const llvm::Value &value);
+
+/// Turns the image built-ins into loads, stores and arithmetic for a known format and sampler.
+///
+///     %c = read_imagef(%rgba8, clamp, %x)  ->  %word = select (%x < %width), (load i32 ...), 0
+///                                              %red = fmul (sitofp (and %word, 255)), 1 / 255
+///
+/// Takes the images of `bindImages`, in registers, and leaves no image or sampler value. Where the
+/// kernel chooses one at run time, a switch leads to a copy of the access for each candidate.
+llvm::PreservedAnalyses lowerImages(llvm::Function &kernel, const ImageOptions &options);
 
 } // namespace weft
