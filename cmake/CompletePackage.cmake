@@ -20,7 +20,7 @@ foreach(file ${files})
 endforeach()
 file(GET_RUNTIME_DEPENDENCIES MODULES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so"
-    "^libLLVMSPIRVLib")
+    "^libLLVM")
 
 set(origins ${CPACK_WEFT_COMPILED_IN})
 foreach(library ${libraries})
@@ -41,7 +41,7 @@ endfunction()
 file(WRITE ${notices}/SOURCES "The source packages of the third-party code that Weft uses:\n")
 
 # The SPIR-V translator alone may come from conda, whose record says where it unpacked the notice.
-if(CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_TRANSLATOR)
+if(CPACK_WEFT_TRANSLATOR)
   cmake_path(GET CPACK_WEFT_TRANSLATOR PARENT_PATH folder)
   file(GLOB record ${folder}/../conda-meta/libllvmspirv22-*.json)
   if(record)

@@ -32,18 +32,16 @@ set(CPACK_WEFT_COMPILED_IN ${WEFT_LLVM_LIB_DIR}/libLLVMCore.a ${WEFT_LLVM_LIB_DI
 set(CPACK_WEFT_THIRD_PARTY_DIR ${WEFT_THIRD_PARTY_DIR})
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CompletePackage.cmake)
 
-# CPack reads this for each kind of package. The archive gets the device tests. The Debian package
-# gets the SPIR-V helper, which would bring all of libLLVM.so into the archive.
 if(TARGET weft-spirv)
   set(CPACK_WEFT_TRANSLATOR ${WEFT_SPIRV_TRANSLATOR})
+  list(APPEND CPACK_WEFT_COMPILED_IN libSPIRV-Tools.a include/spirv/unified1/spirv.hpp)
 endif()
+
+# CPack reads this for each kind of package. The archive gets the device tests.
 set(CPACK_WEFT_HAS_TESTS ${WEFT_BUILD_TESTS})
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/PackageKind.cmake)
 file(CONFIGURE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} @ONLY CONTENT [[
-if(CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_TRANSLATOR)
-  list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" Weft spirv /)
-  list(APPEND CPACK_WEFT_COMPILED_IN libSPIRV-Tools.a include/spirv/unified1/spirv.hpp)
-elseif(NOT CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_HAS_TESTS)
+if(NOT CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_HAS_TESTS)
   list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" Weft tests /)
   list(APPEND CPACK_WEFT_COMPILED_IN include/gtest/gtest.h)
 endif()

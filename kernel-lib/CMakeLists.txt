@@ -1,4 +1,4 @@
-# Compiles the library to two bitcode files, with_fma.bc and without_fma.bc, which
+# Compiles the library to three bitcode files, with_fma.bc, without_fma.bc and on_card.bc, which
 # lib/compiler/builtins embeds. A source is compiled once for each type that it serves.
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
@@ -37,9 +37,14 @@ foreach(bits 32 64)
 endforeach()
 weft_compile_builtins(shared maths/approximate.cl)
 weft_compile_builtins(shared maths/half.cl)
-weft_compile_builtins(shared ptx/maths.cl BITS=32)
+
+weft_compile_builtins(only_on_card ptx/maths.cl BITS=32)
+weft_compile_builtins(only_on_card ptx/exponential.cl BITS=32 HAS_FMA=1 ON_CARD=1)
+foreach(bits 32 64)
+  weft_compile_builtins(only_on_card ptx/roots.cl BITS=${bits} HAS_FMA=1 ON_CARD=1)
+endforeach()
 foreach(width 1 2 3 4)
-  weft_compile_builtins(shared ptx/geometric.cl BITS=32 WIDTH=${width})
+  weft_compile_builtins(only_on_card ptx/geometric.cl BITS=32 WIDTH=${width})
 endforeach()
 
 # Inline, unroll the polynomials, and turn every branch that can be one into a select, unless it is
@@ -48,12 +53,12 @@ set(tidy "early-cse,instcombine<no-verify-fixpoint>,simplifycfg")
 set(pipeline "function(lower-expect,sroa),always-inline,function(sroa,simplifycfg,${tidy}")
 string(APPEND pipeline ",loop(loop-rotate,loop-unroll-full),${tidy},${tidy},adce),globaldce")
 
-function(weft_add_library_variant name has_fma)
-  set(parts ${shared})
+function(weft_add_library_variant name has_fma on_card)
+  set(parts ${shared} ${ARGN})
   foreach(source error_function exact exponential gamma hyperbolic inverse_trigonometric logarithm
                  multiply_add power remainder trigonometric)
-    weft_compile_builtins(parts maths/${source}.cl BITS=32 HAS_FMA=${has_fma})
-    weft_compile_builtins(parts maths/${source}.cl BITS=64 HAS_FMA=${has_fma})
+    weft_compile_builtins(parts maths/${source}.cl BITS=32 HAS_FMA=${has_fma} ON_CARD=${on_card})
+    weft_compile_builtins(parts maths/${source}.cl BITS=64 HAS_FMA=${has_fma} ON_CARD=${on_card})
   endforeach()
 
   add_custom_command(OUTPUT ${name}.bc
@@ -65,6 +70,7 @@ function(weft_add_library_variant name has_fma)
     BYPRODUCTS ${name}_linked.bc VERBATIM)
 endfunction()
 
-weft_add_library_variant(with_fma 1)
-weft_add_library_variant(without_fma 0)
-add_custom_target(weft-kernel-lib DEPENDS with_fma.bc without_fma.bc)
+weft_add_library_variant(with_fma 1 0)
+weft_add_library_variant(without_fma 0 0)
+weft_add_library_variant(on_card 1 1 ${only_on_card})
+add_custom_target(weft-kernel-lib DEPENDS with_fma.bc without_fma.bc on_card.bc)

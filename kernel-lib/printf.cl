@@ -7,9 +7,9 @@
 #pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
 
 typedef struct {
-  uint used;
-  uint capacity;
-  ulong dropped;
+  ulong used, dropped;
+  uint capacity, filled;
+  global uint *printed;
   ulong (*begin)(global void *header, uint bytes);
   void (*end)(global void *header);
 } PrintfHeader;
@@ -28,15 +28,12 @@ HELPER uint sizeOf(constant char *format) {
 
 /// Returns the offset from the header of room for a record, or 0 if there is none.
 HELPER ulong reserveInBuffer(global PrintfHeader *header, uint size) {
-  uint used = __atomic_load_n(&header->used, memory_order_relaxed);
-  do {
-    if (size > header->capacity - used) {
-      __atomic_fetch_add(&header->dropped, 1, memory_order_relaxed);
-      return 0;
-    }
-  } while (!__atomic_compare_exchange_n(&header->used, &used, used + size, true,
-                                        memory_order_relaxed, memory_order_relaxed));
-  return sizeof(PrintfHeader) + used;
+  const ulong used = __atomic_fetch_add(&header->used, size, memory_order_relaxed);
+  if (used == 0 && header->printed) *header->printed = 1;
+  if (used + size <= header->capacity) return sizeof(PrintfHeader) + used;
+  if (used <= header->capacity) header->filled = used;
+  __atomic_fetch_add(&header->dropped, 1, memory_order_relaxed);
+  return 0;
 }
 
 /// Reserves a record, and writes its size and format. Returns the offset from the header at which

@@ -58,10 +58,13 @@ add_library(weft-passes STATIC
   ptx/arguments.cpp
   ptx/atomics.cpp
   ptx/block_copies.cpp
+  ptx/constant_bank.cpp
   ptx/division.cpp
   ptx/entry.cpp
   ptx/generic_pointers.cpp
+  ptx/lines.cpp
   ptx/llvm_passes.cpp
+  ptx/pointer_induction.cpp
   ptx/shared_memory.cpp
   ptx/unrolling.cpp
   ptx/warps.cpp

@@ -78,6 +78,9 @@ inline constexpr uint64_t maxPiecePrivateBytes = 4096;
 inline constexpr unsigned wideJoinEdges = 100;
 /// A longer block is split into blocks of the second size.
 inline constexpr uint64_t longestBlock = 1500, splitBlockSize = 500;
+/// Longer PTX gets no strength reduction, which took 70% of the code generator's time on a chain of
+/// table look-ups with 6,700 instructions. Measured on a Zen 5.
+inline constexpr uint64_t longPtxKernelSize = 2500;
 
 // PTX. Not measured on any GPU.
 
@@ -85,5 +88,7 @@ inline constexpr uint64_t longestBlock = 1500, splitBlockSize = 500;
 inline constexpr uint64_t privateUnrollSize = 4096, localUnrollSize = 1024;
 /// Half of a thread's registers. A larger array would only be spilled again.
 inline constexpr uint64_t maxUnrolledArrayBytes = 512;
+/// Each takes two registers. A loop with more keeps its indices, which share their counter.
+inline constexpr unsigned maxWalkingPointers = 4;
 
 } // namespace weft::thresholds

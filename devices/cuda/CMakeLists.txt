@@ -1,12 +1,15 @@
 # Everything but the entry point, so that tests can link it too.
 add_library(weft-cuda-parts STATIC
   card.cpp
-  clearing.cpp
   configuration.cpp
+  disposal.cpp
+  host_memory.cpp
   kernel.cpp
   launch_plan.cpp
   library.cpp
   memory.cpp
+  progress.cpp
+  setup.cpp
   stream.cpp
   transfers.cpp
 )

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "disposal.h"
 #include "library.h"
 
 #include <atomic>
@@ -63,6 +64,7 @@ public:
   } catch (const std::exception &) { // NOLINT(bugprone-empty-catch)
   }
 
+  Disposal disposal;
   HandlePool<CUstream> spareStreams{16};
   HandlePool<CUevent> spareEvents{4096}, spareTimedEvents{4096};
 

@@ -3,6 +3,8 @@
 #include "weft/abi/ptx.h"
 #include "weft/driver/targets.h"
 
+#include <CL/cl_ext.h>
+
 #include <bit>
 
 namespace weft::cuda {
@@ -23,13 +25,46 @@ std::string architectureOf(const Card &card, const std::string &name) {
   return fmt::format("sm_{}", architecture);
 }
 
-Limits limitsOf(const Card &card) {
+/// Programs also ask NVIDIA's OpenCL for these, which are in no header.
+constexpr cl_device_info asyncEngineCountQuery = 0x4007, pciBusQuery = 0x4008,
+                         pciSlotQuery = 0x4009, pciDomainQuery = 0x400A;
+
+void answerExtensions(const Card &card, driver::Properties &device) {
+  constexpr std::pair<cl_device_info, CUdevice_attribute> attributes[] = {
+      {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+      {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+      {CL_DEVICE_REGISTERS_PER_BLOCK_NV, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK},
+      {CL_DEVICE_WARP_SIZE_NV, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+      {CL_DEVICE_GPU_OVERLAP_NV, CU_DEVICE_ATTRIBUTE_GPU_OVERLAP},
+      {CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT},
+      {CL_DEVICE_INTEGRATED_MEMORY_NV, CU_DEVICE_ATTRIBUTE_INTEGRATED},
+      {asyncEngineCountQuery, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT},
+      {pciBusQuery, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID},
+      {pciDomainQuery, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID}};
+  for (const auto &[query, attribute] : attributes)
+    device.answers[query] = {cl_uint(card.attribute(attribute))};
+  // A card is function 0 of its PCI device, and a slot has the function in its lowest 3 bits.
+  const cl_uint pciDevice = card.attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID);
+  device.answers[pciSlotQuery] = {pciDevice << 3};
+  device.answers[CL_DEVICE_PCI_BUS_INFO_KHR] = {device.answers[pciDomainQuery][0],
+                                                device.answers[pciBusQuery][0], pciDevice, 0};
+}
+
+/// CUDA reserves a kernel's private memory for every thread that can be resident, and keeps it.
+size_t privateLimit(const Card &card, size_t cardBytes) {
+  const size_t threads = card.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+                         card.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  return std::min(cardBytes / 2 / threads, maxPrivateBytes) / 1024 * 1024;
+}
+
+Limits limitsOf(const Card &card, size_t cardBytes) {
   return {.grid = {card.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
                    card.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
                    card.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
           .pitch = card.attribute(CU_DEVICE_ATTRIBUTE_MAX_PITCH),
           .plainSharedBytes = card.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
-          .sharedBytes = card.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)};
+          .sharedBytes = card.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+          .privateBytes = privateLimit(card, cardBytes)};
 }
 
 } // namespace
@@ -44,9 +79,9 @@ Configuration describe(const Card &card) {
     throw Error(CL_DEVICE_NOT_FOUND, "{} lacks unified addressing", device.name);
 
   device.type = CL_DEVICE_TYPE_GPU;
-  // On reading "NVIDIA" here, clients use inline PTX or count on warps that run in lock step.
-  device.vendor = "Weft";
+  device.vendor = "NVIDIA Corporation";
   device.vendorId = 0x10DE;
+  answerExtensions(card, device);
   CUuuid uuid{};
   call::cuDeviceGetUuid(&uuid, card.device());
   device.uuid = std::bit_cast<decltype(device.uuid)>(uuid);
@@ -70,17 +105,19 @@ Configuration describe(const Card &card) {
   size_t bytes = 0;
   call::cuDeviceTotalMem(&bytes, card.device());
   device.globalBytes = bytes;
-  device.maxAllocationBytes = bytes / 2;
+  // The rest is for CUDA's own context, code and stacks.
+  device.maxAllocationBytes = bytes - std::min(bytes / 8, size_t{2} << 30);
   device.cacheBytes = card.attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
   device.cacheLineBytes = 128;
   device.errorCorrection = card.attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED);
   device.maxArgumentBytes = ptx::maxArgumentBytes;
 
-  const Limits limits = limitsOf(card);
+  const Limits limits = limitsOf(card, bytes);
   // The rest is for the gaps at address 0 and in front of a kernel's `local` arguments.
   device.localBytes = limits.sharedBytes - 2 * maxAlignment;
   device.dedicatedLocalMemory = true;
-  return {device, limits, card.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0};
+  return {device, limits, card.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0,
+          card.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0};
 }
 
 } // namespace weft::cuda

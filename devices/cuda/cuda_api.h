@@ -15,6 +15,7 @@ using CUcontext = struct Context *;
 using CUmodule = struct CodeModule *;
 using CUfunction = struct Function *;
 using CUstream = struct StreamHandle *;
+using CUmemoryPool = struct PoolHandle *;
 using CUevent = struct EventHandle *;
 
 // clang-format off
@@ -35,8 +36,8 @@ using CUevent = struct EventHandle *;
   X(CUDA_ERROR_NOT_READY, 600) \
   X(CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
   X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701) \
-  X(CUDA_ERROR_ILLEGAL_INSTRUCTION, 715) \
-  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716) \
+  X(CUDA_ERROR_LAUNCH_TIMEOUT, 702) \
+  X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
   X(CUDA_ERROR_LAUNCH_FAILED, 719) \
   X(CUDA_ERROR_NOT_PERMITTED, 800) \
   X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
@@ -53,25 +54,41 @@ using CUevent = struct EventHandle *;
   X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 8) \
   X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10) \
   X(CU_DEVICE_ATTRIBUTE_MAX_PITCH, 11) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 12) \
   X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13) \
+  X(CU_DEVICE_ATTRIBUTE_GPU_OVERLAP, 15) \
   X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+  X(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, 17) \
+  X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18) \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20) \
   X(CU_DEVICE_ATTRIBUTE_ECC_ENABLED, 32) \
+  X(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 33) \
+  X(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 34) \
   X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38) \
+  X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
+  X(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, 40) \
   X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
+  X(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50) \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
   X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
   X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89) \
-  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)
+  X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+  X(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115)
 
 #define WEFT_CUDA_FUNCTION_ATTRIBUTES(X) \
   X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
   X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
+  X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
+  X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
   X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)
 
 #define WEFT_CUDA_JIT_OPTIONS(X) \
   X(CU_JIT_ERROR_LOG_BUFFER, 5) \
-  X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)
+  X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
+  X(CU_JIT_GENERATE_LINE_INFO, 13)
+
+#define WEFT_CUDA_POOL_ATTRIBUTES(X) \
+  X(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4)
 
 #define WEFT_CUDA_MEMORY_TYPES(X) \
   X(CU_MEMORYTYPE_HOST, 1) \
@@ -85,10 +102,12 @@ using CUevent = struct EventHandle *;
 #define WEFT_CUDA_CONSTANTS(X) \
   X(computeModeProhibited, CU_COMPUTEMODE_PROHIBITED, 2) \
   X(streamNonBlocking, CU_STREAM_NON_BLOCKING, 1) \
-  X(eventBlockingSync, CU_EVENT_BLOCKING_SYNC, 1) \
   X(eventDisableTiming, CU_EVENT_DISABLE_TIMING, 2) \
   X(hostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1) \
   X(hostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+  X(hostRegisterPortable, CU_MEMHOSTREGISTER_PORTABLE, 1) \
+  X(allocationTypePinned, CU_MEM_ALLOCATION_TYPE_PINNED, 1) \
+  X(locationTypeDevice, CU_MEM_LOCATION_TYPE_DEVICE, 1) \
   X(memAttachGlobal, CU_MEM_ATTACH_GLOBAL, 1) \
   X(procAddressLegacyStream, CU_GET_PROC_ADDRESS_LEGACY_STREAM, 1)
 
@@ -97,6 +116,7 @@ enum CUresult : unsigned { WEFT_CUDA_RESULTS(WEFT_ENUMERATOR) };
 enum CUdevice_attribute : unsigned { WEFT_CUDA_DEVICE_ATTRIBUTES(WEFT_ENUMERATOR) };
 enum CUfunction_attribute : unsigned { WEFT_CUDA_FUNCTION_ATTRIBUTES(WEFT_ENUMERATOR) };
 enum CUjit_option : unsigned { WEFT_CUDA_JIT_OPTIONS(WEFT_ENUMERATOR) };
+enum CUmemPool_attribute : unsigned { WEFT_CUDA_POOL_ATTRIBUTES(WEFT_ENUMERATOR) };
 enum CUmemorytype : unsigned { WEFT_CUDA_MEMORY_TYPES(WEFT_ENUMERATOR) };
 enum CUstreamCaptureMode : unsigned { WEFT_CUDA_CAPTURE_MODES(WEFT_ENUMERATOR) };
 #undef WEFT_ENUMERATOR
@@ -111,6 +131,16 @@ inline constexpr CUdevice hostDevice = -1;
 
 struct CUuuid {
   std::array<char, 16> bytes;
+};
+
+struct CUmemPoolProps {
+  unsigned allocType, handleTypes;
+  struct {
+    unsigned type;
+    int id;
+  } location;
+  void *win32SecurityAttributes;
+  std::array<unsigned char, 64> reserved;
 };
 
 struct CUDA_MEMCPY2D {
@@ -160,6 +190,14 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuMemFree, 3020, (CUdeviceptr address)) \
   X(cuMemHostAlloc, 2020, (void **pointer, size_t bytes, unsigned flags)) \
   X(cuMemFreeHost, 2000, (void *pointer)) \
+  X(cuMemHostRegister, 6050, (void *pointer, size_t bytes, unsigned flags)) \
+  X(cuMemHostUnregister, 4000, (void *pointer)) \
+  X(cuMemPoolCreate, 11020, (CUmemoryPool *pool, const CUmemPoolProps *properties)) \
+  X(cuMemPoolSetAttribute, 11020, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value)) \
+  X(cuMemPoolTrimTo, 11020, (CUmemoryPool pool, size_t bytesToKeep)) \
+  X(cuMemAllocFromPoolAsync, 11020, (CUdeviceptr *address, size_t bytes, CUmemoryPool pool, \
+                                     CUstream stream)) \
+  X(cuMemFreeAsync, 11020, (CUdeviceptr address, CUstream stream)) \
   X(cuMemcpyHtoDAsync, 3020, (CUdeviceptr to, const void *from, size_t bytes, CUstream stream)) \
   X(cuMemcpyDtoHAsync, 3020, (void *to, CUdeviceptr from, size_t bytes, CUstream stream)) \
   X(cuMemcpyDtoDAsync, 3020, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)) \
@@ -179,12 +217,12 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuStreamCreate, 2000, (CUstream *stream, unsigned flags)) \
   X(cuStreamDestroy, 4000, (CUstream stream)) \
   X(cuStreamWaitEvent, 3020, (CUstream stream, CUevent event, unsigned flags)) \
+  X(cuStreamQuery, 2000, (CUstream stream)) \
   X(cuStreamSynchronize, 2000, (CUstream stream)) \
   X(cuEventCreate, 2000, (CUevent *event, unsigned flags)) \
   X(cuEventDestroy, 4000, (CUevent event)) \
   X(cuEventRecord, 2000, (CUevent event, CUstream stream)) \
   X(cuEventQuery, 2000, (CUevent event)) \
-  X(cuEventSynchronize, 2000, (CUevent event)) \
   X(cuEventElapsedTime, 2000, (float *milliseconds, CUevent start, CUevent end))
 // clang-format on
 

@@ -1,3 +1,4 @@
+#include "host_memory.h"
 #include "memory.h"
 #include "stream.h"
 
@@ -19,7 +20,19 @@ public:
   }
 
   bool queuesCopiesWith(driver::Address start, size_t bytes) const override {
-    return isPinned(start, bytes);
+    // A child has none of its parent's pinned memory to stage in. Its copies fail in the stream.
+    return isForkedChild() || isPinned(start, bytes);
+  }
+
+  std::unique_ptr<driver::Memory> allocateHostCopy(size_t bytes, driver::Recipient) override {
+    return cuda::allocateHostCopy(card_, bytes);
+  }
+
+  bool uploadAhead(driver::Address to, const std::shared_ptr<const std::byte> &from,
+                   size_t bytes) override {
+    const Card::Scope scope(card_);
+    setup_.upload(to, from, bytes);
+    return true;
   }
 
   std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {
@@ -27,15 +40,15 @@ public:
   }
 
   std::unique_ptr<driver::Stream> openStream() override {
-    return std::make_unique<Stream>(card_, clearing_, transfers_, deviceClock_);
+    return std::make_unique<Stream>(card_, setup_, transfers_, deviceClock_);
   }
 
 private:
   Card card_;
   Configuration configuration_;
   DeviceResources resources_;
-  Clearing clearing_;
-  Allocator allocator_{card_, clearing_};
+  Setup setup_{card_};
+  Allocator allocator_{card_, setup_, configuration_.hasMemoryPools};
   Transfers transfers_{resources_};
   DeviceClock deviceClock_{card_};
 };

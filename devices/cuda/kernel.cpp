@@ -2,13 +2,21 @@
 
 #include "weft/support/floating_point.h"
 
+#include <algorithm>
 #include <map>
 
 namespace weft::cuda {
 namespace {
 
-/// The most that any card gives a thread.
-constexpr size_t maxPrivateBytes = size_t{512} << 10;
+/// Code is made for this many patterns of overlapping arguments. Other launches assume the worst.
+constexpr size_t maxOverlapPatterns = 4;
+
+Variant commonestVariant(const KernelInfo &info) {
+  return {.localSize = narrow(info.requiredGroupSize.value_or(Size3{})),
+          .zeroOffset = true,
+          .smallIds = true,
+          .distinctBuffers = true};
+}
 
 struct PreparedLaunch final : driver::PreparedLaunch {
   PreparedLaunch(const KernelInfo &info, const driver::Launch &launch, const Configuration &card)
@@ -34,17 +42,42 @@ size_t Kernel::maxGroupItems() const {
   // The assembler fits its registers to a required size.
   if (info_.requiredGroupSize) return resources_.configuration.properties.maxGroupItems;
   const std::lock_guard lock(mutex_);
-  return codeFor({.zeroOffset = true, .smallIds = true, .distinctBuffers = true}).maxThreads;
+  return promisedThreads();
+}
+
+size_t Kernel::promisedThreads() const {
+  const auto first =
+      std::ranges::find_if(codes_, [](const Code &code) { return !code.variant.localSize[0]; });
+  return (first == codes_.end() ? codeFor(commonestVariant(info_)) : *first).maxThreads;
+}
+
+std::string Kernel::check() const {
+  if (!info_.uses.inlinePtx && !info_.reportsResources) return {};
+  const std::lock_guard lock(mutex_);
+  const Code &code = codeFor(commonestVariant(info_));
+  if (!info_.reportsResources) return {};
+  const Card::Scope scope(resources_.card);
+  return fmt::format("remark: on {}, kernel '{}' uses {} registers, {} bytes of private memory and "
+                     "{} bytes of local memory\n",
+                     resources_.configuration.properties.target.architecture, info_.name,
+                     attributeOf(code.function, CU_FUNC_ATTRIBUTE_NUM_REGS), code.privateBytes,
+                     code.staticSharedBytes);
+}
+
+void Kernel::checkPrivateMemory(size_t bytes, size_t limit) const {
+  if (bytes > limit)
+    throw Error(
+        CL_OUT_OF_RESOURCES,
+        "kernel '{}' has {} bytes of private memory, but the card can reserve {} for a work-item",
+        info_.name, bytes, resources_.configuration.limits.privateBytes);
 }
 
 std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
-  if (info_.privateBytes >= maxPrivateBytes)
-    throw Error(CL_OUT_OF_RESOURCES,
-                "kernel '{}' has {} bytes of private arrays, but a card takes less than {}",
-                info_.name, info_.privateBytes, maxPrivateBytes);
+  checkPrivateMemory(info_.privateBytes, maxPrivateBytes);
   auto prepared = std::make_unique<PreparedLaunch>(info_, launch, resources_.configuration);
   const auto chooseCode = [&](const Grid &grid) {
     Code &code = codeForBlocks(prepared->plan.variant(), grid.threads);
+    checkPrivateMemory(code.privateBytes, resources_.configuration.limits.privateBytes);
     allowSharedMemory(code, prepared->dynamicSharedBytes);
     const bool isFull = grid.threads == prepared->plan.localSize();
     (isFull ? prepared->function : prepared->edgeFunctions[grid.threads]) = code.function;
@@ -55,9 +88,24 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
 }
 
 Kernel::Code &Kernel::codeForBlocks(Variant variant, const Size3 &threads) const {
-  if (threads != info_.requiredGroupSize)
-    if (Code &code = codeFor(variant); threads[0] * threads[1] * threads[2] <= code.maxThreads)
-      return code;
+  const auto hasOtherPattern = [&](const Code &code) {
+    return !code.variant.overlaps.empty() && code.variant.overlaps != variant.overlaps;
+  };
+  if (!variant.overlaps.empty() &&
+      size_t(std::ranges::count_if(codes_, hasOtherPattern)) >= maxOverlapPatterns &&
+      !std::ranges::count(codes_, variant, &Code::variant)) {
+    variant.overlaps.clear();
+    variant.distinctBuffers = false;
+  }
+
+  if (const size_t items = threads[0] * threads[1] * threads[2];
+      threads != info_.requiredGroupSize) {
+    if (Code &code = codeFor(variant); items <= code.maxThreads) return code;
+    if (!info_.requiredGroupSize && items > promisedThreads())
+      throw Error(CL_INVALID_WORK_GROUP_SIZE,
+                  "the local size has {} work-items, but kernel '{}' takes from 1 to {}", items,
+                  info_.name, promisedThreads());
+  }
   variant.localSize = narrow(threads);
   return codeFor(variant);
 }
@@ -74,6 +122,7 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) const {
   call::cuModuleGetFunction(&code.function, code.module.get(), ptx::entryName(info_).c_str());
   code.maxThreads = attributeOf(code.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   code.staticSharedBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  code.privateBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   resources_.host.inform(
       fmt::format("code for kernel '{}' on {} took {:.1f} ms", info_.name,
                   resources_.configuration.properties.target.architecture,
@@ -82,9 +131,11 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) const {
 }
 
 CUmodule Kernel::assemble(const std::string &ptx) const {
-  std::array<char, 2048> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void *, 2> values{log.data(), reinterpret_cast<void *>(log.size() - 1)};
+  std::string log(size_t{16} << 10, '\0');
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                     CU_JIT_GENERATE_LINE_INFO};
+  std::array<void *, 3> values{log.data(), reinterpret_cast<void *>(log.size() - 1),
+                               reinterpret_cast<void *>(uintptr_t{info_.hasLines})};
   CUmodule module = nullptr;
   try {
     call::cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
@@ -115,7 +166,17 @@ Executable::Executable(const DeviceResources &resources, std::shared_ptr<const M
     kernels_.emplace_back(resources, *module_, info);
 }
 
-void queueLaunch(CUstream stream, const driver::PreparedLaunch &launch,
+std::string Executable::check() {
+  std::string log;
+  try {
+    for (const Kernel &kernel : kernels_) log += kernel.check();
+  } catch (const Error &error) {
+    throw Error(CL_BUILD_PROGRAM_FAILURE, "error: {}\n", error.what());
+  }
+  return log;
+}
+
+void queueLaunch(const OpenStream &stream, const driver::PreparedLaunch &launch,
                  std::span<const std::byte> arguments, driver::Address printfBuffer) {
   const auto &prepared = static_cast<const PreparedLaunch &>(launch);
   std::vector<void *> parameters;
@@ -133,7 +194,7 @@ void queueLaunch(CUstream stream, const driver::PreparedLaunch &launch,
     const bool isFull = grid.threads == prepared.plan.localSize();
     call::cuLaunchKernel(isFull ? prepared.function : prepared.edgeFunctions.at(grid.threads),
                          grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.threads[0],
-                         grid.threads[1], grid.threads[2], prepared.dynamicSharedBytes, stream,
+                         grid.threads[1], grid.threads[2], prepared.dynamicSharedBytes, stream(),
                          parameters.data(), nullptr);
   };
   prepared.plan.forEachGrid(std::ref(queueGrid));

@@ -21,26 +21,37 @@ public:
       : resources_(resources), module_(module), info_(info) {}
 
   const KernelInfo &info() const { return info_; }
-  /// What the registers of the commonest variant allow. Other variants are made to fit.
+  /// What the registers of the first variant allow. Other variants are made to fit.
   size_t maxGroupItems() const override;
+  size_t boundOnGroupItems() const override {
+    return resources_.configuration.properties.maxGroupItems;
+  }
   Size3 suggestLocalSize(const driver::Launch &launch) const override {
     return chooseLocalSize(launch.globalSize, true, resources_.configuration.properties);
   }
   std::unique_ptr<driver::PreparedLaunch> prepare(const driver::Launch &launch) override;
+  /// Only the card can judge inline PTX or count registers, so such a kernel is assembled in the
+  /// build. Returns its part of the log.
+  std::string check() const;
 
 private:
   struct Unload {
     Card *card;
-    void operator()(CUmodule module) const { card->release(call::cuModuleUnload, module); }
+    void operator()(CUmodule module) const {
+      card->disposal.whenIdle(
+          [card = card, module] { card->release(call::cuModuleUnload, module); }, 0);
+    }
   };
   struct Code {
     Variant variant;
     std::unique_ptr<CodeModule, Unload> module;
     CUfunction function = nullptr;
-    size_t maxThreads = 0, staticSharedBytes = 0;
+    size_t maxThreads = 0, staticSharedBytes = 0, privateBytes = 0;
     bool hasLargeSharedMemory = false;
   };
 
+  size_t promisedThreads() const;
+  void checkPrivateMemory(size_t bytes, size_t limit) const;
   Code &codeFor(const Variant &variant) const;
   /// Fixes the size of the blocks if the kernel requires it, or if the code could not run them.
   Code &codeForBlocks(Variant variant, const Size3 &threads) const;
@@ -59,14 +70,19 @@ public:
   Executable(const DeviceResources &resources, std::shared_ptr<const Module> module);
 
   Kernel &kernel(size_t index) override { return kernels_[index]; }
+  std::string check() override;
 
 private:
   std::shared_ptr<const Module> module_;
   std::deque<Kernel> kernels_;
 };
 
+/// Gives the stream for a call that is about to be made. If the work is timed, its time starts
+/// then.
+using OpenStream = std::function<CUstream()>;
+
 /// Queues a launch that a `Kernel` has prepared. The card's context must be current.
-void queueLaunch(CUstream stream, const driver::PreparedLaunch &launch,
+void queueLaunch(const OpenStream &stream, const driver::PreparedLaunch &launch,
                  std::span<const std::byte> arguments, driver::Address printfBuffer);
 
 } // namespace weft::cuda

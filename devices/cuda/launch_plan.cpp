@@ -56,7 +56,8 @@ LaunchPlan::LaunchPlan(const KernelInfo &kernel, const driver::Launch &launch,
     variant_.smallIds &= offset + size <= Variant::smallLimit;
   }
   variant_.zeroOffset &= !hasEdges();
-  variant_.distinctBuffers = !launch.buffersOverlap;
+  variant_.distinctBuffers = !launch.buffersOverlap || !launch.overlaps.empty();
+  variant_.overlaps = launch.overlaps;
   variant_.imageFacts = launch.imageFacts;
   variant_.disabledPasses = launch.disabledPasses;
 }

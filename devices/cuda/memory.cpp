@@ -1,47 +1,14 @@
 #include "memory.h"
 
+#include "host_memory.h"
+
 #include <algorithm>
 #include <cstring>
-#include <map>
 
 namespace weft::cuda {
-namespace {
 
 using driver::Address;
 using driver::Placement;
-
-struct PinnedRanges {
-  std::mutex mutex;
-  std::map<Address, Address> ends; ///< By start.
-};
-
-// Never destroyed, since the application's exit handlers may still call OpenCL.
-PinnedRanges &pinned = *new PinnedRanges;
-
-CUresult tryToAllocate(Address &address, size_t bytes, Placement placement) {
-  if (placement != Placement::Host) {
-    CUdeviceptr start = 0;
-    const CUresult result = placement == Placement::Device
-                                ? call::cuMemAlloc.attempt(&start, bytes)
-                                : call::cuMemAllocManaged.attempt(&start, bytes, memAttachGlobal);
-    address = start;
-    return result;
-  }
-  // With unified addressing, kernels on every card see this memory at the host's address.
-  void *start = nullptr;
-  const CUresult result =
-      call::cuMemHostAlloc.attempt(&start, bytes, hostAllocPortable | hostAllocDeviceMap);
-  address = reinterpret_cast<Address>(start);
-  return result;
-}
-
-} // namespace
-
-bool isPinned(Address start, size_t bytes) {
-  const std::lock_guard lock(pinned.mutex);
-  const auto above = pinned.ends.upper_bound(start);
-  return above != pinned.ends.begin() && start + bytes <= std::prev(above)->second;
-}
 
 /// It holds its block as a list of one, so that giving it back allocates nothing.
 class Allocator::Allocation final : public driver::Memory {
@@ -76,9 +43,29 @@ void Allocator::clear(const Block &block) {
     return;
   }
   const Card::Scope scope(card_);
-  clearing_.start(block.address, block.bytes);
+  setup_.clear(block.address, block.bytes);
   // The host and other cards can use managed memory at once.
-  if (block.placement == Placement::Shared) clearing_.finish();
+  if (block.placement == Placement::Shared) setup_.finish();
+}
+
+CUresult Allocator::tryToAllocate(Block &block) {
+  CUresult result = CUDA_SUCCESS;
+  if (block.placement == Placement::Host) {
+    // With unified addressing, kernels on every card see this memory at the host's address.
+    void *start = nullptr;
+    result =
+        call::cuMemHostAlloc.attempt(&start, block.bytes, hostAllocPortable | hostAllocDeviceMap);
+    block.address = reinterpret_cast<Address>(start);
+    return result;
+  }
+  CUdeviceptr start = 0;
+  if (block.placement == Placement::Shared)
+    result = call::cuMemAllocManaged.attempt(&start, block.bytes, memAttachGlobal);
+  else
+    result = hasPool_ ? setup_.allocate(start, block.bytes)
+                      : call::cuMemAlloc.attempt(&start, block.bytes);
+  block.address = start;
+  return result;
 }
 
 Allocator::Blocks Allocator::obtain(size_t bytes, Placement placement, uint64_t context) {
@@ -98,26 +85,26 @@ Allocator::Blocks Allocator::obtain(size_t bytes, Placement placement, uint64_t 
     }
   }
 
-  Address &address = block.emplace_back(Block{0, bytes, placement}).address;
+  Block &fresh = block.emplace_back(Block{0, bytes, placement});
   const Card::Scope scope(card_);
-  CUresult result = tryToAllocate(address, bytes, placement);
+  CUresult result = tryToAllocate(fresh);
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     trim(0);
-    result = tryToAllocate(address, bytes, placement);
+    card_.disposal.runAll();
+    setup_.shrink();
+    result = tryToAllocate(fresh);
   }
   if (result != CUDA_SUCCESS) {
-    const Error cause = failure(placement == Placement::Device ? call::cuMemAlloc.name
-                                : placement == Placement::Host ? call::cuMemHostAlloc.name
-                                                               : call::cuMemAllocManaged.name,
+    const Error cause = failure(placement == Placement::Host     ? call::cuMemHostAlloc.name
+                                : placement == Placement::Shared ? call::cuMemAllocManaged.name
+                                : hasPool_ ? call::cuMemAllocFromPoolAsync.name
+                                           : call::cuMemAlloc.name,
                                 result);
     throw Error(result == CUDA_ERROR_OUT_OF_MEMORY ? CL_MEM_OBJECT_ALLOCATION_FAILURE
                                                    : cause.code(),
                 "cannot allocate {} bytes: {}", bytes, cause.what());
   }
-  if (placement == Placement::Host) {
-    const std::lock_guard lock(pinned.mutex);
-    pinned.ends[address] = address + bytes;
-  }
+  if (placement == Placement::Host) addPinned(fresh.address, bytes);
   return block;
 }
 
@@ -141,23 +128,27 @@ void Allocator::trim(size_t bytes) noexcept {
       surplus.splice(surplus.end(), kept_, std::prev(kept_.end()));
     }
   }
-  if (surplus.empty()) return;
-  try {
-    const Card::Scope scope(card_);
-    clearing_.finish();              // A block may be released before anything has used it.
-  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the context has gone
-  }
   for (const Block &block : surplus) {
-    if (block.placement != Placement::Host) {
-      card_.release(call::cuMemFree, CUdeviceptr{block.address});
-      continue;
+    try {
+      free(block);
+    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the context has gone
     }
-    {
-      const std::lock_guard lock(pinned.mutex);
-      pinned.ends.erase(block.address);
-    }
-    card_.release(call::cuMemFreeHost, reinterpret_cast<void *>(block.address));
   }
+}
+
+void Allocator::free(const Block &block) {
+  const Address address = block.address;
+  if (block.placement == Placement::Host) {
+    removePinned(address);
+    return card_.disposal.whenIdle(
+        [this, address] { card_.release(call::cuMemFreeHost, reinterpret_cast<void *>(address)); },
+        block.bytes);
+  }
+  const Card::Scope scope(card_);
+  if (block.placement == Placement::Device && hasPool_) return setup_.free(address, block.bytes);
+  setup_.finish(); // A block may be released before anything has used it.
+  card_.disposal.whenIdle([this, address] { card_.release(call::cuMemFree, CUdeviceptr{address}); },
+                          block.bytes);
 }
 
 } // namespace weft::cuda

@@ -1,22 +1,20 @@
 #pragma once
 
-#include "clearing.h"
+#include "setup.h"
 
 #include <list>
 
 namespace weft::cuda {
 
-/// Whether a range lies in host memory that an `Allocator` of any card has pinned.
-bool isPinned(driver::Address start, size_t bytes);
-
 /// A card's device memory, managed memory and pinned host memory.
 ///
-/// Freeing any may wait for every stream of the card, so the blocks that were last given back
-/// are kept for requests of the same size. CUDA does not clear what it allocates, so a block is
-/// cleared unless it has last been the same context's.
+/// CUDA does not clear what it allocates, so a block is cleared unless it has last been the same
+/// context's. The blocks that were last given back are kept for requests of the same size, which
+/// then cost no call at all.
 class Allocator {
 public:
-  Allocator(Card &card, Clearing &clearing) : card_(card), clearing_(clearing) {}
+  Allocator(Card &card, Setup &setup, bool hasPool)
+      : card_(card), setup_(setup), hasPool_(hasPool) {}
 
   std::unique_ptr<driver::Memory> allocate(size_t bytes, driver::Placement placement,
                                            driver::Recipient recipient);
@@ -34,13 +32,16 @@ private:
   static constexpr size_t maxKeptBytes = size_t{256} << 20, maxKeptBlocks = 64;
 
   Blocks obtain(size_t bytes, driver::Placement placement, uint64_t context);
+  CUresult tryToAllocate(Block &block);
+  void free(const Block &block);
   void clear(const Block &block);
   void keep(Blocks &block) noexcept;
   /// Frees the oldest of the kept blocks, until no more than `bytes` are left.
   void trim(size_t bytes) noexcept;
 
   Card &card_;
-  Clearing &clearing_;
+  Setup &setup_;
+  const bool hasPool_;
   std::mutex mutex_;
   Blocks kept_; ///< The newest comes first.
   size_t keptBytes_ = 0;

@@ -1,7 +1,5 @@
 #include "stream.h"
 
-#include "weft/support/threads.h"
-
 namespace weft::cuda {
 namespace {
 
@@ -10,61 +8,6 @@ using driver::Clock;
 
 /// Short enough that the two clocks drift apart by a few microseconds at most.
 constexpr auto epochLength = 100ms;
-/// Waking from sleep takes tens of microseconds, which matters little after a wait as long as this.
-constexpr auto pollingTime = 2ms;
-
-/// After a call has failed, the work before it may still be running. It must end before its command
-/// fails and its memory is freed, which may be the application's.
-template <class Synchronise, class Handle>
-void settle(Card &card, const Synchronise &synchronise, Handle handle) {
-  const Card::Scope scope(card);
-  synchronise.attempt(handle);
-}
-
-/// A CUDA event, from the card's spares if it has one.
-class Event {
-public:
-  Event(Card &card, bool timed)
-      : card_(card), spares_(timed ? card.spareTimedEvents : card.spareEvents),
-        handle_(spares_.take()) {
-    if (!handle_)
-      call::cuEventCreate(&handle_, eventBlockingSync | (timed ? 0 : eventDisableTiming));
-  }
-  Event(const Event &) = delete;
-  ~Event() {
-    if (!spares_.keep(handle_)) card_.release(call::cuEventDestroy, handle_);
-  }
-
-  CUevent handle() const { return handle_; }
-
-  void wait() const try {
-    const Card::Scope scope(card_);
-    CUresult result = CUDA_ERROR_NOT_READY;
-    const auto hasEnded = [&] {
-      return (result = call::cuEventQuery.attempt(handle_)) != CUDA_ERROR_NOT_READY;
-    };
-    if (spinUntil(pollingTime, hasEnded))
-      call::cuEventQuery.check(result);
-    else
-      call::cuEventSynchronize(handle_);
-  } catch (const std::exception &) {
-    settle(card_, call::cuEventSynchronize, handle_);
-    throw;
-  }
-
-  Clock::duration since(const Event &earlier) const {
-    const Card::Scope scope(card_);
-    float milliseconds = 0;
-    call::cuEventElapsedTime(&milliseconds, earlier.handle_, handle_);
-    return std::chrono::round<Clock::duration>(
-        std::chrono::duration<double, std::milli>(milliseconds));
-  }
-
-private:
-  Card &card_;
-  HandlePool<CUevent> &spares_;
-  CUevent handle_;
-};
 
 } // namespace
 
@@ -75,23 +18,32 @@ struct Epoch {
   Clock::time_point time = Clock::now(); ///< A little before the card reaches the event.
 };
 
-namespace {
-
 struct Fence final : driver::Fence {
-  Fence(Card &card, std::shared_ptr<const Epoch> epoch)
-      : event(card, epoch != nullptr), epoch(std::move(epoch)) {}
+  explicit Fence(std::shared_ptr<Progress> progress)
+      : progress(std::move(progress)), position(this->progress->position()) {}
 
-  void wait() override { event.wait(); }
-  Clock::time_point time() const override { return epoch->time + event.since(epoch->event); }
-  Clock::duration since(const driver::Fence &earlier) const override {
-    return event.since(static_cast<const Fence &>(earlier).event);
+  void wait() override { progress->wait(position); }
+  bool isReached() noexcept override try {
+    return progress->hasReached(position);
+  } catch (const std::exception &) {
+    return true;
+  }
+  void mark() override try { progress->mark(position); } catch (const std::exception &) {
+    progress->settle();
+    throw;
   }
 
-  Event event;
-  std::shared_ptr<const Epoch> epoch; ///< Null if it is not timed.
-};
+  Clock::time_point time() const override { return epoch->time + event->since(epoch->event); }
+  Clock::duration since(const driver::Fence &earlier) const override {
+    return event->since(*static_cast<const Fence &>(earlier).event);
+  }
 
-} // namespace
+  std::shared_ptr<Progress> progress;
+  uint64_t position;
+  // Both are null if it is not timed.
+  std::shared_ptr<const Event> event;
+  std::shared_ptr<const Epoch> epoch;
+};
 
 std::shared_ptr<const Epoch> DeviceClock::recentEpoch() {
   const std::lock_guard lock(mutex_);
@@ -102,63 +54,92 @@ std::shared_ptr<const Epoch> DeviceClock::recentEpoch() {
   return epoch_ = std::move(epoch);
 }
 
-Stream::Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &deviceClock)
-    : card_(card), clearing_(clearing), transfers_(transfers), deviceClock_(deviceClock),
-      stream_(card.spareStreams.take()) {
-  if (stream_) return;
-  const Card::Scope scope(card_);
-  call::cuStreamCreate(&stream_, streamNonBlocking);
-}
-
-Stream::~Stream() {
-  if (!card_.spareStreams.keep(stream_)) card_.release(call::cuStreamDestroy, stream_);
-}
+Stream::Stream(Card &card, Setup &setup, Transfers &transfers, DeviceClock &deviceClock)
+    : card_(card), setup_(setup), transfers_(transfers), deviceClock_(deviceClock),
+      progress_(std::make_shared<Progress>(card)) {}
 
 /// A command that fails gets no fence to wait for.
-template <class Work> auto Stream::queue(Work work) {
-  try {
-    const Card::Scope scope(card_);
-    clearing_.precede(stream_, clearsSeen_);
-    return work();
-  } catch (const std::exception &) {
-    settle(card_, call::cuStreamSynchronize, stream_);
-    throw;
-  }
+template <class Work> void Stream::queue(Work work) try {
+  const Card::Scope scope(card_);
+  work();
+} catch (const std::exception &) {
+  progress_->settle();
+  throw;
+}
+
+template <class Work> void Stream::queueWork(Work work) {
+  queue([&] {
+    work([this] { return open(); });
+    progress_->advance();
+  });
+}
+
+CUstream Stream::open() {
+  CUstream stream = progress_->stream();
+  setup_.precede(stream, setupSeen_);
+  if (const auto start = std::exchange(pendingStart_, nullptr))
+    call::cuEventRecord(start->handle(), stream);
+  return stream;
 }
 
 void Stream::launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
                     driver::Address printfBuffer) {
-  queue([&] { queueLaunch(stream_, launch, arguments, printfBuffer); });
+  queueWork(
+      [&](const OpenStream &stream) { queueLaunch(stream, launch, arguments, printfBuffer); });
 }
 
 void Stream::copy(const driver::Copy &copy) {
-  queue([&] { transfers_.copy(stream_, copy); });
+  queueWork([&](const OpenStream &stream) { transfers_.copy(stream, copy); });
 }
 
 void Stream::fill(driver::Address start, size_t bytes, std::span<const std::byte> pattern) {
-  queue([&] { transfers_.fill(stream_, start, bytes, pattern); });
+  queueWork([&](const OpenStream &stream) { transfers_.fill(stream, start, bytes, pattern); });
 }
 
 void Stream::prefetch(driver::Address start, size_t bytes, bool toHost) {
-  queue([&] { transfers_.prefetch(stream_, start, bytes, toHost); });
+  queueWork([&](const OpenStream &stream) { transfers_.prefetch(stream, start, bytes, toHost); });
 }
 
-std::unique_ptr<driver::Fence> Stream::record(bool timed) {
-  return queue([&] {
-    auto fence = std::make_unique<Fence>(card_, timed ? deviceClock_.recentEpoch() : nullptr);
-    // Only events that have both been reached can be compared.
-    if (timed && fence->epoch != epoch_) {
-      call::cuStreamWaitEvent(stream_, fence->epoch->event.handle(), 0);
-      epoch_ = fence->epoch;
-    }
-    call::cuEventRecord(fence->event.handle(), stream_);
-    return fence;
-  });
+std::unique_ptr<Fence> Stream::makeTimedFence() {
+  auto fence = std::make_unique<Fence>(progress_);
+  fence->event = std::make_shared<const Event>(card_, true);
+  fence->epoch = deviceClock_.recentEpoch();
+  // Only events that have both been reached can be compared.
+  if (fence->epoch != epoch_) {
+    call::cuStreamWaitEvent(progress_->stream(), fence->epoch->event.handle(), 0);
+    epoch_ = fence->epoch;
+  }
+  return fence;
+}
+
+std::unique_ptr<driver::Fence> Stream::recordStart() {
+  std::unique_ptr<Fence> fence;
+  queue([&] { pendingStart_ = (fence = makeTimedFence())->event; });
+  return fence;
+}
+
+std::unique_ptr<driver::Fence> Stream::record(bool timed) try {
+  if (!timed) return std::make_unique<Fence>(progress_);
+  const Card::Scope scope(card_);
+  auto fence = makeTimedFence();
+  call::cuEventRecord(fence->event->handle(), open());
+  progress_->advance(fence->event);
+  fence->position = progress_->position();
+  return fence;
+} catch (const std::exception &) {
+  progress_->settle();
+  throw;
 }
 
 void Stream::waitFor(const driver::Fence &fence) {
-  CUevent event = static_cast<const Fence &>(fence).event.handle();
-  queue([&] { call::cuStreamWaitEvent(stream_, event, 0); });
+  const auto &other = static_cast<const Fence &>(fence);
+  if (other.progress == progress_) return;
+  queue([&] {
+    if (const auto event = other.progress->mark(other.position)) {
+      call::cuStreamWaitEvent(progress_->stream(), event->handle(), 0);
+      progress_->advance();
+    }
+  });
 }
 
 } // namespace weft::cuda

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "clearing.h"
+#include "progress.h"
+#include "setup.h"
 #include "transfers.h"
 
 namespace weft::cuda {
 
 /// An event that was recorded in an idle stream at a known time of the host's.
 struct Epoch;
+struct Fence;
 
 /// Ties a card's clock to the host's. CUDA gives only the time between two events, as a float, so
 /// fences are measured from an epoch that was recent when they were recorded.
@@ -27,8 +29,7 @@ private:
 /// A CUDA stream that is not ordered against the application's default stream.
 class Stream final : public driver::Stream {
 public:
-  Stream(Card &card, Clearing &clearing, Transfers &transfers, DeviceClock &deviceClock);
-  ~Stream() override;
+  Stream(Card &card, Setup &setup, Transfers &transfers, DeviceClock &deviceClock);
 
   void launch(const driver::PreparedLaunch &launch, std::span<const std::byte> arguments,
               driver::Address printfBuffer) override;
@@ -36,17 +37,22 @@ public:
   void fill(driver::Address start, size_t bytes, std::span<const std::byte> pattern) override;
   void prefetch(driver::Address start, size_t bytes, bool toHost) override;
   std::unique_ptr<driver::Fence> record(bool timed) override;
+  std::unique_ptr<driver::Fence> recordStart() override;
   void waitFor(const driver::Fence &fence) override;
 
 private:
-  template <class Work> auto queue(Work work);
+  template <class Work> void queue(Work work);
+  template <class Work> void queueWork(Work work);
+  CUstream open();
+  std::unique_ptr<Fence> makeTimedFence();
 
   Card &card_;
-  Clearing &clearing_;
-  uint64_t clearsSeen_ = 0;
+  Setup &setup_;
+  uint64_t setupSeen_ = 0;
   Transfers &transfers_;
   DeviceClock &deviceClock_;
-  CUstream stream_;
+  std::shared_ptr<Progress> progress_;
+  std::shared_ptr<const Event> pendingStart_;
   std::shared_ptr<const Epoch> epoch_; ///< The last epoch that the stream has waited for.
 };
 

@@ -45,17 +45,17 @@ void flatten(Copy &copy) {
   }
 }
 
-void copyRow(CUstream stream, const Copy::Side &from, const Copy::Side &to, size_t bytes) {
+void copyRow(const OpenStream &stream, const Copy::Side &from, const Copy::Side &to, size_t bytes) {
   if (from.placement == Placement::Host)
-    call::cuMemcpyHtoDAsync(to.address, reinterpret_cast<void *>(from.address), bytes, stream);
+    call::cuMemcpyHtoDAsync(to.address, reinterpret_cast<void *>(from.address), bytes, stream());
   else if (to.placement == Placement::Host)
-    call::cuMemcpyDtoHAsync(reinterpret_cast<void *>(to.address), from.address, bytes, stream);
+    call::cuMemcpyDtoHAsync(reinterpret_cast<void *>(to.address), from.address, bytes, stream());
   else
-    call::cuMemcpyDtoDAsync(to.address, from.address, bytes, stream);
+    call::cuMemcpyDtoDAsync(to.address, from.address, bytes, stream());
 }
 
 /// Between the host and the card.
-void copyRows(CUstream stream, const Copy::Side &from, const Copy::Side &to, size_t width,
+void copyRows(const OpenStream &stream, const Copy::Side &from, const Copy::Side &to, size_t width,
               size_t rows) {
   const auto typeOf = [](const Copy::Side &side) {
     return side.placement == Placement::Host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
@@ -71,7 +71,7 @@ void copyRows(CUstream stream, const Copy::Side &from, const Copy::Side &to, siz
                            .dstPitch = to.rowPitch,
                            .WidthInBytes = width,
                            .Height = rows};
-  call::cuMemcpy2DAsync(&copy, stream);
+  call::cuMemcpy2DAsync(&copy, stream());
 }
 
 Copy::Side rowOf(Copy::Side side, size_t row, size_t slice) {
@@ -81,7 +81,7 @@ Copy::Side rowOf(Copy::Side side, size_t row, size_t slice) {
 
 } // namespace
 
-void Transfers::copy(CUstream stream, Copy copy) {
+void Transfers::copy(const OpenStream &stream, Copy copy) {
   flatten(copy);
   const auto &[from, to, extent] = copy;
   const auto [width, rows, slices] = extent;
@@ -97,7 +97,7 @@ void Transfers::copy(CUstream stream, Copy copy) {
   }
 }
 
-void Transfers::copyWithKernel(CUstream stream, const Copy &copy) {
+void Transfers::copyWithKernel(const OpenStream &stream, const Copy &copy) {
   const auto &[from, to, extent] = copy;
   std::array<uint64_t, 4> pitches{to.rowPitch, to.slicePitch, from.rowPitch, from.slicePitch};
   uint64_t everySize = from.address | to.address | extent[0];
@@ -108,24 +108,26 @@ void Transfers::copyWithKernel(CUstream stream, const Copy &copy) {
       {bytesOf(to.address), bytesOf(from.address), bytesOf(pitches)});
 }
 
-void Transfers::fill(CUstream stream, driver::Address start, size_t bytes, Bytes pattern) {
+void Transfers::fill(const OpenStream &stream, driver::Address start, size_t bytes, Bytes pattern) {
   for (size_t half; (half = pattern.size() / 2); pattern = pattern.first(half))
     if (!std::ranges::equal(pattern.first(half), pattern.last(half))) break;
   const size_t count = bytes / pattern.size();
   switch (pattern.size()) {
-  case 1: return call::cuMemsetD8Async(start, valueOf<uint8_t>(pattern), count, stream);
-  case 2: return call::cuMemsetD16Async(start, valueOf<uint16_t>(pattern), count, stream);
-  case 4: return call::cuMemsetD32Async(start, valueOf<uint32_t>(pattern), count, stream);
+  case 1: return call::cuMemsetD8Async(start, valueOf<uint8_t>(pattern), count, stream());
+  case 2: return call::cuMemsetD16Async(start, valueOf<uint16_t>(pattern), count, stream());
+  case 4: return call::cuMemsetD32Async(start, valueOf<uint32_t>(pattern), count, stream());
   default: run(stream, Job::Fill, pattern.size(), {count, 1, 1}, {bytesOf(start), pattern});
   }
 }
 
-void Transfers::prefetch(CUstream stream, driver::Address start, size_t bytes, bool toHost) const {
+void Transfers::prefetch(const OpenStream &stream, driver::Address start, size_t bytes,
+                         bool toHost) const {
   if (resources_.configuration.managesMemory)
-    call::cuMemPrefetchAsync(start, bytes, toHost ? hostDevice : resources_.card.device(), stream);
+    call::cuMemPrefetchAsync(start, bytes, toHost ? hostDevice : resources_.card.device(),
+                             stream());
 }
 
-void Transfers::run(CUstream stream, Job job, size_t elementBytes, const Size3 &range,
+void Transfers::run(const OpenStream &stream, Job job, size_t elementBytes, const Size3 &range,
                     std::initializer_list<Bytes> arguments) {
   Kernel &kernel = kernelFor(job, elementBytes);
   std::vector<std::byte> block(kernel.info().argumentBytes);

@@ -14,17 +14,17 @@ class Transfers {
 public:
   explicit Transfers(const DeviceResources &resources) : resources_(resources) {}
 
-  void copy(CUstream stream, driver::Copy copy);
-  void fill(CUstream stream, driver::Address start, size_t bytes,
+  void copy(const OpenStream &stream, driver::Copy copy);
+  void fill(const OpenStream &stream, driver::Address start, size_t bytes,
             std::span<const std::byte> pattern);
-  void prefetch(CUstream stream, driver::Address start, size_t bytes, bool toHost) const;
+  void prefetch(const OpenStream &stream, driver::Address start, size_t bytes, bool toHost) const;
 
 private:
   enum class Job { Copy, Fill };
   using Bytes = std::span<const std::byte>;
 
-  void copyWithKernel(CUstream stream, const driver::Copy &copy);
-  void run(CUstream stream, Job job, size_t elementBytes, const Size3 &range,
+  void copyWithKernel(const OpenStream &stream, const driver::Copy &copy);
+  void run(const OpenStream &stream, Job job, size_t elementBytes, const Size3 &range,
            std::initializer_list<Bytes> arguments);
   Kernel &kernelFor(Job job, size_t elementBytes);
 

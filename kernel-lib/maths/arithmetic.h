@@ -1,4 +1,4 @@
-// The steps that the maths functions are made of, with and without -DHAS_FMA.
+// The steps that the maths functions are made of, with and without -DHAS_FMA, and with -DON_CARD.
 #pragma once
 
 #include "coefficients.h"
@@ -26,6 +26,31 @@ HELPER real exactMulAdd(real a, real b, real c) {
   return c + aHigh * bHigh + aHigh * bLow + aLow * bHigh + aLow * bLow;
 #endif
 }
+
+/// 1 / b within 1 ulp, where both are normal numbers; and for any b above 1, if tiny means zero.
+HELPER real inverse(real b);
+HELPER real inverseOfLarge(real b);
+/// a / b within little more than half an ulp, where `inverse` takes b and the result is finite.
+HELPER real quotient(real a, real b);
+/// a / b within 2 ulp, for any numbers.
+HELPER real looseQuotient(real a, real b);
+/// The square root of zero or of a finite number far above the subnormal ones, within little more
+/// than half an ulp. It is NaN for a negative number.
+HELPER real root(real x);
+/// For 0 <= a < 2^WHOLE_QUOTIENT_BITS b: the whole number below a / b, or the next.
+HELPER real wholeQuotient(real a, real b);
+#define WHOLE_QUOTIENT_BITS 20
+
+#if ON_CARD
+#include "../ptx/steps.h"
+#else
+HELPER real inverse(real b) { return 1 / b; }
+HELPER real inverseOfLarge(real b) { return 1 / b; }
+HELPER real quotient(real a, real b) { return a / b; }
+HELPER real looseQuotient(real a, real b) { return a / b; }
+HELPER real root(real x) { return sqrt(x); }
+HELPER real wholeQuotient(real a, real b) { return trunc(a / b); }
+#endif
 
 /// A number with more digits than `real` has, as a sum.
 typedef struct {

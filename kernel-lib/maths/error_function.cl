@@ -11,8 +11,8 @@ BUILTIN real erf(real x) {
 /// (1 + 2 a) e^(a^2) erfc a stays near 1, and is smooth in t, which maps all a >= 0 to [-1, 1).
 BUILTIN real erfc(real x) {
   const real a = atMost(fabs(x), erfcLimit);
-  const real t = (a - erfcCentre) / (a + erfcCentre);
-  const real factor = POLYNOMIAL(t, erfcSeries) / mulAdd(a, 2, 1);
+  const real t = quotient(a - erfcCentre, a + erfcCentre);
+  const real factor = quotient(POLYNOMIAL(t, erfcSeries), mulAdd(a, 2, 1));
   const real result = expOfProduct(-a, (Extended){a, 0}, factor);
   return x == 0 ? 1 : x < 0 ? 2 - result : result;
 }

@@ -70,10 +70,8 @@ BUILTIN real logb(real x) {
   return x == 0 ? -INFINITY : isFinite(x) ? exponent : x * x;
 }
 
+/// The largest step comes last. If an earlier one has rounded, that then leaves only zero.
 BUILTIN real ldexp(real x, int n) {
-  int exponent;
-  const real fraction = frexp(x, &exponent);
-  const int reach = BIAS + FRACTION_BITS + 4;
-  exponent = clamp(exponent + clamp(n, -2 * reach, 2 * reach), -reach, reach);
-  return scaleWidely(fraction, (uint)(exponent + 2 * BIAS));
+  const int last = clamp(n, 1 - BIAS, BIAS), middle = clamp(n - last, 1 - BIAS, BIAS);
+  return x * twoTo(clamp(n - last - middle, 1 - BIAS, BIAS)) * twoTo(middle) * twoTo(last);
 }

@@ -20,36 +20,37 @@ HELPER Recurrence recur(real x) {
 }
 
 /// ln Gamma(a) less (a - 1/2) ln a - a + ln(2 pi) / 2.
-HELPER real stirlingCorrection(real a) { return POLYNOMIAL(1 / (a * a), stirlingSeries) / a; }
+HELPER real stirlingCorrection(real a) { return POLYNOMIAL(inverseOfLarge(a * a), stirlingSeries) * inverseOfLarge(a); }
 
 HELPER bool isPole(real x) { return x <= 0 && x == rint(x); }
 
 BUILTIN real tgamma(real x) {
-  if (isPole(x)) return x == 0 ? 1 / x : NAN;
+  if (isPole(x)) return x == 0 ? copysign((real)INFINITY, x) : NAN;
   if (fabs(x) < STIRLING_FROM) {
     const Recurrence small = recur(x);
-    return x > 0.5f ? small.product / (1 + small.excess) : 1 / small.product / (1 + small.excess);
+    if (x > 0.5f) return quotient(small.product, 1 + small.excess);
+    return looseQuotient(inverse(1 + small.excess), small.product);
   }
   // Gamma(a) = sqrt(2 pi / a) e^(a (ln a - 1) + correction), and Gamma(-a) follows by reflection.
   const real a = atMost(fabs(x), BY_PRECISION(50, 200));
   Extended logarithm = extendedLog(a);
   logarithm.high -= 1;
-  logarithm.low += stirlingCorrection(a) / a;
-  const real root = sqrt((real)(2 * M_PI) / a);
-  return expOfProduct(copysign(a, x), logarithm, x < 0 ? root / (2 * sinpi(x)) : root);
+  logarithm.low += stirlingCorrection(a) * inverse(a);
+  const real factor = root(quotient((real)(2 * M_PI), a));
+  return expOfProduct(copysign(a, x), logarithm, x < 0 ? quotient(factor, 2 * sinpi(x)) : factor);
 }
 
 BUILTIN real lgamma(real x) {
   const real a = fabs(x);
   if (isPole(x) || a == INFINITY) return INFINITY;
-  if (a < STIRLING_FROM) {
-    const Recurrence small = recur(x);
-    const real logarithm = log(fabs(small.product));
-    return (x > 0.5f ? logarithm : -logarithm) - log1p(small.excess);
-  }
-  const real logarithm = log(a);
+  // Both ways take one logarithm, and the reflection a second.
+  const bool isSmall = a < STIRLING_FROM;
+  const Recurrence small = recur(isSmall ? x : 1);
+  const real logarithm = log(isSmall ? fabs(small.product) : a);
+  if (isSmall) return (x > 0.5f ? logarithm : -logarithm) - log1pModerate(small.excess, 0);
   const real large = mulAdd(a - 0.5f, logarithm - 1, stirlingConstant + stirlingCorrection(a));
-  return x < 0 ? log((real)M_PI / fabs(sinpi(x))) - logarithm - large : large;
+  if (!(x < 0)) return large;
+  return logOfSplit(splitNormal(quotient((real)M_PI, fabs(sinpi(x))))) - logarithm - large;
 }
 
 BUILTIN real lgamma_r(real x, int *sign) {

@@ -26,7 +26,7 @@ BUILTIN real cosh(real x) { return hyperbolic(fabs(x), 1); }
 
 BUILTIN real tanh(real x) {
   const real t = expm1Moderate(2 * atMost(fabs(x), 20));
-  return copysign(t / (t + 2), x);
+  return copysign(quotient(t, t + 2), x);
 }
 
 /// ln(1 + excess), or for a huge `a` the logarithm of 2 a, which both inverses approach.
@@ -38,15 +38,15 @@ HELPER real logOfExcess(real excess, real a) {
 
 BUILTIN real asinh(real x) {
   const real a = fabs(x);
-  return copysign(logOfExcess(a + a * a / (1 + sqrt(mulAdd(a, a, 1))), a), x);
+  return copysign(logOfExcess(a + quotient(a * a, 1 + root(mulAdd(a, a, 1))), a), x);
 }
 
 BUILTIN real acosh(real x) {
   const real t = x - 1;
-  return x < 1 ? NAN : logOfExcess(t + sqrt(mulAdd(t, t, 2 * t)), x);
+  return x < 1 ? NAN : logOfExcess(t + root(mulAdd(t, t, 2 * t)), x);
 }
 
 BUILTIN real atanh(real x) {
-  const real a = fabs(x), result = log1pModerate(2 * a / (1 - a), 0) / 2;
+  const real a = fabs(x), result = log1pModerate(quotient(2 * a, 1 - a), 0) / 2;
   return copysign(a < 1 ? result : a == 1 ? INFINITY : NAN, x);
 }

@@ -13,7 +13,7 @@ HELPER real oddSeries(real x, real z, real series, double halfTurn) {
 HELPER real foldedArcsine(real a, double halfTurn) {
   const bool isFolded = a > 0.5f;
   const real z = isFolded ? mulAdd(a, -0.5f, 0.5f) : a * a;
-  return oddSeries(isFolded ? sqrt(z) : a, z, POLYNOMIAL(z, asinSeries), halfTurn);
+  return oddSeries(isFolded ? root(z) : a, z, POLYNOMIAL(z, asinSeries), halfTurn);
 }
 
 HELPER real arcsine(real x, double halfTurn) {
@@ -33,7 +33,7 @@ HELPER real smallArctangent(real t, double halfTurn) {
 }
 
 HELPER real arctangent(real x, double halfTurn) {
-  const real a = fabs(x), angle = smallArctangent(a > 1 ? 1 / a : a, halfTurn);
+  const real a = fabs(x), angle = smallArctangent(a > 1 ? inverseOfLarge(a) : a, halfTurn);
   // In one float, pi / 2 would be out by most of the result's last place.
   const real complement = halfTurn == M_PI ? halfPi[0] - (angle - halfPi[1]) : 0.5f - angle;
   return copysign(a > 1 ? complement : angle, x);
@@ -42,7 +42,7 @@ HELPER real arctangent(real x, double halfTurn) {
 HELPER real angleOfPoint(real y, real x, double halfTurn) {
   const bool isSteep = fabs(y) > fabs(x);
   const real smaller = isSteep ? fabs(x) : fabs(y), larger = isSteep ? fabs(y) : fabs(x);
-  real angle = smallArctangent(smaller / larger, halfTurn);
+  real angle = smallArctangent(looseQuotient(smaller, larger), halfTurn);
   // Two zeros or two infinities have no quotient.
   angle = smaller != larger ? angle : larger == 0 ? 0 : (real)(halfTurn / 4);
   angle = isSteep ? (real)(halfTurn / 2) - angle : angle;

@@ -40,7 +40,7 @@ typedef struct {
 
 /// With s = f / (2 + f), ln(1 + f) is 2 atanh s, whose series is short, and 2 s is f - s f.
 HELPER Tail tailByDivision(real f) {
-  const real s = f / (2 + f), z = s * s;
+  const real s = quotient(f, 2 + f), z = s * s;
   return (Tail){s, mulAdd(z, POLYNOMIAL(z, logSeries), -f)};
 }
 
@@ -62,8 +62,8 @@ HELPER real logOfSplit(Split x) {
 HELPER Extended extendedLog(real x) {
   const Split split = splitFinite(x);
   const real e = split.e, f = split.f;
-  const real inverse = 1 / (2 + f), s = f * inverse;
-  const real sError = exactMulAdd(-s, f, mulAdd(s, -2, f)) * inverse;
+  const real r = inverse(2 + f), s = f * r;
+  const real sError = exactMulAdd(-s, f, mulAdd(s, -2, f)) * r;
 
   // 2 atanh s = 2 s + cube (c + z (...)). The first two terms are summed without loss.
   const real z = s * s, cube = s * z, c = extendedLogSeries[0];

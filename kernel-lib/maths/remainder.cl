@@ -2,29 +2,33 @@
 
 #include "arithmetic.h"
 
-/// Quotients below 2 to this power take one step.
-#define STEP_BITS 22
+/// Quotients below this take one step.
+#define STEP twoTo(WHOLE_QUOTIENT_BITS)
 
 typedef struct {
   real quotient, rest;
 } Division;
 
-/// For 0 <= a < 2^STEP_BITS b. The rounded quotient is right or one too large.
+/// For 0 <= a < STEP b.
 HELPER Division divideOnce(real a, real b) {
-  const real quotient = trunc(a / b), rest = a < b ? a : exactMulAdd(-quotient, b, a);
-  return (Division){rest < 0 ? quotient - 1 : quotient, rest < 0 ? rest + b : rest};
+  const real whole = wholeQuotient(a, b), rest = a < b ? a : exactMulAdd(-whole, b, a);
+  return (Division){rest < 0 ? whole - 1 : whole, rest < 0 ? rest + b : rest};
 }
 
 /// a modulo b by long division, or NaN where there is no remainder.
 static OUT_OF_LINE __attribute__((const)) real longRemainder(real a, real b) {
   if (!(a < INFINITY && b > 0)) return NAN;
-  while (a >= b) a = divideOnce(a, ldexp(b, max(ilogb(a) - ilogb(b) - (STEP_BITS - 1), 0))).rest;
+  real divisor = b;
+#pragma nounroll
+  while (divisor * STEP <= a) divisor *= STEP;
+#pragma nounroll
+  for (; a >= b; divisor /= STEP) a = divideOnce(a, divisor).rest;
   return a;
 }
 
 /// For a, b >= 0. Of a large quotient, only the seven bits that remquo needs are right.
 HELPER Division divide(real a, real b) {
-  if (RARELY(!(a < b * twoTo(STEP_BITS)))) a = longRemainder(a, b * 128);
+  if (RARELY(!(a < b * STEP))) a = longRemainder(a, b * 128);
   return divideOnce(a, b);
 }
 

@@ -63,19 +63,29 @@ BUILTIN real sincos(real x, real *cosine) {
 BUILTIN real tan(real x) {
   const Angle angle = reduce(x);
   const bool isOdd = angle.quarters & 1;
-  return (isOdd ? -angle.cosine : angle.sine) / (isOdd ? angle.sine : angle.cosine);
+  return quotient(isOdd ? -angle.cosine : angle.sine, isOdd ? angle.sine : angle.cosine);
 }
 
-/// The angle of |x| half turns. Taking out the whole turns is exact, however large x is.
-HELPER Angle reduceHalfTurns(real x) {
+/// The sine of |x| half turns and some quarter turns. Taking out the whole turns is exact, however
+/// large x is.
+HELPER real sineOfHalfTurns(real x, int quarters) {
   const real withinTurn = mulAdd(rint(fabs(x) / 2), -2, fabs(x));
-  const Whole k = nearestWhole(withinTurn, 2, 0);
-  return makeAngle(mulAdd(k.value, -0.5f, withinTurn) * (real)M_PI, k.code);
+  const Whole k = nearestWhole(withinTurn, 2, quarters);
+  const real r = mulAdd(k.value, -0.5f, withinTurn) * (real)M_PI;
+#if ON_CARD && BITS == 64
+  // A card loads coefficients faster than it sums a second series.
+#define ROW(series) {series[0], series[1], series[2], series[3], series[4], series[5]}
+  static constant real rows[2][6] __attribute__((aligned(16))) = {ROW(sinSeries), ROW(cosSeries)};
+  const real sum = mulAdd(r * r, POLYNOMIAL(r * r, rows[k.code & 1]), 1);
+  return flipSign(k.code & 1 ? sum : r * sum, k.code << (BITS - 2));
+#else
+  return sineOf(makeAngle(r, k.code));
+#endif
 }
 
 // Adding zero turns -0 into +0, which gives the zeros and poles their specified signs.
-BUILTIN real sinpi(real x) { return flipSign(sineOf(reduceHalfTurns(x)) + 0, toBits(x)); }
-BUILTIN real cospi(real x) { return cosineOf(reduceHalfTurns(x)) + 0; }
+BUILTIN real sinpi(real x) { return flipSign(sineOfHalfTurns(x, 0) + 0, toBits(x)); }
+BUILTIN real cospi(real x) { return sineOfHalfTurns(x, 1) + 0; }
 #if BITS == 32
 // A quotient has the errors of both its parts, so this one is taken in double and rounded once.
 BUILTIN double tanpi(double x);

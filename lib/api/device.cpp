@@ -160,6 +160,7 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
   case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: return reply(cl_uint{0}); // The type's own.
   default:
+    if (const auto own = is.answers.find(name); own != is.answers.end()) return reply(own->second);
     if (!replyForLanguage(is.target, name, reply) && !replyForImages(is.target, name, reply) &&
         !replyForUnifiedMemory(device, name, reply) && !replyForAbsentFeature(name, reply))
       throw unknownQuery(name);

@@ -56,7 +56,7 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info name, size_t size, void *va
     case CL_EVENT_COMMAND_TYPE: return reply(event.commandType());
     case CL_EVENT_REFERENCE_COUNT: return reply(event.references());
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      if (queue && !event.isDone()) queue->flush(); // The caller may be polling.
+      if (queue && !event.isDone()) queue->poll();
       return reply(event.status());
     default: throw unknownQuery(name);
     }

@@ -39,7 +39,7 @@ void checkLocalSize(const Kernel::Code &code, const Size3 &local, const Size3 &g
       throw Error(CL_INVALID_WORK_ITEM_SIZE, "the local size {} exceeds the device's {}",
                   text(local), text(limits));
   const size_t items = local[0] * local[1] * local[2];
-  if (items == 0 || items > code.kernel->maxGroupItems())
+  if (items == 0 || items > code.kernel->boundOnGroupItems())
     throw Error(CL_INVALID_WORK_GROUP_SIZE,
                 "the local size {} has {} work-items, but kernel '{}' takes from 1 to {}",
                 text(local), items, info.name, code.kernel->maxGroupItems());

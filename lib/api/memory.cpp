@@ -126,8 +126,7 @@ void *submitMap(const Submission &submit, cl_command_type type, const Box &box, 
   const Access access = discards && !box.hasGaps(extent) ? Access::Overwrite : Access::Read;
   void *pointer = buffer.addMapping({box.offset, extent, box.rowPitch, box.slicePitch, flags});
   try {
-    submit(type, moveCommand({{buffer, box.offset, box.span(extent)}}, true, access),
-           blockingIf(blocking));
+    submit(type, mapCommand({buffer, box.offset, box.span(extent)}, access), blockingIf(blocking));
   } catch (...) {
     buffer.takeMapping(pointer);
     throw;

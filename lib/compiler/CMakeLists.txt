@@ -23,6 +23,7 @@ add_library(weft-compiler MODULE
   frontend/debug_options.cpp
   frontend/emit_ir.cpp
   frontend/front_end.cpp
+  frontend/inline_ptx.cpp
   frontend/preprocessing.cpp
   frontend/source_limits.cpp
   frontend/statement_depth.cpp
@@ -32,6 +33,7 @@ add_library(weft-compiler MODULE
   jit/loader.cpp
   jit/native_tools.cpp
   link/check_images.cpp
+  link/check_inline_ptx.cpp
   link/check_interfaces.cpp
   link/check_operations.cpp
   link/check_target.cpp

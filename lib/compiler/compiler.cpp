@@ -78,6 +78,7 @@ std::vector<std::string> addBuiltins(llvm::Module &module, const BackEnd &backEn
   std::vector<std::string> errors = checkOperations(module);
   llvm::append_range(errors, checkInterfaces(module));
   llvm::append_range(errors, checkTarget(module, backEnd.target));
+  llvm::append_range(errors, checkInlinePtx(module, backEnd.target));
   if (!errors.empty()) return errors;
   foldNullCasts(module.getContext());
   placeVariables(module);

@@ -3,13 +3,15 @@
 #include "common/kernel_metadata.h"
 #include "common/variables.h"
 #include "effects/effects.h"
+#include "frontend/debug_options.h"
+#include "frontend/front_end.h"
 #include "host/isolation.h"
 #include "storage/bitcode.h"
 #include "weft/driver/typical_launch.h"
 #include "weft/support/diagnostics.h"
 #include "weft/support/error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft {
 namespace {
@@ -20,12 +22,12 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-               distinctBuffers, imageFacts, unitArguments, checked, reference, perturbed,
+               distinctBuffers, overlaps, imageFacts, unitArguments, checked, reference, perturbed,
                disabledPasses] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
                      fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-                     distinctBuffers, fmt::join(imageFacts, ","), unitArguments, checked, reference,
-                     perturbed, fmt::join(disabledPasses, ","));
+                     distinctBuffers, overlaps, fmt::join(imageFacts, ","), unitArguments, checked,
+                     reference, perturbed, fmt::join(disabledPasses, ","));
 }
 
 } // namespace
@@ -50,7 +52,12 @@ Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::st
                                 llvm::join(settings.disabledPasses, ","),
                                 settings.verifiesIr ? "verified" : ""})),
       kernels_(readKernelMetadata(linked, backEnd.target)), variables_(readVariableBlock(linked)),
-      backEnd_(std::move(backEnd)), cache_(std::move(cache)), settings_(settings) {}
+      backEnd_(std::move(backEnd)), cache_(std::move(cache)), settings_(settings) {
+  for (KernelInfo &kernel : kernels_) {
+    kernel.reportsResources = wantsResourceReport(linked);
+    kernel.hasLines = debugLevelOf(linked) != DebugLevel::None;
+  }
+}
 
 std::string Executable::generate(const KernelInfo &kernel, const Variant &variant) const {
   const std::string facts = describe(variant);

@@ -5,6 +5,7 @@ add_library(weft-runtime STATIC
   background.cpp
   buffer.cpp
   context.cpp
+  device.cpp
   device_addresses.cpp
   event.cpp
   image.cpp
@@ -12,9 +13,11 @@ add_library(weft-runtime STATIC
   launch.cpp
   log.cpp
   nvidia_opencl.cpp
+  pending_reads.cpp
   platform.cpp
   plugins.cpp
   printf.cpp
+  printf_buffers.cpp
   printf_output.cpp
   program.cpp
   queue.cpp
@@ -23,6 +26,7 @@ add_library(weft-runtime STATIC
   shared_arguments.cpp
   shared_commands.cpp
   shared_memory.cpp
+  staging.cpp
   storage.cpp
   timeline.cpp
   transfers.cpp

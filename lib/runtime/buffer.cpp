@@ -67,9 +67,7 @@ driver::Address Buffer::addressOn(const Device &device) const {
 
 void Buffer::copyIn(const void *hostPointer, size_t size) {
   const Device &device = *context_->devices().front();
-  device.copyNow({{reinterpret_cast<driver::Address>(hostPointer), driver::Placement::Host},
-                  {acquire(&device, 0, size, Access::Overwrite)},
-                  {size, 1, 1}});
+  device.upload(acquire(&device, 0, size, Access::Overwrite), hostPointer, size);
 }
 
 bool Buffer::overlaps(const Buffer &other) const {

@@ -14,8 +14,12 @@ public:
   /// For the timeline: the bytes that a transfer moves, and the range of a launch in words.
   virtual size_t bytes() const { return 0; }
   virtual std::string_view range() const { return {}; }
+  /// Called as it is enqueued on an asynchronous device, before all that follow.
+  virtual void plan(Queue & /*queue*/, bool /*isBlocking*/) {}
   /// False if `issue` does the work itself, which must then wait for its dependencies to complete.
   virtual bool usesStream(const Device & /*device*/) const { return true; }
+  /// False if it should wait for its dependencies to complete, and give back what they hold.
+  virtual bool hasRoomNow(const Device & /*device*/) const { return true; }
   /// Brings its buffers to the device, which does not count towards its own time.
   virtual void gather(Device & /*device*/) {}
   /// Gives the work to the stream.

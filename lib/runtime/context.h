@@ -3,6 +3,7 @@
 #include "runtime/device.h"
 #include "runtime/device_addresses.h"
 #include "runtime/log.h"
+#include "runtime/pending_reads.h"
 #include "runtime/scheduler.h"
 #include "runtime/shared_memory.h"
 
@@ -30,6 +31,7 @@ public:
   SharedMemory &sharedMemory() { return sharedMemory_; }
   const SharedMemory &sharedMemory() const { return sharedMemory_; }
   DeviceAddresses &deviceAddresses() { return deviceAddresses_; }
+  PendingReads &pendingReads() { return pendingReads_; }
 
   void addQueue(Queue &queue);
   void removeQueue(Queue &queue);
@@ -68,6 +70,7 @@ private:
   Scheduler scheduler_;
   SharedMemory sharedMemory_{number_};
   DeviceAddresses deviceAddresses_;
+  PendingReads pendingReads_;
   std::mutex queuesMutex_;
   std::vector<Queue *> queues_;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "runtime/object.h"
-#include "weft/driver/driver.h"
+#include "runtime/printf_buffers.h"
+#include "runtime/staging.h"
 
 namespace weft {
 
@@ -27,17 +28,21 @@ public:
   driver::Device &driver() const { return *driver_; }
 
   /// Copies outside any queue, and waits for the end.
-  void copyNow(const driver::Copy &copy) const {
-    const auto stream = driver_->openStream();
-    stream->copy(copy);
-    if (properties().asynchronous) stream->record(false)->wait();
-  }
+  void copyNow(const driver::Copy &copy) const;
+  /// Gives the device bytes of the host's before any later command can see their place. It may not
+  /// wait for the copy, but `from` can be used again at once.
+  void upload(driver::Address to, const void *from, size_t bytes) const;
+
+  Staging &staging() const { return staging_; }
+  PrintfBuffers &printfBuffers() const { return printfBuffers_; }
 
 private:
   Ref<Device> parent_;
   std::vector<cl_device_partition_property> partitionType_;
   std::string selector_;
   std::unique_ptr<driver::Device> driver_;
+  mutable Staging staging_{*driver_};
+  mutable PrintfBuffers printfBuffers_{*this};
 };
 
 /// The time that profiling and the timer queries report.

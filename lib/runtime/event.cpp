@@ -7,16 +7,20 @@ namespace weft {
 
 Event::Event(Context &context) : context_(context), type_(CL_COMMAND_USER), status_(CL_SUBMITTED) {}
 
-Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command)
+Event::Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command, bool isBlocking)
     : context_(queue.context()), queue_(queue), type_(type), status_(CL_QUEUED),
-      isProfiled_(queue.profiles()), isTimed_(isProfiled_ || queue.number),
+      isProfiled_(queue.profiles()), isTimed_(isProfiled_ || queue.number), isWatched_(isBlocking),
       command_(std::move(command)) {
-  node_.issuesEarly = queue.device().properties().asynchronous && !verification::isOn() &&
-                      (!command_ || command_->usesStream(queue.device()));
+  if (queue.device().properties().asynchronous) {
+    if (command_) command_->plan(queue, isBlocking);
+    node_.issuesEarly =
+        !verification::isOn() && (!command_ || command_->usesStream(queue.device()));
+  }
   if (isTimed_) times_.queued = nanoseconds();
 }
 
 void Event::addCallback(cl_int status, EventCallback::Function function, void *data) {
+  isWatched_ = true;
   if (!context_->scheduler().addCallback(*this, {function, data, status, {}}))
     function(handle(), this->status() < 0 ? this->status() : status, data);
 }
@@ -55,25 +59,52 @@ void Event::reach(cl_int status) {
 
 cl_int Event::issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier,
                          std::shared_ptr<driver::Fence> &end) noexcept try {
-  if (command_) command_->gather(queue_->device());
-  const std::lock_guard lock(queue_->streamMutex);
-  lane_ = &queue_->chooseLane();
-  ++lane_->commands;
-  driver::Stream &stream = *lane_->stream;
-  for (const auto &fence : earlier) stream.waitFor(*fence);
-  if (isTimed_) startFence_ = stream.record(true);
-  if (command_) command_->issue(queue_->device(), stream);
-  end = stream.record(isTimed_);
+  try {
+    if (command_ && !command_->hasRoomNow(queue_->device())) return CL_SUCCESS;
+    if (command_) command_->gather(queue_->device());
+  } catch (const Error &error) {
+    if (error.code() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return CL_SUCCESS;
+    throw;
+  }
+  end = putInStream(earlier);
   return CL_SUCCESS;
 } catch (const std::exception &) {
   return reportFailure();
 }
 
+std::shared_ptr<driver::Fence>
+Event::putInStream(std::span<const std::shared_ptr<driver::Fence>> earlier) {
+  const std::lock_guard lock(queue_->streamMutex);
+  lane_ = &queue_->chooseLane();
+  ++lane_->commands;
+  // Only now is it known whether the application has kept the last command's event.
+  if (const Event *last = std::exchange(lane_->last, nullptr);
+      last && (last->references() || last->isWatched_))
+    last->end_->mark();
+  driver::Stream &stream = *lane_->stream;
+  for (const auto &fence : earlier) stream.waitFor(*fence);
+  if (isTimed_) startFence_ = stream.recordStart();
+  if (command_) command_->issue(queue_->device(), stream);
+  end_ = stream.record(isTimed_);
+  lane_->last = this;
+  return end_;
+}
+
+void Event::leaveLane() noexcept {
+  const std::lock_guard lock(queue_->streamMutex);
+  --lane_->commands;
+  if (lane_->last == this) lane_->last = nullptr;
+}
+
 cl_int Event::run() noexcept {
   cl_int status = node_.failure;
   try {
+    if (node_.issuesEarly && !end_ && status == CL_SUCCESS) {
+      if (command_) command_->gather(queue_->device());
+      putInStream({});
+    }
     // Even a cancelled command must outlive the work that it has put in a stream.
-    if (node_.fence)
+    if (end_)
       awaitStream();
     else if (status == CL_SUCCESS)
       runHere();
@@ -84,9 +115,10 @@ cl_int Event::run() noexcept {
   if (isTimed_ && queue_->number)
     timeline::addCommand(queue_->number, queue_->device(), type_, command_.get(), status,
                          times_.queued, times_.started, times_.ended);
-  if (lane_) --lane_->commands;
+  if (lane_) leaveLane();
   command_.reset();
   startFence_.reset();
+  end_.reset();
   return status;
 }
 
@@ -106,11 +138,11 @@ void Event::runHere() {
 }
 
 void Event::awaitStream() {
-  node_.fence->wait();
+  end_->wait();
   if (!startFence_) return;
   // A device's clock agrees with the host's only so far, so keep what is known to be in order.
   const cl_ulong earliest = std::max(times_.submitted, queue_->inOrder() ? +queue_->lastEnd : 0);
-  const cl_ulong length = std::chrono::nanoseconds(node_.fence->since(*startFence_)).count();
+  const cl_ulong length = std::chrono::nanoseconds(end_->since(*startFence_)).count();
   const cl_ulong latest = nanoseconds() - length;
   times_.started = std::max(earliest, std::min(latest, nanoseconds(startFence_->time())));
   queue_->lastEnd = times_.ended = times_.started + length;

@@ -16,7 +16,7 @@ public:
 
   /// A user event.
   explicit Event(Context &context);
-  Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command);
+  Event(Queue &queue, cl_command_type type, std::unique_ptr<Command> command, bool isBlocking);
 
   Context &context() const { return *context_; }
   /// Null for a user event.
@@ -39,9 +39,13 @@ private:
   friend class EventList;
 
   void reach(cl_int status);
-  /// Puts the command in an asynchronous stream, after `earlier`, and sets `end`.
+  /// Puts the command in an asynchronous stream, after `earlier`, and sets `end`. If the device is
+  /// short of memory, it does neither, and `run` tries again.
   cl_int issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier,
                     std::shared_ptr<driver::Fence> &end) noexcept;
+  std::shared_ptr<driver::Fence>
+  putInStream(std::span<const std::shared_ptr<driver::Fence>> earlier);
+  void leaveLane() noexcept;
   /// Takes a ready command to its end, and returns its final status.
   cl_int run() noexcept;
   void runHere();
@@ -54,9 +58,12 @@ private:
   std::atomic<cl_int> status_;
   bool isProfiled_ = false;
   bool isTimed_ = false; ///< For profiling or for the timeline.
+  /// Its own end matters, even if the application has no reference to it.
+  std::atomic<bool> isWatched_{false};
   std::unique_ptr<Command> command_;
   Queue::Lane *lane_ = nullptr; ///< Set once it has been issued early.
   std::unique_ptr<driver::Fence> startFence_;
+  std::shared_ptr<driver::Fence> end_;
   Times times_;
   Node node_;
 };

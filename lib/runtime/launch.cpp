@@ -8,6 +8,7 @@
 #include "runtime/verification/verifier.h"
 #include "weft/support/settings.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdio>
 #include <cstring>
@@ -21,11 +22,14 @@ public:
                 driver::Launch &launch)
       : code_(std::move(code)), block_(kernel.values()) {
     for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
-    checkLocalMemory(kernel);
+    placeLocalArguments(kernel, launch);
     launch.context = kernel.context().number();
     if (code_->variables) launch.variables = code_->variables->address();
-    if (hasSharedPointers_ || code_->info->uses.storedPointers || !kernel.indirectAddresses.empty())
+    if (hasSharedPointers_ || code_->info->uses.storedPointers ||
+        !kernel.indirectAddresses.empty()) {
       pointed_ = bindSharedArguments(kernel, *code_, launch);
+      launch.overlaps.clear();
+    }
     static const bool isChecked = settings::check.isOn(), isTraced = timeline::isOn();
     if (isChecked) listReachableMemory(kernel, *code_, launch, pointed_);
     if (isTraced) range_ = timeline::describeRange(launch);
@@ -42,6 +46,10 @@ public:
 
   std::string_view name() const override { return code_->info->name; }
   std::string_view range() const override { return range_; }
+
+  bool hasRoomNow(const Device &device) const override {
+    return !code_->info->uses.printf || device.printfBuffers().hasRoom();
+  }
 
   void gather(Device &device) override {
     acquireBuffers(device);
@@ -74,6 +82,11 @@ private:
     }
   };
 
+  struct LocalArgument {
+    const ArgumentInfo *slot;
+    size_t bytes;
+  };
+
   void acquireBuffers(const Device &device) {
     for (const Binding &binding : bindings_)
       store(*binding.slot,
@@ -99,11 +112,7 @@ private:
       throw Error(CL_INVALID_KERNEL_ARGS, "{} has not been set", kernel.describeArgument(index));
 
     if (slot.kind == ArgumentKind::Local) {
-      const size_t bytes = argument.localBytes;
-      const size_t alignment = std::max<size_t>(slot.pointeeAlignment, minLocalAlignment(bytes));
-      const size_t offset = (launch.localArgumentBytes + alignment - 1) / alignment * alignment;
-      store(slot, offset);
-      launch.localArgumentBytes = offset + bytes;
+      locals_.push_back({&slot, argument.localBytes});
     } else if (slot.isIncrement && index < 64) {
       uint64_t value = 0;
       std::memcpy(&value, block_.data() + slot.offset, std::min(slot.size, sizeof value));
@@ -121,29 +130,52 @@ private:
         launch.imageFacts.push_back(image->format.code());
       launch.largestBuffer = std::max(launch.largestBuffer, argument.buffer->size());
       for (const Binding &earlier : bindings_)
-        launch.buffersOverlap |= earlier.buffer->overlaps(*argument.buffer);
+        if (earlier.buffer->overlaps(*argument.buffer)) {
+          launch.buffersOverlap = true;
+          launch.overlaps.emplace_back(earlier.slot->offset, slot.offset);
+        }
       if (bindings_.empty()) bindings_.reserve(kernel.arguments().size() - index);
       bindings_.push_back({*argument.buffer, &slot});
     }
   }
 
-  /// Kernels cast `local` pointers to wider types, so align for the widest that would fit.
-  static size_t minLocalAlignment(size_t bytes) {
-    return std::min(std::bit_floor(bytes), maxAlignment);
+  /// Kernels cast `local` pointers to wider types, so each is aligned for the widest that would
+  /// fit, up to `widest`. Returns the end.
+  size_t layOutLocals(size_t widest) {
+    size_t end = 0;
+    for (const auto &[slot, bytes] : locals_) {
+      const size_t alignment =
+          std::max(slot->pointeeAlignment, std::min(std::bit_floor(bytes), widest));
+      const size_t offset = (end + alignment - 1) / alignment * alignment;
+      store(*slot, offset);
+      end = offset + bytes;
+    }
+    return end;
   }
 
-  void checkLocalMemory(const Kernel &kernel) const {
+  void placeLocalArguments(const Kernel &kernel, driver::Launch &launch) {
     const KernelInfo &info = *code_->info;
     const driver::Properties &limits = code_->device->properties();
     if (const size_t bytes = kernel.localBytes(info); bytes > limits.localBytes)
       throw Error(CL_OUT_OF_RESOURCES,
                   "kernel '{}' needs {} bytes of local memory, but the device has {}", info.name,
                   bytes, limits.localBytes);
+    launch.localArgumentBytes = layOutLocals(maxAlignment);
+    // Padding gives way where the memory has a real end.
+    for (size_t widest = maxAlignment;
+         limits.dedicatedLocalMemory && widest > 0 &&
+         info.localBytes + launch.localArgumentBytes > limits.localBytes;
+         widest /= 2) {
+      std::ranges::sort(locals_, std::greater(),
+                        [](const LocalArgument &local) { return local.slot->pointeeAlignment; });
+      launch.localArgumentBytes = layOutLocals(widest);
+    }
   }
 
   std::shared_ptr<const Kernel::Code> code_;
   std::vector<std::byte> block_;
   std::vector<Binding> bindings_;
+  std::vector<LocalArgument> locals_;
   bool hasSharedPointers_ = false;
   PointedMemory pointed_;
   std::string range_;

@@ -95,19 +95,22 @@ private:
 class BufferedOutput final : public PrintfOutput {
 public:
   BufferedOutput(const Device &device, std::FILE *file)
-      : device_(device), file_(file),
-        memory_(device.driver().allocate(sizeof(PrintfHeader) + Device::printfBufferBytes,
-                                         driver::Placement::Host, driver::weftItself)) {
-    *header() = {.capacity = Device::printfBufferBytes};
-  }
+      : device_(device), file_(file), loan_(device.printfBuffers().take()) {}
+  ~BufferedOutput() override { device_.printfBuffers().giveBack(loan_); }
 
-  driver::Address address() const override { return memory_->address(); }
+  driver::Address address() const override { return loan_.front().memory->address(); }
 
   void close(std::string_view kernelName) override {
-    if (!file_) return;
-    const size_t used = std::min<size_t>(header()->used, Device::printfBufferBytes);
-    printRecords({reinterpret_cast<const char *>(header() + 1), used}, file_);
-    if (const uint64_t calls = header()->dropped)
+    PrintfHeader header{};
+    if (const uint32_t *printed = loan_.front().printed; !printed || *printed)
+      download(&header, 0, sizeof header);
+    loan_.front().isClean = header.used == 0;
+    if (!file_ || header.used == 0) return;
+
+    std::string records(header.dropped ? header.filled : header.used, '\0');
+    if (!records.empty()) download(records.data(), sizeof header, records.size());
+    printRecords(records, file_);
+    if (const uint64_t calls = header.dropped)
       std::fputs(fmt::format("weft: dropped the output of {} printf call{} of kernel '{}', as {} "
                              "holds {} MB of it for each launch\n",
                              calls, calls == 1 ? "" : "s", kernelName, device_.selector(),
@@ -117,11 +120,15 @@ public:
   }
 
 private:
-  PrintfHeader *header() const { return reinterpret_cast<PrintfHeader *>(memory_->address()); }
+  void download(void *to, size_t offset, size_t bytes) const {
+    device_.copyNow({{address() + offset},
+                     {reinterpret_cast<driver::Address>(to), driver::Placement::Host},
+                     {bytes, 1, 1}});
+  }
 
   const Device &device_;
   std::FILE *file_;
-  std::unique_ptr<driver::Memory> memory_;
+  PrintfBuffers::Loan loan_;
 };
 
 } // namespace

@@ -31,7 +31,9 @@ cl_int buildFor(const Device &device, const std::function<BuildResult(const Devi
     if (result.module && result.module->type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
       if (const VariableBlock *block = result.module->variables())
         build.variables = std::make_shared<Variables>(device, *block);
-      build.executable = device.driver().load(result.module);
+      std::shared_ptr<driver::Executable> executable = device.driver().load(result.module);
+      build.log += executable->check();
+      build.executable = std::move(executable);
       if (verification::isOn())
         build.reference = std::make_shared<verification::ReferenceProgram>(device, result.module,
                                                                            build.executable);

@@ -38,7 +38,7 @@ Queue::Lane &Queue::chooseLane() {
 
 Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command,
                           std::span<const cl_event> waitList, Ordering ordering) {
-  Ref<Event> event = make<Event>(*this, type, std::move(command));
+  Ref<Event> event = make<Event>(*this, type, std::move(command), ordering.blocking);
   context_->scheduler().enqueue(*event, waitList, ordering);
   if (ordering.blocking) {
     context_->scheduler().wait(*event);

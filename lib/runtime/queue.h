@@ -30,6 +30,7 @@ public:
   Ref<Event> enqueue(cl_command_type type, std::unique_ptr<Command> command,
                      std::span<const cl_event> waitList, Ordering ordering = {});
   void flush() { context_->scheduler().flush(*this); }
+  void poll() { context_->scheduler().poll(*this); }
   void finish();
   void abandon() { flush(); }
 
@@ -37,6 +38,7 @@ public:
   struct Lane {
     std::unique_ptr<driver::Stream> stream;
     std::atomic<size_t> commands{0};
+    const Event *last = nullptr;
   };
   driver::Stream &stream() const { return *lanes_[0].stream; }
   /// The lane for the next command on an asynchronous device. A stream runs in order, so a queue

@@ -18,6 +18,11 @@ bool shareAStream(const Event &a, const Event &b) {
   return a.queue() == b.queue() && a.queue()->inOrder();
 }
 
+/// The device then needs no thread of the host's to get on.
+bool isAllInOneStream(const Queue &queue) {
+  return queue.inOrder() && queue.backlog.outsideStreams == 0;
+}
+
 /// Whether this thread has the stack that `driver::Stream` promises. A fibre's is unknown.
 bool hasStackToSpare() {
   thread_local const auto stack = [] {
@@ -51,6 +56,7 @@ void Scheduler::enqueue(Event &event, std::span<const cl_event> waitList, Orderi
   node.serial = queue.backlog.enqueued + 1;
   queue.backlog.enqueued.store(node.serial, std::memory_order_relaxed);
   node.unmet = node.unissued = 1;
+  ++queue.backlog.outsideStreams;
   std::exception_ptr failure;
   try {
     link(event, waitList, ordering);
@@ -78,8 +84,10 @@ void Scheduler::link(Event &event, std::span<const cl_event> waitList, Ordering 
     auto &earlier = static_cast<Event &>(*handle);
     depend(event, earlier, true);
     // A thread that waits for `event` works for this queue only.
-    if (earlier.queue() && earlier.queue() != &queue && !earlier.isDone())
+    if (earlier.queue() && earlier.queue() != &queue && !earlier.isDone()) {
+      earlier.isWatched_ = true;
       flushLocked(*earlier.queue());
+    }
   }
   if (backlog.barrier) depend(event, *backlog.barrier, false);
   if (ordering.followsAllEarlier && !queue.inOrder()) {
@@ -133,12 +141,17 @@ void Scheduler::issueEarly(EventList &issuable, const Queue *attended, Lock &loc
     Node &node = event.node_;
     if (node.failure == CL_SUCCESS) {
       setStatus(event, CL_SUBMITTED);
+      --event.queue()->backlog.outsideStreams;
       lock.unlock();
       std::shared_ptr<driver::Fence> fence;
       const cl_int status = event.issueEarly(node.earlierFences, fence);
       lock.lock();
       node.fence = std::move(fence);
       if (status != CL_SUCCESS) node.failure = status;
+      if (!node.fence) { // All that follow it wait for the host.
+        ++event.queue()->backlog.outsideStreams;
+        flushLocked(*event.queue());
+      }
     }
     for (Node::Edge &edge : node.edges) {
       Event &dependent = *edge.dependent;
@@ -190,6 +203,7 @@ void Scheduler::complete(Event &event, cl_int status, Lock &lock) {
   Ref<Event> last;
   if (queue) {
     Backlog &backlog = queue->backlog;
+    if (!node.fence) --backlog.outsideStreams;
     if (backlog.barrier == &event) backlog.barrier = nullptr;
     last = std::move(*node.pendingEntry);
     backlog.pending.erase(node.pendingEntry);
@@ -240,7 +254,27 @@ void Scheduler::flushLocked(Queue &queue) {
 void Scheduler::flush(Queue &queue) {
   if (queue.backlog.flushed) return;
   const Lock lock(mutex_);
-  flushLocked(queue);
+  if (!isAllInOneStream(queue)) flushLocked(queue);
+}
+
+void Scheduler::poll(Queue &queue) {
+  if (queue.backlog.flushed) return;
+  Lock lock(mutex_);
+  if (!isAllInOneStream(queue)) return flushLocked(queue);
+  while (nextHasEnded(queue, lock)) runNext(queue, lock);
+  offer(queue, false);
+}
+
+/// Whether the first ready command is in a stream that has passed it.
+bool Scheduler::nextHasEnded(Queue &queue, Lock &lock) {
+  const EventList &ready = queue.backlog.ready;
+  if (ready.empty() || !ready.front().node_.fence) return false;
+  const uint64_t serial = ready.front().node_.serial;
+  std::shared_ptr<driver::Fence> fence = ready.front().node_.fence;
+  lock.unlock();
+  const bool isReached = std::exchange(fence, nullptr)->isReached();
+  lock.lock();
+  return isReached && !ready.empty() && ready.front().node_.serial == serial;
 }
 
 /// Whether `event` is `earlier` or is seen to depend on it, within `budget` edges of the graph.
@@ -304,8 +338,13 @@ void Scheduler::finish(Queue &queue) {
 
 void Scheduler::drain(Queue &queue) {
   Lock lock(mutex_);
-  while (!queue.backlog.ready.empty() && queue.backlog.running < maxOverlap(queue))
+  const Backlog &backlog = queue.backlog;
+  while (!backlog.ready.empty() && backlog.running < maxOverlap(queue)) {
+    // Waiting for a stream costs it events, so the watcher comes back unless someone is held up.
+    if (!backlog.flushed && isAllInOneStream(queue) && !nextHasEnded(queue, lock))
+      return offer(queue, false);
     runNext(queue, lock);
+  }
 }
 
 cl_int Scheduler::takeFault(Queue &queue) {

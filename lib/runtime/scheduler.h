@@ -62,6 +62,7 @@ struct Backlog {
   std::list<Ref<Event>> pending; ///< Every incomplete command, oldest first.
   EventList ready;               ///< Those that any thread may take and run.
   Event *barrier = nullptr;      ///< The pending command that new ones must follow.
+  size_t outsideStreams = 0;     ///< The pending commands that have no fence.
   unsigned running = 0, sleepingHelpers = 0;
   cl_int unreportedFault = CL_SUCCESS;
 
@@ -90,6 +91,8 @@ public:
   void enqueue(Event &event, std::span<const cl_event> waitList, Ordering ordering);
   /// Makes sure that the queue's commands start at once, though nobody waits.
   void flush(Queue &queue);
+  /// The same, for a caller who asks for a status. It completes what a stream has done.
+  void poll(Queue &queue);
   /// Returns once `event` is complete or has failed.
   void wait(Event &event);
   /// Waits for the commands that the queue has now.
@@ -112,6 +115,7 @@ private:
   void meetIssue(Event &event, EventList &issuable);
   void meet(Event &event, const Queue *attended);
   void issueEarly(EventList &issuable, const Queue *attended, Lock &lock);
+  static bool nextHasEnded(Queue &queue, Lock &lock);
   void runNext(Queue &queue, Lock &lock);
   void complete(Event &event, cl_int status, Lock &lock);
   void await(Event &event, bool wantsAll, Lock &lock);

@@ -22,8 +22,10 @@ public:
   bool usesStream(const Device &device) const override {
     if (staysOnHost()) return device.properties().sharesHostMemory;
     return std::ranges::all_of(std::array{&from_, &to_}, [&](const SharedRange *range) {
+      // Memory that the application has pinned through a mapping may have staged reads pending.
       if (range->placement() == Placement::Host)
-        return device.driver().queuesCopiesWith(range->start, range->size);
+        return device.properties().sharesHostMemory ||
+               (range->block && device.driver().queuesCopiesWith(range->start, range->size));
       return range->isReachedBy(device);
     });
   }

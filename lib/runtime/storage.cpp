@@ -39,6 +39,24 @@ driver::Address Storage::addressOn(const Device &device) {
   return places_[place].address;
 }
 
+void Storage::expectMapping(size_t offset, size_t size) {
+  if (hostOnly_) return;
+  const std::lock_guard lock(mutex_);
+  if (const auto &memory = places_[placeOf(nullptr)].memory) memory->expectMapping(offset, size);
+}
+
+std::unique_ptr<driver::Memory> Storage::allocateHostCopy(driver::Recipient recipient) const {
+  const auto user = std::ranges::find(context_.devices(), !forTransfers_, sharesHostMemory);
+  driver::Device &owner =
+      (user == context_.devices().end() ? context_.devices().front() : *user)->driver();
+  try {
+    if (forTransfers_) return owner.allocate(size_, driver::Placement::Host, recipient);
+  } catch (const Error &error) {
+    if (error.code() != CL_MEM_OBJECT_ALLOCATION_FAILURE) throw;
+  }
+  return owner.allocateHostCopy(size_, recipient);
+}
+
 /// Allocates the place if it is new.
 size_t Storage::placeOf(const Device *device) {
   if (device && sharesHostMemory(device)) device = nullptr;
@@ -51,9 +69,7 @@ size_t Storage::placeOf(const Device *device) {
   if (device) {
     place.memory = device->driver().allocate(size_, driver::Placement::Device, recipient);
   } else {
-    const auto user = std::ranges::find(context_.devices(), !forTransfers_, sharesHostMemory);
-    const Device *owner = user == context_.devices().end() ? context_.devices().front() : *user;
-    place.memory = owner->driver().allocate(size_, driver::Placement::Host, recipient);
+    place.memory = allocateHostCopy(recipient);
   }
   place.address = place.memory->address();
   return index;
@@ -97,11 +113,13 @@ void Storage::fetch(size_t place, size_t begin, size_t end, PlaceSet &current) {
 }
 
 void Storage::copy(size_t from, size_t to, size_t begin, size_t end) {
-  const auto side = [&](size_t place) {
-    return driver::Copy::Side{places_[place].address + begin,
-                              place == host ? driver::Placement::Host : driver::Placement::Device};
-  };
-  places_[from == host ? to : from].device->copyNow({side(from), side(to), {end - begin, 1, 1}});
+  const driver::Address source = places_[from].address + begin;
+  const driver::Address destination = places_[to].address + begin;
+  if (from == host)
+    places_[to].device->upload(destination, reinterpret_cast<void *>(source), end - begin);
+  else
+    places_[from].device->copyNow(
+        {{source}, {destination, driver::Placement::Host}, {end - begin, 1, 1}});
 }
 
 } // namespace weft

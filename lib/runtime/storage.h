@@ -36,6 +36,8 @@ public:
 
   /// The host copy, current or not.
   std::byte *hostCopy();
+  /// A hint that a range of the host copy is being mapped.
+  void expectMapping(size_t offset, size_t size);
   /// Where `device` has its copy, current or not. That never changes.
   driver::Address addressOn(const Device &device);
   /// Whether the host copy is the only one, so that nothing ever moves.
@@ -52,6 +54,7 @@ private:
   using PlaceSet = std::bitset<128>;
 
   driver::Address migrate(const Device *device, size_t begin, size_t end, Access access);
+  std::unique_ptr<driver::Memory> allocateHostCopy(driver::Recipient recipient) const;
   size_t placeOf(const Device *device);
   void fetch(size_t place, size_t begin, size_t end, PlaceSet &current);
   void copy(size_t from, size_t to, size_t begin, size_t end);

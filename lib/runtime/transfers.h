@@ -41,7 +41,8 @@ struct BufferRange {
 /// The bytes of a box in a buffer, without the gaps between its rows.
 std::vector<BufferRange> rangesOf(const Box &box, const Size3 &extent);
 
-/// Makes ranges current on the queue's device, or on the host, as maps and migrations do.
+/// Makes ranges current on the queue's device, or on the host, as migrations do.
 std::unique_ptr<Command> moveCommand(std::vector<BufferRange> ranges, bool toHost, Access access);
+std::unique_ptr<Command> mapCommand(BufferRange range, Access access);
 
 } // namespace weft

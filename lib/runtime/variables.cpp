@@ -29,12 +29,8 @@ Variables::Variables(const Device &device, const VariableBlock &block) {
   const std::string contents = contentsAt(block, address_);
   const auto stream = device.driver().openStream();
   stream->fill(address_, bytes, std::array<std::byte, 4>{});
-  if (!contents.empty())
-    stream->copy(
-        {.from = {reinterpret_cast<driver::Address>(contents.data()), driver::Placement::Host},
-         .to = {address_},
-         .extent = {contents.size(), 1, 1}});
   if (device.properties().asynchronous) stream->record(false)->wait();
+  if (!contents.empty()) device.upload(address_, contents.data(), contents.size());
 }
 
 } // namespace weft

@@ -180,6 +180,12 @@ void readUses(const Function &kernel, KernelInfo &info) {
     if (const auto primitive = asPrimitive(*function)) notePrimitive(*primitive, info.uses);
     for (const Instruction &instruction : instructions(*function)) {
       info.uses.synchronisation |= instruction.isAtomic() || instruction.isVolatile();
+      if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) {
+        // It may read the thread's place, wait for other threads, or take a number for an address.
+        info.uses.inlinePtx = info.uses.groups = true;
+        if (!call->doesNotAccessMemory())
+          info.uses.synchronisation = info.uses.storedPointers = true;
+      }
       if (const auto *slot = dyn_cast<AllocaInst>(&instruction);
           slot && slot->getAllocatedType()->isAggregateType())
         info.privateBytes += layout.getTypeAllocSize(slot->getAllocatedType());

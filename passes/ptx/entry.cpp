@@ -5,6 +5,7 @@
 #include "weft/abi/ptx.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -137,7 +138,20 @@ Function &declareEntry(Function &kernel, const KernelInfo &info, const Variant &
   entry.getArg(types.size() - 1)->setName("launch");
   if (variant.localSize[0])
     entry.addFnAttr("nvvm.reqntid", fmt::format("{}", fmt::join(variant.localSize, ",")));
+  // A block of a known size must fit the multiprocessor's registers, whatever the program asks.
+  const auto *limit =
+      mdconst::extract_or_null<ConstantInt>(kernel.getParent()->getModuleFlag(maxRegistersFlag));
+  const uint64_t threads = variant.localSize[0] * variant.localSize[1] * variant.localSize[2];
+  if (limit && limit->getZExtValue() * alignTo(threads, 128) <= 65536)
+    entry.addFnAttr("nvvm.maxnreg", utostr(std::clamp<uint64_t>(limit->getZExtValue(), 24, 255)));
   return entry;
+}
+
+/// The kernel may have lost its own on the way, as functions were replaced.
+void restoreSubprogram(Function &entry) {
+  for (const Instruction &instruction : instructions(entry))
+    if (const DILocation *line = instruction.getDebugLoc())
+      return entry.setSubprogram(line->getInlinedAtScope()->getSubprogram());
 }
 
 void passArguments(Function &kernel, Function &entry, const KernelInfo &info) {
@@ -168,13 +182,13 @@ void passVariables(Function &entry) {
   });
 }
 
-/// PTX's names are ASCII, and some are reserved.
+/// PTX's names are ASCII, and some are reserved. No entry's name has a `$`.
 void renameSymbols(Module &module) {
   for (const auto &[index, symbol] : enumerate(module.global_objects())) {
     if (symbol.getName().starts_with("llvm.")) continue;
-    std::string name = fmt::format("cl{}_{}", index, symbol.getName().str());
+    std::string name = symbol.getName().str();
     std::ranges::replace_if(name, std::not_fn(isAlnum), '_');
-    symbol.setName(name);
+    symbol.setName(fmt::format("cl{}${}", index, name));
   }
 }
 
@@ -185,6 +199,7 @@ Function &buildEntry(Function &kernel, const KernelInfo &info, const Variant &va
   entry.splice(entry.end(), &kernel);
   passArguments(kernel, entry, info);
   kernel.eraseFromParent();
+  restoreSubprogram(entry);
   lowerPrimitives(entry, variant);
   passVariables(entry);
   renameSymbols(*entry.getParent());

@@ -11,6 +11,12 @@
 /// The passes that make PTX of a kernel, in the order in which they run. Each has a file here.
 namespace weft::ptx {
 
+/// The module flag that `-cl-nv-maxrregcount` sets.
+inline constexpr llvm::StringLiteral maxRegistersFlag = "weft.max-registers";
+
+/// Reduces the debug information to what becomes `.file` and `.loc`, as with nvcc's `-lineinfo`.
+void keepLines(llvm::Function &kernel);
+
 /// The launch's dynamic shared memory, which is declared at first need.
 llvm::GlobalVariable &dynamicSharedMemory(llvm::Module &module);
 
@@ -39,11 +45,12 @@ void mapAddressSpaces(llvm::Module &module);
 llvm::SmallVector<unsigned> restrictNoAlias(llvm::Function &kernel, const KernelInfo &info,
                                             const Variant &variant);
 
-/// Makes `argument`, which must be `restrict`, `noalias readonly` if the kernel only reads through
-/// it. No thread then writes that memory, and the code generator uses `ld.global.nc`. A struct is
-/// read in its parameter, where the optimiser would otherwise keep a copy. The kernel's variables
-/// must be in registers.
-void markIfOnlyRead(llvm::Argument &argument);
+/// Makes `noalias readonly` each argument through which the kernel only reads, if it is
+/// `restricted` or if the same holds for all that overlap it. No thread then writes that memory,
+/// and the code generator uses `ld.global.nc`. A struct is read in its parameter, where the
+/// optimiser would otherwise keep a copy. The kernel's variables must be in registers.
+void markReadOnly(llvm::Function &kernel, llvm::ArrayRef<unsigned> restricted,
+                  const KernelInfo &info, const Variant &variant);
 
 /// As `weft::inlineInto`, and leaves struct arguments where they are.
 void inlineInto(llvm::Function &kernel, llvm::ModuleAnalysisManager &analyses);
@@ -61,6 +68,19 @@ struct RequestUnrollingPass : llvm::PassInfoMixin<RequestUnrollingPass> {
                               llvm::LoopStandardAnalysisResults &analyses, llvm::LPMUpdater &);
 };
 
+/// Gives each address that advances evenly through global memory a pointer of its own.
+///
+///     for (k = 0; k < n; ++k)    ->  for (k = 0, p = &b[col]; k < n; ++k, p += n)
+///       sum += b[k * n + col];         sum += *p;
+///
+/// LLVM widens no `int` counter for this target, and loses `nsw` as it reassociates, so it would
+/// extend and scale the index at each access of the unrolled loop. A sum or product with `nsw` is
+/// either poison, which no access may use, or equal to that of its extended operands: the two
+/// addresses are equal wherever the access happens. The new pointer claims nothing, so it may leave
+/// its buffer after the last one.
+llvm::PreservedAnalyses inducePointers(llvm::Function &kernel,
+                                       llvm::FunctionAnalysisManager &analyses);
+
 /// Lowers the address space queries, and keeps null pointers null between address spaces.
 ///
 ///     %l = addrspacecast %p  ->  %l = select (%p == null), null, (addrspacecast %p)
@@ -77,12 +97,12 @@ void lowerGenericPointers(llvm::Function &kernel, const KernelInfo &info);
 ///
 /// The threads of a warp need not run together, so each such instruction takes a member mask. In
 /// divergent code, that comes from a vote at each branch that leads there.
-llvm::PreservedAnalyses lowerSubGroups(llvm::Function &kernel,
+llvm::PreservedAnalyses lowerSubGroups(llvm::Function &kernel, const llvm::TargetMachine &machine,
                                        llvm::FunctionAnalysisManager &analyses);
 
 /// Replaces `kernel` with the entry that weft/abi/ptx.h describes, and returns that.
 ///
-///     define spir_kernel @k(%out)       define ptx_kernel @weft_k(%out, ptr byval %launch)
+///     define spir_kernel @k(%out)       define ptx_kernel @k(%out, ptr byval %launch)
 ///       %x = call @get_local_id(0)  ->    %x = zext (call @llvm.nvvm.read.ptx.sreg.tid.x())
 ///       call @__weft_barrier()            call @llvm.nvvm.barrier.cta.sync.aligned.all(0)
 ///
@@ -119,5 +139,15 @@ llvm::PreservedAnalyses relaxDivision(llvm::Function &function);
 ///
 ///     memcpy(align 32 %to, align 16 %from, 200)  ->  for (i < 25) to[i] = from[i]  ; as i64
 llvm::PreservedAnalyses expandBlockCopies(llvm::Function &function);
+
+/// Moves constant tables into the constant bank, as long as they fit its 64 KB.
+///
+///     @t = addrspace(1) constant [64 x float]  ->  @t = addrspace(4) constant [64 x float]
+///
+/// An instruction can take an operand straight from there, but a warp reads one address at a time.
+/// So a table moves only if every use is a load, by this kernel, at an index that its threads
+/// share. Nothing else can then see its address, and so where it is.
+llvm::PreservedAnalyses useConstantBank(llvm::Function &kernel,
+                                        llvm::FunctionAnalysisManager &analyses);
 
 } // namespace weft::ptx

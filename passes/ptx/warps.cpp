@@ -69,8 +69,8 @@ private:
 /// Emits the instructions for one call of a collective primitive.
 class CollectiveEmitter {
 public:
-  CollectiveEmitter(CallInst &call, Value *members)
-      : builder_(&call), collective_{call}, members_(members) {}
+  CollectiveEmitter(CallInst &call, Value *members, bool hasRedux)
+      : builder_(&call), collective_{call}, members_(members), hasRedux_(hasRedux) {}
 
   Value *emit() {
     switch (collective_.primitive()) {
@@ -126,7 +126,28 @@ private:
 
   bool hasGaps() const { return !isa<Constant>(members_); }
 
+  /// One instruction reduces the integers of a warp, in any order, which gives the same result.
+  /// Null if it has none for the operation.
+  Value *redux() {
+    using enum Operation;
+    static constexpr std::pair<Operation, Intrinsic::ID> instructions[] = {
+        {Add, Intrinsic::nvvm_redux_sync_add},       {SignedMin, Intrinsic::nvvm_redux_sync_min},
+        {SignedMax, Intrinsic::nvvm_redux_sync_max}, {Min, Intrinsic::nvvm_redux_sync_umin},
+        {Max, Intrinsic::nvvm_redux_sync_umax},      {And, Intrinsic::nvvm_redux_sync_and},
+        {Or, Intrinsic::nvvm_redux_sync_or},         {Xor, Intrinsic::nvvm_redux_sync_xor}};
+    const Operation operation = collective_.operation();
+    const auto *found = find_if(instructions, [&](auto &one) { return one.first == operation; });
+    Type *type = collective_.value()->getType();
+    if (found == std::end(instructions) || !type->isIntegerTy() || type->getIntegerBitWidth() > 32)
+      return nullptr;
+    Value *word = builder_.CreateIntCast(collective_.value(), builder_.getInt32Ty(),
+                                         operation == SignedMin || operation == SignedMax);
+    return builder_.CreateTrunc(builder_.CreateIntrinsic(found->second, {word, members_}), type);
+  }
+
   Value *reduce() {
+    if (Value *whole = hasRedux_ && collective_.hasOneCluster(warpSize) ? redux() : nullptr)
+      return whole;
     Value *lanes = present();
     if (collective_.hasOneCluster(warpSize))
       return read(inclusiveScan(lanes, warpSize, hasGaps()), lastOf(lanes));
@@ -152,6 +173,7 @@ private:
   IRBuilder<> builder_;
   const Collective collective_;
   Value *members_;
+  bool hasRedux_;
 };
 
 Value *answer(CallInst &call, Primitive primitive) {
@@ -170,7 +192,10 @@ Value *answer(CallInst &call, Primitive primitive) {
 
 } // namespace
 
-PreservedAnalyses lowerSubGroups(Function &kernel, FunctionAnalysisManager &analyses) {
+PreservedAnalyses lowerSubGroups(Function &kernel, const TargetMachine &machine,
+                                 FunctionAnalysisManager &analyses) {
+  unsigned architecture = 0;
+  machine.getTargetCPU().substr(strlen("sm_")).getAsInteger(10, architecture);
   const auto needsMembers = [](const Instruction &instruction) {
     return isCollective(calledPrimitive(instruction)) &&
            !Collective{cast<CallInst>(instruction)}.isConvergent();
@@ -184,8 +209,9 @@ PreservedAnalyses lowerSubGroups(Function &kernel, FunctionAnalysisManager &anal
     auto &call = cast<CallInst>(*instruction);
     Value *mask = members && needsMembers(call) ? members->of(*call.getParent())
                                                 : IRBuilder<>(&call).getInt32(wholeWarp);
-    call.replaceAllUsesWith(isCollective(primitive) ? CollectiveEmitter(call, mask).emit()
-                                                    : answer(call, *primitive));
+    call.replaceAllUsesWith(isCollective(primitive)
+                                ? CollectiveEmitter(call, mask, architecture >= 80).emit()
+                                : answer(call, *primitive));
     call.eraseFromParent();
   }
   return PreservedAnalyses::none();

@@ -141,7 +141,7 @@ TEST_P(Errors, EveryQueryRefusesVendorsNamesAndTooLittleRoom) {
   check(clFinish(profiled));
   const auto tryOut = [&](cl_uint known, auto query, auto... objects) {
     // Those of NVIDIA, AMD, Intel, Arm and PoCL that programs commonly try.
-    for (const cl_uint name : {0U, 0x4000U, 0x4003U, 0x4038U, 0x4250U, 0x40B6U, 0x4501U, ~0U})
+    for (const cl_uint name : {0U, 0x400BU, 0x4038U, 0x4250U, 0x40B6U, 0x4501U, ~0U})
       EXPECT_EQ(query(objects..., name, bytes.size(), host, nullptr), value)
           << known << ' ' << name;
     EXPECT_EQ(query(objects..., known, bytes.size(), host, nullptr), CL_SUCCESS) << known;

@@ -66,7 +66,7 @@ TEST_P(Devices, AnswerEveryCoreQuery) {
   size_t size = 0;
   for (const cl_device_info name : names)
     EXPECT_EQ(clGetDeviceInfo(device, name, 0, nullptr, &size), CL_SUCCESS) << std::hex << name;
-  EXPECT_EQ(clGetDeviceInfo(device, 0x4000, 0, nullptr, &size), CL_INVALID_VALUE);
+  EXPECT_EQ(clGetDeviceInfo(device, 0x4038, 0, nullptr, &size), CL_INVALID_VALUE);
 }
 
 TEST_P(Devices, HaveUuidsOfTheirOwnAndNoLuid) {

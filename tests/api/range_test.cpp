@@ -130,7 +130,7 @@ TEST_P(Ranges, HoldAMegabyteOfPrivateMemoryAcrossABarrierExceptOnAGpu) {
   const cl_int status = enqueue(kernel, {{64}, {32}});
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU) {
     EXPECT_EQ(status, CL_OUT_OF_RESOURCES);
-    EXPECT_TRUE(contains(lastMessage(), "bytes of private arrays"));
+    EXPECT_TRUE(contains(lastMessage(), "bytes of private memory"));
     return;
   }
   check(status);

@@ -45,10 +45,6 @@ TEST_P(FrontEnd, NamesARecursiveFunction) {
                 "function 'f' is recursive");
 }
 
-TEST_P(FrontEnd, RefusesInlineAssembly) {
-  expectFailure("kernel void run() { __asm__(\"nop\"); }", "inline assembly");
-}
-
 TEST_P(FrontEnd, NamesAnOptionThatItDoesNotKnow) {
   expectFailure("kernel void run() {}", "'-load'", "-load evil.so", CL_INVALID_BUILD_OPTIONS);
   expectFailure("kernel void run() {}", "-D needs a value", "-D", CL_INVALID_BUILD_OPTIONS);

@@ -1,11 +1,14 @@
 # What matters most on a GPU, but holds on every device.
-weft_add_test(weft-gpu-tests SOURCES large_launch_test.cpp mixed_context_test.cpp overlap_test.cpp)
+weft_add_test(weft-gpu-tests SOURCES large_launch_test.cpp mixed_context_test.cpp
+  nvidia_extensions_test.cpp overlap_test.cpp staging_test.cpp)
 
 # What the driver asks of CUDA, and what it makes of the answers.
-weft_add_test(weft-cuda-driver-tests LIBRARIES weft-cuda-parts weft-cuda-stand-in SOURCES
+weft_add_test(weft-cuda-driver-tests
+  LIBRARIES weft-cuda-parts weft-cuda-stand-in weft-tool-support SOURCES
   api_test.cpp
   cards_test.cpp
   failure_test.cpp
+  host_costs_test.cpp
   launch_plan_test.cpp
   limits_test.cpp
   streams_test.cpp
@@ -57,6 +60,9 @@ set_property(TEST stand-in.kernel-lib-tests APPEND PROPERTY ENVIRONMENT ULP_SAMP
 
 weft_test_on_stand_in(benchmark-gives-the-results-of-the-cpu
   weft-command bench weft:cuda weft:cpu --size small --quick)
+
+weft_test_on_stand_in(benchmark-times-the-host
+  weft-command bench weft:cuda weft:cpu --host --size small --quick)
 
 weft_test_on_stand_in(random-kernels-agree-with-the-interpreter
   weft-differential --count 50 --reduce-seconds 20)

@@ -37,12 +37,15 @@ SAME_NAME(CUmodule)
 SAME_NAME(CUfunction)
 SAME_NAME(CUstream)
 SAME_NAME(CUevent)
+SAME_NAME(CUmemoryPool)
 // NOLINTEND(bugprone-sizeof-expression)
 SAME_NAME(CUresult)
 SAME_NAME(CUdevice_attribute)
 SAME_NAME(CUfunction_attribute)
 SAME_NAME(CUjit_option)
 SAME_NAME(CUstreamCaptureMode)
+SAME_NAME(CUmemPool_attribute)
+SAME_NAME(CUmemPoolProps)
 SAME_NAME(CUuuid)
 SAME_NAME(CUDA_MEMCPY2D)
 
@@ -66,6 +69,7 @@ TEST(CudaApi, ConstantsHaveNvidiasValues) {
   WEFT_CUDA_DEVICE_ATTRIBUTES(COMPARE)
   WEFT_CUDA_FUNCTION_ATTRIBUTES(COMPARE)
   WEFT_CUDA_JIT_OPTIONS(COMPARE)
+  WEFT_CUDA_POOL_ATTRIBUTES(COMPARE)
   WEFT_CUDA_MEMORY_TYPES(COMPARE)
   WEFT_CUDA_CAPTURE_MODES(COMPARE)
 #undef COMPARE
@@ -86,6 +90,16 @@ TEST(CudaApi, TheCopyDescriptorHasNvidiasLayout) {
   COMPARE_SIDE(dst)
   COMPARE(WidthInBytes)
   COMPARE(Height)
+#undef COMPARE
+}
+
+TEST(CudaApi, ThePoolsPropertiesHaveNvidiasLayout) {
+#define COMPARE(field)                                                                             \
+  EXPECT_EQ(offsetof(CUmemPoolProps, field), offsetof(::CUmemPoolProps, field));
+  COMPARE(allocType)
+  COMPARE(handleTypes)
+  COMPARE(location.type)
+  COMPARE(location.id)
 }
 
 } // namespace

@@ -43,6 +43,14 @@ TEST_F(Failures, ToLoadAKernelNameIt) {
                                          "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"));
 }
 
+TEST_F(Failures, ToAssembleInlinePtxFailTheBuildWithTheCardsLog) {
+  const Program program = gpu().makeProgram(R"(kernel void k() { asm volatile("frobnicate;"); })");
+  EXPECT_EQ(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_TRUE(contains(gpu().buildLog(program), "kernel 'k'"));
+  EXPECT_TRUE(contains(gpu().buildLog(program), "frobnicate"));
+  EXPECT_EQ(standin::takeViolations().size(), 1U);
+}
+
 TEST_F(Failures, OfALaunchCancelWhatWaitsForItAndNothingElse) {
   const Kernel kernel = gpu().buildKernel(incrementSource);
   const Buffer buffer = gpu().makeBuffer(counting<int>(4));
@@ -98,8 +106,9 @@ TEST_F(Failures, ThroughAWildPointerAreNamed) {
 TEST_F(Failures, OfAWaitDoNotEndACommandWhileTheCardStillUsesItsMemory) {
   const Buffer buffer = gpu().makeBuffer(counting<int>(4));
   const PinnedInts memory(gpu().context, gpu().queue, 4);
+  gpu().read<int>(buffer);
   standin::pauseStreams(true);
-  standin::failCall("cuEventQuery", 1, cuda::CUDA_ERROR_UNKNOWN);
+  standin::failCall("cuStreamQuery", 1, cuda::CUDA_ERROR_UNKNOWN);
   const std::jthread card([] {
     linger();
     standin::pauseStreams(false);
@@ -140,7 +149,7 @@ TEST_F(Failures, OfAnyCallAreReportedAndLeaveTheCardUsable) {
   int size = 8; // Each run has buffers of a new size, and so allocates.
   for (const char *function :
        {"cuStreamCreate", "cuEventCreate", "cuCtxPushCurrent", "cuThreadExchangeStreamCaptureMode",
-        "cuMemAlloc", "cuMemHostAlloc", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync",
+        "cuMemAllocFromPoolAsync", "cuMemHostAlloc", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync",
         "cuMemcpyDtoDAsync", "cuMemcpy2DAsync", "cuMemsetD32Async", "cuModuleLoadDataEx",
         "cuModuleGetFunction", "cuFuncGetAttribute", "cuLaunchKernel", "cuStreamWaitEvent",
         "cuEventRecord", "cuEventQuery", "cuEventElapsedTime"}) {

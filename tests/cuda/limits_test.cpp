@@ -85,12 +85,84 @@ TEST_F(Limits, OfMemoryFailTheCommandThatPassesThem) {
     store(gpu().queue, buffers.emplace_back(gpu().allocate(400000)), i);
     EXPECT_EQ(clFinish(gpu().queue), i < 2 ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE);
   }
-  EXPECT_TRUE(contains(gpu().messages(), "cannot allocate 400000 bytes: cuMemAlloc failed with "
-                                         "CUDA_ERROR_OUT_OF_MEMORY"));
+  EXPECT_TRUE(contains(gpu().messages(),
+                       "cannot allocate 400000 bytes: cuMemAllocFromPoolAsync failed "
+                       "with CUDA_ERROR_OUT_OF_MEMORY"));
 
   // Blocks that were kept for reuse make way for one of another size.
   buffers.clear();
   EXPECT_EQ(gpu().read<int>(gpu().makeBuffer(counting<int>(120000))), counting<int>(120000));
+}
+
+TEST_F(Limits, OfMemoryHoldBackALaunchUntilEarlierOnesHaveGivenTheirsBack) {
+  setLimits("memory=1048576");
+  const Kernel kernel = gpu().buildKernel(incrementSource);
+  standin::pauseStreams(true);
+  for (int i = 0; i < 6; ++i) {
+    const Buffer temporary = gpu().allocate(400000 + i * 4);
+    setArguments(kernel, temporary);
+    check(gpu().enqueue(kernel, {{1}}));
+    if (i == 1) standin::pauseStreams(false);
+  }
+  EXPECT_EQ(clFinish(gpu().queue), CL_SUCCESS);
+}
+
+TEST_F(Limits, LetOneBufferTakeNearlyAllOfTheCard) {
+  setLimits("memory=8388608");
+  const auto bytes = info<cl_ulong>(clGetDeviceInfo, gpu().device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  EXPECT_EQ(bytes, 7U << 20);
+  const Buffer buffer = gpu().allocate(bytes);
+  store(gpu().queue, buffer, 7);
+  EXPECT_EQ(gpu().read<int>(buffer).front(), 7);
+}
+
+TEST_F(Limits, LetLocalArgumentsTakeAllThatIsStated) {
+  const Kernel kernel = gpu().buildKernel(R"(
+    kernel void k(global int *out, local char *a, local long *b, local char *c, local int *d, int n) {
+      a[130] = 1, b[15] = 20, c[130] = 3, d[n] = 400;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      *out = a[130] + b[15] + c[130] + d[n];
+    })");
+  const size_t rest = info<cl_ulong>(clGetDeviceInfo, gpu().device, CL_DEVICE_LOCAL_MEM_SIZE) - 392;
+  const Buffer out = gpu().allocate(4);
+  gpu().run(kernel, {{1}}, out, Local{131}, Local{130}, Local{131}, Local{rest}, int(rest / 4 - 1));
+  EXPECT_EQ(gpu().read<int>(out), std::vector{424});
+}
+
+TEST_F(Limits, OfPrivateMemoryAreWhatTheCardCanReserveForAllItsThreads) {
+  setLimits("memory=16777216,multiprocessors=2"); // Half of it, over 4096 threads.
+  const Buffer out = gpu().makeBuffer(std::vector{3});
+  for (const int words : {256, 1024}) {
+    const Kernel kernel = gpu().buildKernel(
+        "kernel void k(global int *p) { volatile int own[N]; own[*p] = 5; *p = own[*p] - 2; }",
+        "-DN=" + std::to_string(words));
+    setArguments(kernel, out);
+    EXPECT_EQ(gpu().enqueue(kernel, {{1}}), words == 256 ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
+  }
+  EXPECT_TRUE(contains(gpu().lastMessage(), "the card can reserve 2048 for a work-item"));
+}
+
+TEST_F(Limits, OfACardWithoutPoolsLeaveTheOlderAllocator) {
+  setLimits("memory_pools=0");
+  EXPECT_EQ(gpu().read<int>(gpu().makeBuffer(counting<int>(9))), counting<int>(9));
+  EXPECT_EQ(standin::calls("cuMemAlloc"), 1U);
+}
+
+TEST_F(Limits, OfPinnedMemoryStopNoMapCopyOrPrintf) {
+  setLimits("pinned_memory=0");
+  const size_t words = 1 << 17;
+  const Buffer buffer = gpu().makeBuffer(counting<int>(words));
+  const Kernel kernel =
+      gpu().buildKernel(R"(kernel void k(global int *p) { printf("%d ", ++*p); })");
+  testing::internal::CaptureStdout();
+  for (int round = 1; round <= 3; ++round) {
+    gpu().run(kernel, {{1}}, buffer);
+    auto *mapped = static_cast<int *>(create(clEnqueueMapBuffer, gpu().queue, buffer, CL_TRUE,
+                                             CL_MAP_READ, 0, words * 4, 0, nullptr, nullptr));
+    EXPECT_EQ(mapped[0], round);
+    check(clEnqueueUnmapMemObject(gpu().queue, buffer, mapped, 0, nullptr, nullptr));
+  }
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "1 2 3 ");
 }
 
 } // namespace

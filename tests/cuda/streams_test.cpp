@@ -39,6 +39,7 @@ TEST_F(Streams, WaitForEachOtherOnTheCard) {
 TEST_F(Streams, AreSeveralForAnOutOfOrderQueue) {
   const Queue unordered = gpu().makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const std::array others{gpu().makeBuffer(counting<int>(64)), gpu().makeBuffer(counting<int>(64))};
+  for (const Buffer &other : others) gpu().run(increment, {{64}}, other);
   const CallCount launches("cuLaunchKernel"), waits("cuStreamWaitEvent");
   standin::pauseStreams(true);
   const Event first = launchOver(unordered, increment, buffer);
@@ -82,25 +83,44 @@ TEST_F(Streams, GetPinnedTransfersAtOnce) {
   EXPECT_TRUE(std::ranges::equal(memory.values, counting(64, 501)));
 }
 
-TEST_F(Streams, GetOtherTransfersWhenTheyAreDueSoThatTheCallerIsNotHeldUp) {
+TEST_F(Streams, GetOtherTransfersAtOnceToo) {
   std::vector<int> memory(64);
   const CallCount downloads("cuMemcpyDtoHAsync");
   standin::pauseStreams(true);
   launchOver(gpu().queue, increment, buffer);
   const Event read = startRead(gpu().queue, buffer, memory);
-  EXPECT_EQ(downloads(), 0U);
+  EXPECT_EQ(downloads(), 1U);
 
   standin::pauseStreams(false);
   EXPECT_TRUE(eventually([&] { return statusOf(read) == CL_COMPLETE; }));
   EXPECT_EQ(memory, counting(64, 2));
 }
 
+TEST_F(Streams, TakeManyRoundsOfSmallCopiesAndLaunchesWithoutTheHostsHelp) {
+  std::vector<int> memory = counting<int>(64);
+  const CallCount launches("cuLaunchKernel"), records("cuEventRecord");
+  standin::pauseStreams(true);
+  for (int round = 0; round < 200; ++round) {
+    startWrite(gpu().queue, buffer, memory);
+    launchOver(gpu().queue, increment, buffer);
+    startRead(gpu().queue, buffer, memory);
+  }
+  linger();
+  EXPECT_EQ(launches(), 200U);
+  EXPECT_EQ(records(), 0U);
+
+  standin::pauseStreams(false);
+  check(clFinish(gpu().queue));
+  EXPECT_EQ(memory, counting(64, 200));
+}
+
 TEST_F(Streams, HavePinnedMemoryInAContextWithTheCpuToo) {
   const std::vector<cl_device_id> all = devices();
   const Context mixed(create(clCreateContext, nullptr, all.size(), all.data(), nullptr, nullptr));
   const Queue onCpu(create(clCreateCommandQueueWithProperties, mixed, all.back(), nullptr));
+  const uint64_t before = standin::resources().pinnedAllocations;
   const PinnedInts memory(mixed, onCpu, 64);
-  EXPECT_EQ(standin::resources().pinnedAllocations, 1U);
+  EXPECT_EQ(standin::resources().pinnedAllocations, before + 1);
 }
 
 TEST_F(Streams, TimeAKernelByTheCardAndNotByTheWaitForIt) {
@@ -119,24 +139,28 @@ TEST_F(Streams, TimeAKernelByTheCardAndNotByTheWaitForIt) {
   EXPECT_LE(length, waited - resumed);
 }
 
-TEST_F(Streams, CostALaunchOneEventAndNothingNew) {
+TEST_F(Streams, CostALaunchNothingNewWhateverItsLocalSize) {
   const standin::Resources before = standin::resources();
-  const CallCount records("cuEventRecord"), created("cuEventCreate"), loads("cuModuleLoadDataEx");
+  const CallCount loads("cuModuleLoadDataEx");
   for (int i = 0; i < 50; ++i) gpu().run(increment, {{64}, {size_t{1} << i % 7}}, buffer);
-  EXPECT_EQ(records(), 50U);
-  EXPECT_LE(created(), 2U);
   EXPECT_EQ(loads(), 0U);
   EXPECT_EQ(standin::resources().allocations, before.allocations);
 }
 
-TEST_F(Streams, AreNotWaitedForByBuffersThatComeAndGo) {
-  const CallCount allocations("cuMemAlloc"), frees("cuMemFree");
-  for (int i = 0; i < 20; ++i) {
-    const Buffer temporary = gpu().makeBuffer(counting(1000, i));
-    EXPECT_EQ(gpu().read<int>(temporary), counting(1000, i));
+TEST_F(Streams, AreNotWaitedForByBuffersAndProgramsThatComeAndGo) {
+  const uint64_t stalls = standin::stalls();
+  Kernel passing = gpu().buildKernel(incrementSource, "-DANOTHER");
+  gpu().run(passing, {{64}}, buffer);
+  standin::pauseStreams(true);
+  launchOver(gpu().queue, increment, buffer);
+  passing = Kernel();
+  for (int i = 1; i <= 100; ++i) {
+    launchOver(gpu().queue, increment, gpu().makeBuffer(counting<int>(i)));
+    gpu().allocate(i, CL_MEM_ALLOC_HOST_PTR);
   }
-  EXPECT_EQ(allocations(), 1U);
-  EXPECT_EQ(frees(), 0U);
+  standin::pauseStreams(false);
+  check(clFinish(gpu().queue));
+  EXPECT_EQ(standin::stalls(), stalls);
 }
 
 TEST_F(Streams, WaitOnTheCardForNewMemoryToBeCleared) {

@@ -8,8 +8,8 @@
 ///   `sm_90`.
 /// - `CUDA_STAND_IN_LIMITS`: other limits for every card, as in `grid_x=3,memory=1048576`. The
 ///   names are `memory`, `pinned_memory`, `grid_x`, `grid_y`, `grid_z`, `pitch`, `shared_opt_in`,
-///   `kernel_threads` (as if each kernel used many registers), `multiprocessors` and
-///   `concurrent_managed_access`.
+///   `kernel_threads` (as if each kernel used many registers), `multiprocessors`,
+///   `concurrent_managed_access` and `memory_pools`.
 /// - `CUDA_STAND_IN_DRIVER`: the driver's version, which bounds that of PTX. The default is 13000.
 /// - `CUDA_STAND_IN_STRICT`: if 1, the first violation ends the process.
 #pragma once
@@ -38,12 +38,18 @@ void pauseStreams(bool paused);
 /// How often a function such as "cuLaunchKernel" has been called.
 std::uint64_t calls(const std::string &function);
 
+/// How often the host has had to wait for a stream that had work. Every call that may wait does:
+/// the `Synchronize` calls, a copy with memory that is not pinned, and, for all streams of the
+/// card, the freeing of any memory but a pool's, and the unloading of a module.
+std::uint64_t stalls();
+
 /// What exists now, over all cards.
 struct Resources {
   std::uint64_t contexts = 0;
   std::uint64_t allocations = 0;
   std::uint64_t allocatedBytes = 0;
   std::uint64_t pinnedAllocations = 0;
+  std::uint64_t pinnedBytes = 0; ///< Allocated or registered.
   std::uint64_t modules = 0;
   std::uint64_t streams = 0;
   std::uint64_t events = 0;

@@ -20,6 +20,7 @@ set_source_files_properties(campaign.cpp mutants.cpp random_kernels.cpp PROPERTI
 
 add_executable(weft-differential random_kernels.cpp)
 target_link_libraries(weft-differential PRIVATE weft-random-kernels weft-campaign)
+weft_add_to_archive(weft-differential)
 add_test(NAME differential.RandomKernelsAgreeWithTheInterpreter
   COMMAND weft-differential --count 300 --jobs 2 --reduce-seconds 20)
 

@@ -48,7 +48,7 @@ std::string failureOf(int status, const Witness &witness) {
 }
 
 std::vector<std::string> optionalPasses(bool isCpu) {
-  setenv("WEFT_COMMAND", WEFT_COMMAND, 1);
+  setenv("WEFT_COMMAND", WEFT_COMMAND, 0);
   const std::string command =
       fmt::format("\"$WEFT_COMMAND\" compile --list-passes --device {}", isCpu ? "cpu" : "cuda");
   // NOLINTNEXTLINE(bugprone-command-processor): the command holds only the tester's own words

@@ -47,6 +47,7 @@ void Generator::addStatement(Nodes &out) {
       {loops ? 2 : 0, &Generator::addIrreducibleLoop},
       {loops ? 1 : 0, &Generator::addChains},
       {loops ? 3 : 0, &Generator::addGuardedLoop},
+      {nests ? 2 : 0, &Generator::addColumnLoop},
       {loopDepth_ > 1          ? 0
        : row_ >= 0 && inKernel ? 14
                                : 1,

@@ -111,6 +111,34 @@ void Generator::addGuardedLoop(Nodes &out) {
   }));
 }
 
+/// `for (j = first; j <= last; ++j) use(a[start + j * stride])`, up or down, with its neighbour.
+void Generator::addColumnLoop(Nodes &out) {
+  const auto array = find([](const Symbol &symbol) {
+    return symbol.role == Role::Plain && symbol.extent >= 32 && !symbol.writable;
+  });
+  if (!array) return addAssignment(out);
+  const auto upTo = [&](int mask, bool uniform) {
+    return binary(Op::And, read(intType, uniform, 0), mask);
+  };
+  const int first = random_.between(-2, 1);
+  const Op direction = random_.pick({Op::Add, Op::Add, Op::Subtract});
+  out.push_back(block(false, [&](Nodes &inside) {
+    const Node start = declare(inside, "start", intType, {binary(Op::Add, upTo(7, false), 11)}, {});
+    const Node stride = declare(inside, "stride", intType, {upTo(3, random_.percent(80))}, {});
+    const Node last = declare(inside, "last", intType, {upTo(3, random_.percent(60))}, {});
+    const Node j = declare(inside, "j", intType, {constant(intType, first)}, {});
+    Nodes uses;
+    for (int offset = random_.below(2); offset >= 0; --offset) {
+      const Node place =
+          binary(Op::Add, binary(direction, {start, binary(Op::Multiply, {j, stride})}), offset);
+      uses.push_back(mix(numberIn(element(use(array->id), place, array->extent), false, 0)));
+    }
+    inside.push_back(
+        statement(Op::For, {binary(Op::LessEqual, {j, last}), statement(Op::Block, uses),
+                            assign({j, binary(Op::Add, j, 1)})}));
+  }));
+}
+
 /// A private array of words that is also used as other integers: through a union, or through a
 /// pointer to any of its bytes.
 void Generator::addPunning(Nodes &out) {

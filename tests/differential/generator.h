@@ -155,6 +155,7 @@ private:
   void addRows(Nodes &out);
   void addRecurrence(Nodes &out);
   void addGuardedLoop(Nodes &out);
+  void addColumnLoop(Nodes &out);
   void addPunning(Nodes &out);
   void addGenericPointer(Nodes &out);
   void addImages();

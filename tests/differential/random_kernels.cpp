@@ -106,7 +106,8 @@ std::vector<Build> buildsFor(uint64_t seed, const Program &program, Dialect dial
   // Junk in place of poison changes what LLVM does, so half of the seeds go without.
   std::vector builds{dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
   if (seed % scalarPeriod == 0) builds.insert(builds.begin(), scalarBuild);
-  if (*WEFT_TO_SPIRV && dialect != Dialect::Portable && seed % spirvPeriod == 0 &&
+  // The producer of SPIR-V is in the build tree, and not in the archive.
+  if (access(WEFT_TO_SPIRV, X_OK) == 0 && dialect != Dialect::Portable && seed % spirvPeriod == 0 &&
       device.takesSpirv())
     builds.push_back(spirvBuildFor(seed, program));
   return builds;

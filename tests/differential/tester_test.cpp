@@ -126,6 +126,7 @@ TEST(Generator, ProvokesEveryConstruct) {
                                 "sub_group_non_uniform_",
                                 "sub_group_shuffle",
                                 "atomic_fetch_",
+                                "stride",
                                 "misaligned",
                                 "in system memory"})
     EXPECT_NE(sources.find(construct), std::string::npos) << construct;

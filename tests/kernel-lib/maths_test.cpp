@@ -504,6 +504,14 @@ TEST_P(Maths, HalvesKeepTheirLimitsUnderRelaxedMaths) {
                  "-cl-fast-relaxed-math");
 }
 
+TEST_P(Maths, RelaxedLogarithmsKeepThreeUlpsAwayFromOne) {
+  const auto inputs = generate({floatType}, [](Number u, Number v) {
+    return Column{std::exp2((v < 0.5 ? -1 : 1) * (1 + 124 * u * u * u * u))};
+  });
+  expectAccurate({"log(a)", 3, mpfr_log}, inputs, "-cl-fast-relaxed-math");
+  expectAccurate({"log2(a)", 3, mpfr_log2}, inputs, "-cl-fast-relaxed-math");
+}
+
 // The bounds are those of docs/builtins.md, and tighter than the specification's.
 TEST_P(Maths, NativeAndRelaxedFunctionsAreCloseOnOrdinaryArguments) {
   const auto expectClose = [&](const Function &function, const std::string &options) {

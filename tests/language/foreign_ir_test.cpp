@@ -54,7 +54,7 @@ TEST_P(ForeignIr, ThatWeftCannotTakeFailsToBuildAndToLink) {
       {{.parameters = ", ptr %private"}, "parameter 1 of a type that clSetKernelArg cannot set"},
       {{.parameters = R"(, target("spirv.Image") %image)"},
        "uses the type target(\"spirv.Image\")"},
-      {{.body = R"(call void asm sideeffect "nop", ""())"}, "uses inline assembly"},
+      {{.body = R"(call void asm sideeffect "", "x"(i32 0))"}, "inline "},
       {{.body = "call addrspace(1) void %out()"}, "uses a pointer to a function"},
       {{.body = "%a = load x86_fp80, ptr addrspace(1) %out"}, "uses the type x86_fp80"},
       {{.body = "%a = load <vscale x 4 x i32>, ptr addrspace(1) %out"}, "uses the type <vscale"},

@@ -93,12 +93,27 @@ TEST_F(Assembler, TakesTheCodeForEveryArchitectureThatItKnows) {
   }
 }
 
+TEST_F(Assembler, TakesKernelsWhoseNamesAreWordsOfPtx) {
+  std::string source = "constant int table[2] = {1, 2};";
+  for (const char *name :
+       {"WARP_SZ", "_", "function_name", "inlined_at", "vprintf", "malloc", "ld", "mov", "ret",
+        "bar", "entry", "tid", "sm_90", "r1", "a$b", "\u00e9t\u00e9"})
+    source += fmt::format("kernel void {}(global int *p) {{ *p = table[*p]; }}", name);
+  assemble({source});
+}
+
+TEST_F(Assembler, TakesLinesFromFilesOfAnyName) {
+  assemble({R"(#line 7 "a \"b\" \\ \n é.cl"
+               kernel void k(global float *p) { *p = tan(*p); })",
+            "-g"});
+}
+
 class KernelFile : public Assembler, public testing::WithParamInterface<fs::path> {};
 
 TEST_P(KernelFile, Assembles) {
   const std::string source = tools::readFile(GetParam());
   assemble({source, "-cl-std=CL3.0", "sm_75"});
-  assemble({source, "-cl-std=CL3.0 -cl-fast-relaxed-math", "sm_90"});
+  assemble({source, "-cl-std=CL3.0 -g -cl-fast-relaxed-math", "sm_90"});
   assemble({source, "-cl-std=CL3.0 -cl-opt-disable", "sm_90", Variant{}});
 }
 

@@ -47,15 +47,68 @@ TEST(Ptx, HalvesAndDotProductsOfBytesHaveTheirOwnInstructions) {
 }
 
 TEST(Ptx, PointersCarryTheirSpaceAndAlignment) {
-  expectCode(
-      {"kernel void k(global float4 *a, constant short *b) { *a = *b; }"},
-      {R"(\.ptr \.global \.align 16 weft_k_param_0)", R"(\.ptr \.global \.align 2 weft_k_param_1)"},
-      {R"(ld\.const)"});
+  expectCode({"kernel void k(global float4 *a, constant short *b) { *a = *b; }"},
+             {R"(\.ptr \.global \.align 16 k_param_0)", R"(\.ptr \.global \.align 2 k_param_1)"},
+             {R"(ld\.const)"});
 }
 
 TEST(Ptx, AKernelThatAnotherCallsIsNotAnEntry) {
   expectCode({"kernel void a(global int *p) { *p = 1; } kernel void b(global int *p) { a(p); }"},
-             {"entry weft_b", R"(st\.global)"}, {"weft_a"});
+             {"entry b", R"(st\.global)"}, {"entry a", "call"});
+}
+
+TEST(Ptx, AnEntryHasItsKernelsNameUnlessPtxReservesIt) {
+  expectCode({"kernel void blur_2() {}"}, {R"(entry blur_2\()"});
+  expectCode({"kernel void WARP_SZ() {}"}, {R"(entry weft_WARP_SZ\()"});
+}
+
+TEST(Ptx, LinesAreKeptOnRequest) {
+  const char *source = "kernel void k(global int *p) {\n\n  *p = 1;\n}";
+  expectCode({source, "-g"}, {R"(\.loc\s+1 3 )", R"(\.file\s+1 )"}, {"target.*debug"});
+  expectCode({source}, {}, {R"(\.loc\s)"});
+}
+
+TEST(Ptx, RegistersAreBoundedOnRequest) {
+  expectCode({"kernel void k() {}", "-cl-nv-maxrregcount=40"}, {"maxnreg 40"});
+}
+
+TEST(Ptx, IntegersOfAWarpAreReducedByOneInstructionFromSm80On) {
+  const auto sum = [](const std::string &type, const char *architecture) {
+    return PtxJob{"kernel void k(global " + type +
+                      " *p) { *p = sub_group_reduce_max(p[1 + "
+                      "get_local_id(0)]); }",
+                  "-cl-std=CL3.0", architecture};
+  };
+  expectCode(sum("int", "sm_80"), {R"(redux\.sync\.max\.s32)"}, {"shfl"});
+  expectCode(sum("int", "sm_75"), {"shfl"}, {"redux"});
+  expectCode(sum("float", "sm_80"), {"shfl"}, {"redux"});
+}
+
+TEST(Ptx, TablesThatFitAndAreReadInStepAreInTheConstantBank) {
+  const auto lookUp = [](const char *size, const char *index) {
+    return PtxJob{"constant int table[SIZE] = {3, 1, 4, 1, 5};"
+                  "kernel void k(global int *p, int n) { p[get_global_id(0)] = table[INDEX]; }",
+                  std::string("-DSIZE=") + size + " -DINDEX=" + index};
+  };
+  expectCode(lookUp("100", "n"), {R"(ld\.const)"});
+  expectCode(lookUp("100", "get_local_id(0)"), {R"(ld\.global\.nc)"}, {R"(ld\.const)"});
+  expectCode(lookUp("20000", "n"), {}, {R"(ld\.const)"});
+}
+
+TEST(Ptx, AnAddressThatAdvancesEvenlyIsNotComputedAfreshInEachIteration) {
+  const auto column = [](const char *type) {
+    return PtxJob{R"(kernel void k(global float *out, global float *in, T n) {
+                       T x = get_global_id(0);
+                       float sum = 0;
+                       #pragma unroll 1
+                       for (T y = 0; y < n; ++y) sum += in[y * n + x];
+                       out[x] = sum;
+                     })",
+                  std::string("-DT=") + type};
+  };
+  const char *scaledInLoop = R"(nounroll[^$]*(mul|mad)\.wide)";
+  expectCode(column("int"), {"nounroll"}, {scaledInLoop});
+  expectCode(column("uint"), {scaledInLoop}); // It may wrap.
 }
 
 TEST(Ptx, TheRequiredSizeIsDeclared) {
@@ -76,6 +129,18 @@ TEST(Ptx, OnlyBuffersThatNothingWritesTakeTheReadOnlyPath) {
   expectCode(copy("global const int *", ordinaryLaunch), {readOnly, plain});
   expectCode(copy("global const int *", {}), {}, {readOnly});
   expectCode(copy("global volatile int *restrict", ordinaryLaunch), {}, {readOnly});
+}
+
+TEST(Ptx, BuffersThatOverlapOnlyEachOtherStillTakeTheReadOnlyPath) {
+  const auto withOverlap = [](size_t first, size_t second) {
+    PtxJob job{"kernel void k(global int *to, global short *a, global char *b) {"
+               "  int i = get_global_id(0); to[i] = a[i] + b[i]; }"};
+    job.variant.overlaps = {{first * 8, second * 8}};
+    return job;
+  };
+  const char *readsA = R"(ld\.global\.nc\.[bs]16)", *readsB = R"(ld\.global\.nc\.[bs]8)";
+  expectCode(withOverlap(1, 2), {readsA, readsB});
+  expectCode(withOverlap(0, 1), {readsB}, {readsA});
 }
 
 TEST(Ptx, ARestrictBufferIsReadAgainAfterABarrier) {
@@ -114,7 +179,7 @@ TEST(Ptx, NativeAndRelaxedFunctionsAreInstructions) {
   const char *full = "sin(x) + cos(y) + exp(x) + log(y)";
   expectCode(ofFloats("native_sin(x) + native_cos(y) + native_exp(x) + native_log(y)"), fast);
   expectCode(ofFloats(full, "-cl-fast-relaxed-math"), fast, {"call"});
-  expectCode(ofFloats(full), {}, fast);
+  expectCode(ofFloats(full), {}, {R"((sin|cos)\.approx)"});
 }
 
 TEST(Ptx, OnlyTheSourceContractsMultiplicationAndAddition) {
@@ -122,6 +187,13 @@ TEST(Ptx, OnlyTheSourceContractsMultiplicationAndAddition) {
   PtxJob separate = ofFloats("x * y + 1");
   separate.source.insert(0, "#pragma OPENCL FP_CONTRACT OFF\n");
   expectCode(separate, {R"(mul\.rn)", R"(add\.rn)"}, {"fma"}); // ptxas may fuse those with no .rn
+}
+
+TEST(Ptx, OptionsAllowContractionAcrossStatements) {
+  const char *source = "kernel void k(global float *p, float x) { float y = x * x; *p += y; }";
+  expectCode({source}, {}, {"fma"});
+  for (const char *option : {"-cl-mad-enable", "-cl-unsafe-math-optimizations"})
+    expectCode({source, option}, {R"(fma\.rn\.f32)"});
 }
 
 TEST(Ptx, AtomicsAndFencesKeepTheirOrderAndScope) {

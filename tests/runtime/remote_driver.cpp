@@ -88,6 +88,9 @@ struct RemoteExecutable final : Executable {
 
 struct RemoteFence final : Fence {
   void wait() override { reached.get(); }
+  bool isReached() noexcept override {
+    return reached.wait_for(Clock::duration()) == std::future_status::ready;
+  }
   Clock::time_point time() const override { return reached.get(); }
 
   std::shared_future<Clock::time_point> reached;

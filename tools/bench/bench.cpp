@@ -2,6 +2,7 @@
 
 #include "bench/case.h"
 #include "bench/chart.h"
+#include "bench/host_patterns.h"
 #include "bench/report.h"
 
 #include <regex.h>
@@ -91,7 +92,26 @@ public:
       figures["cached_first_result_ms"] = runner_.run(source, {"launch", "0"})["first_result_ms"];
       return figures;
     });
-    report_.printLaunches(result);
+    report_.printFigures(result, {
+                                     {"first_result_ms", "First result, empty cache (ms)"},
+                                     {"cached_first_result_ms", "First result, filled cache (ms)"},
+                                     {"round_trip_us", "Launch and finish, one group (us)"},
+                                     {"round_trip_16k_us", "Launch and finish, 16,384 items (us)"},
+                                     {"batched_launch_us", "One launch in a batch (us)"},
+                                     {"read_word_us", "Blocking read of a word (us)"},
+                                 });
+    return result.isSound();
+  }
+
+  bool runHostPatterns() {
+    Result result{"host"};
+    sample(result, result.name, [&](size_t runtime) {
+      return runner_.run(runtimes_[runtime].source, {"host", size_, milliseconds_});
+    });
+    Report::Labels labels;
+    for (const HostPattern &pattern : hostPatterns(largestTransfer(size_)))
+      labels.emplace_back(pattern.key + "_us", pattern.label + " (us)");
+    report_.printFigures(result, labels);
     return result.isSound();
   }
 
@@ -155,6 +175,7 @@ private:
 
 ExitStatus bench(const BenchOptions &options) {
   if (options.launch) return Benchmark(options).runLaunches() ? Success : Failed;
+  if (options.host) return Benchmark(options).runHostPatterns() ? Success : Failed;
   const std::vector<Case> cases = readCases(options);
   return Benchmark(options).runCases(cases) ? Success : Failed;
 }

@@ -9,7 +9,7 @@ struct BenchOptions {
   std::string cases, only, chart, size = "normal";
   unsigned rounds = 0; ///< Zero for the default, which depends on `quick`.
   unsigned timeout = 120;
-  bool all = false, launch = false, quick = false, json = false;
+  bool all = false, launch = false, host = false, quick = false, json = false;
 };
 
 ExitStatus bench(const BenchOptions &options);

@@ -3,6 +3,7 @@
 //
 //   weft-measure REPORT LIBRARY DEVICES identify
 //   weft-measure REPORT LIBRARY DEVICES launch MILLISECONDS
+//   weft-measure REPORT LIBRARY DEVICES host SIZE MILLISECONDS
 //   weft-measure REPORT LIBRARY DEVICES time CASE SIZE OUTPUT MILLISECONDS
 //   weft-measure REPORT LIBRARY DEVICES reference CASE SIZE OUTPUT
 //
@@ -11,6 +12,7 @@
 // OpenCL objects are not released, as they all live until the process ends.
 
 #include "bench/case.h"
+#include "bench/host_patterns.h"
 #include "common/icd.h"
 #include "common/system.h"
 #include "weft/support/settings.h"
@@ -131,15 +133,6 @@ private:
     std::fprintf(stderr, "%s\n", sentence);
   }
 
-  template <class Handle, class... Parameters, class... Arguments>
-  static Handle create(const char *call, Handle (*function)(Parameters...),
-                       Arguments... arguments) {
-    cl_int status = CL_SUCCESS;
-    Handle handle = function(arguments..., &status);
-    check(status, call);
-    return handle;
-  }
-
   const cl_icd_dispatch &cl_;
   cl_device_id device_;
   cl_context context_ = nullptr;
@@ -178,6 +171,17 @@ std::string measureLaunches(const std::string &library, double budget) {
   addLaunch("round_trip_16k_us", warm->manyGroups, 1);
   addLaunch("batched_launch_us", warm->group, 1000);
   add("read_word_us", 1, [&] { warm->read(warm->counters, sizeof(cl_int)); });
+  return report;
+}
+
+std::string measureHost(const Platform &platform, size_t largestBytes, double budget) {
+  HostBench bench(platform.api(), firstDevice(platform), largestBytes);
+  std::string report;
+  for (const HostPattern &pattern : hostPatterns(largestBytes)) {
+    pattern.run(bench);
+    report += fmt::format("{}_us {}\n", pattern.key,
+                          medianOf(budget, [&] { pattern.run(bench); }) * 1000 / pattern.repeats);
+  }
   return report;
 }
 
@@ -228,6 +232,8 @@ std::string measure(const std::vector<std::string> &words) {
   if (!devices.empty()) setenv(settings::devices.name, devices.c_str(), 1);
   if (job == "identify") return identify(Platform(library));
   if (job == "launch") return measureLaunches(library, std::stod(words.at(5)));
+  if (job == "host")
+    return measureHost(Platform(library), largestTransfer(words.at(5)), std::stod(words.at(6)));
   Case work(words.at(5), words.at(6));
   if (job == "time")
     return measureCase(Platform(library), work, words.at(7), std::stod(words.at(8)));

@@ -10,15 +10,6 @@
 namespace weft::tools {
 namespace {
 
-constexpr auto launchFigures = std::to_array<std::pair<const char *, const char *>>({
-    {"first_result_ms", "First result, empty cache (ms)"},
-    {"cached_first_result_ms", "First result, filled cache (ms)"},
-    {"round_trip_us", "Launch and finish, one group (us)"},
-    {"round_trip_16k_us", "Launch and finish, 16,384 items (us)"},
-    {"batched_launch_us", "One launch in a batch (us)"},
-    {"read_word_us", "Blocking read of a word (us)"},
-});
-
 using Number = std::optional<double>;
 
 Json toJson(Number number) { return number ? Json(*number) : Json(); }
@@ -157,15 +148,15 @@ void Report::endCases() const {
                runtimes_[0].name, *run, *worst, *build);
 }
 
-void Report::printLaunches(const Result &result) const {
+void Report::printFigures(const Result &result, const Labels &labels) const {
   showProgress("");
   if (json_) {
-    printJson({{"runtimes", toJson(runtimes_)}, {"launch", toJson(result, runtimes_)}});
+    printJson({{"runtimes", toJson(runtimes_)}, {result.name, toJson(result, runtimes_)}});
   } else {
-    fmt::print("{:37}{}\n", "", headings());
-    for (const auto &[key, label] : launchFigures)
+    fmt::print("{:38}{}\n", "", headings());
+    for (const auto &[key, label] : labels)
       if (result.figures.contains(key))
-        fmt::print("{:37}{}\n", label, cells(result.figures.at(key)));
+        fmt::print("{:38}{}\n", label, cells(result.figures.at(key)));
   }
   printProblems(result);
 }

@@ -34,7 +34,9 @@ public:
   void addCase(const Result &result);
   void endCases() const;
   const std::vector<Result> &results() const { return results_; }
-  void printLaunches(const Result &result) const;
+  /// The key of each figure, and what the table calls it.
+  using Labels = std::vector<std::pair<std::string, std::string>>;
+  void printFigures(const Result &result, const Labels &labels) const;
 
 private:
   std::string headings() const;

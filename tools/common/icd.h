@@ -47,4 +47,13 @@ private:
   cl_platform_id handle_ = nullptr;
 };
 
+/// Calls a function whose last parameter receives the status, and checks that.
+template <class Handle, class... Parameters, class... Arguments>
+Handle create(const char *call, Handle (*function)(Parameters...), Arguments... arguments) {
+  cl_int status = CL_SUCCESS;
+  Handle handle = function(arguments..., &status);
+  check(status, call);
+  return handle;
+}
+
 } // namespace weft::tools

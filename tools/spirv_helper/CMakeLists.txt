@@ -24,16 +24,38 @@ target_include_directories(weft-spirv-libraries SYSTEM INTERFACE ${WEFT_SPIRV_HE
 target_link_libraries(weft-spirv-libraries INTERFACE
   weft-headers weft-llvm-shared ${translator} SPIRV-Tools-static)
 
-add_executable(weft-spirv adapt.cpp aggregates.cpp declarations.cpp for_translator.cpp
+add_library(weft-spirv-objects OBJECT adapt.cpp aggregates.cpp declarations.cpp for_translator.cpp
   for_validator.cpp main.cpp words.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/storage/record.cpp)
-target_include_directories(weft-spirv PRIVATE
+target_include_directories(weft-spirv-objects PRIVATE
   ${PROJECT_SOURCE_DIR}/lib/compiler ${PROJECT_SOURCE_DIR}/passes)
-target_link_libraries(weft-spirv PRIVATE weft-spirv-libraries)
+target_link_libraries(weft-spirv-objects PRIVATE weft-spirv-libraries)
+
+# The translator needs a libLLVM.so.22.1. This one has only what it and the helper use, and none of
+# the system's libraries that the whole one brings. It has a folder of its own, since `weft run` puts
+# the private one on the application's library path.
+set(llvm_dir ${WEFT_PRIVATE_DIR}/spirv)
+add_custom_command(OUTPUT wanted.ld
+  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DFILES=$<TARGET_OBJECTS:weft-spirv-objects>"
+          -DTRANSLATOR=${translator} -DOUTPUT=wanted.ld -P ${CMAKE_CURRENT_SOURCE_DIR}/ListSymbols.cmake
+  DEPENDS weft-spirv-objects $<TARGET_OBJECTS:weft-spirv-objects> ${translator} ListSymbols.cmake
+  VERBATIM)
+file(CONFIGURE OUTPUT versions.map CONTENT "LLVM_22.1 { global: *; };\n")
+add_library(weft-spirv-llvm SHARED wanted.ld)
+target_link_libraries(weft-spirv-llvm PRIVATE weft-llvm-static)
+target_link_options(weft-spirv-llvm PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/wanted.ld
+  -Xlinker --version-script=${CMAKE_CURRENT_BINARY_DIR}/versions.map -Wl,-Bsymbolic-functions -s)
+set_target_properties(weft-spirv-llvm PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME LLVM SOVERSION 22.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${llvm_dir}
+  LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/wanted.ld)
+
+add_executable(weft-spirv $<TARGET_OBJECTS:weft-spirv-objects>)
+target_link_libraries(weft-spirv PRIVATE weft-headers weft-spirv-llvm ${translator} SPIRV-Tools-static)
 set_target_properties(weft-spirv PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}
-  BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR} BUILD_RPATH_USE_ORIGIN ON)
+weft_set_install_rpath(weft-spirv ${WEFT_PRIVATE_DIR} ${WEFT_PRIVATE_DIR} ${llvm_dir} ${WEFT_THIRD_PARTY_DIR})
+weft_set_install_rpath(weft-spirv-llvm ${llvm_dir} ${WEFT_THIRD_PARTY_DIR})
 add_dependencies(weft-compiler weft-spirv)
 
-# A component of its own keeps them out of the archive, which would need all of libLLVM.so.
-install(TARGETS weft-spirv DESTINATION ${WEFT_PRIVATE_DIR} COMPONENT spirv)
-install(FILES ${translator} DESTINATION ${WEFT_PRIVATE_DIR} COMPONENT spirv)
+install(TARGETS weft-spirv DESTINATION ${WEFT_PRIVATE_DIR})
+install(TARGETS weft-spirv-llvm LIBRARY DESTINATION ${llvm_dir} NAMELINK_SKIP)
+install(FILES ${translator} DESTINATION ${WEFT_PRIVATE_DIR})

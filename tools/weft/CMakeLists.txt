@@ -4,7 +4,8 @@ set(cases_dir share/weft/cases)
 
 # What `weft` shares with its measuring process. It takes {fmt} as headers only, because libfmt.so
 # would bring the system's libstdc++.so with it.
-add_library(weft-tool-support STATIC ../bench/case.cpp ../common/icd.cpp ../common/system.cpp)
+add_library(weft-tool-support STATIC ../bench/case.cpp ../bench/host_patterns.cpp
+  ../common/icd.cpp ../common/system.cpp)
 target_include_directories(weft-tool-support PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(weft-tool-support SYSTEM PUBLIC ${WEFT_OPENCL_INCLUDE_DIR})
 target_compile_definitions(weft-tool-support PUBLIC

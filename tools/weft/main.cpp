@@ -118,13 +118,16 @@ void addBench(CLI::App &app, BenchOptions &options) {
   command->add_flag("--all", options.all, "Add every installed platform");
   CLI::Option *launch =
       command->add_flag("--launch", options.launch, "Time start-up and launches, not kernels");
+  CLI::Option *host =
+      command->add_flag("--host", options.host, "Time waits, transfers, maps and allocations")
+          ->excludes(launch);
   command->add_option("--cases", options.cases, "A case, or a folder of them (default: Weft's own)")
       ->type_name("PATH")
       ->transform(asPath)
-      ->excludes(launch);
+      ->excludes(launch, host);
   command->add_option("--only", options.only, "Run the cases whose names match")
       ->type_name("REGEX")
-      ->excludes(launch);
+      ->excludes(launch, host);
   command
       ->add_option("--size", options.size, "small, normal (the default) or large, for a large GPU")
       ->type_name("SIZE")
@@ -139,7 +142,7 @@ void addBench(CLI::App &app, BenchOptions &options) {
   command->add_option("--chart", options.chart, "Also draw each case's lead, as SVG")
       ->transform(asPath)
       ->type_name("FILE")
-      ->excludes(launch);
+      ->excludes(launch, host);
   command->footer("Examples:\n  weft bench --quick\n"
                   "  weft bench weft pocl intel=/opt/intel/etc/OpenCL/vendors --only gemm");
 }

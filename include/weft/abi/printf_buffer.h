@@ -17,10 +17,12 @@ namespace weft {
 
 struct PrintfHeader {
   /// Without `begin`, the header is followed by `capacity` bytes. A work-item reserves its record
-  /// there by advancing `used` atomically, or adds one to `dropped` if it does not fit.
-  uint32_t used;
-  uint32_t capacity;
-  uint64_t dropped;
+  /// there with one atomic addition to `used`. If it does not fit, it adds one to `dropped`, and
+  /// the first such call sets `filled` to where the records end.
+  uint64_t used, dropped;
+  uint32_t capacity, filled;
+  /// The address of a word in host memory, which the first call sets to 1. It may be zero.
+  uint64_t printed;
 
   /// Code for a CPU calls these two instead, unless they are null. The first gives the distance
   /// from the header to room for a record, or 0. The second follows once the record is written.

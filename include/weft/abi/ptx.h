@@ -23,18 +23,23 @@
 ///    which is the remedy when one variant takes fewer threads than another has promised.
 ///  - `zeroOffset` promises that `globalOffset`, `firstId` and `firstGroup` are all zero.
 ///  - `smallIds` makes ids 32 bits wide.
-///  - `distinctBuffers` puts every buffer that is only read on the read-only path.
+///  - `distinctBuffers` puts every buffer that is only read on the read-only path, unless
+///    `overlaps` pairs it with one that is written.
 ///  - `imageFacts` fixes the formats and the samplers.
 namespace weft::ptx {
 
-/// The entry's name. It is close to the kernel's, for profilers, and always valid in PTX.
+/// The entry's name, which profilers show. It is the kernel's own, unless PTX does not allow that.
 inline std::string entryName(const KernelInfo &kernel) {
-  std::string name = "weft_" + kernel.name;
+  std::string name = kernel.name;
   const auto isForeign = [](char c) {
     return (c < '0' || c > '9') && (c < 'A' || c > 'Z') && (c < 'a' || c > 'z');
   };
   std::ranges::replace_if(name, isForeign, '_');
-  return name;
+  constexpr std::array reserved{"",           "_",       "WARP_SZ", "function_name",
+                                "inlined_at", "vprintf", "malloc",  "free"};
+  const bool isAllowed = std::ranges::count(reserved, name) == 0 && !name.starts_with("__") &&
+                         (name[0] < '0' || name[0] > '9');
+  return isAllowed ? name : "weft_" + name;
 }
 
 inline bool hasParameter(const ArgumentInfo &argument) { return argument.size != 0; }

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -57,6 +58,9 @@ struct Properties {
   cl_ulong localBytes = 0; ///< Without the padding between arguments.
   bool dedicatedLocalMemory = false, errorCorrection = false;
   size_t maxArgumentBytes = 0;
+
+  /// To the queries of extensions that only this kind of device has.
+  std::map<cl_device_info, std::vector<cl_uint>> answers;
 };
 
 enum class Placement {
@@ -80,6 +84,8 @@ class Memory {
 public:
   virtual ~Memory() = default;
   virtual Address address() const = 0;
+  /// A hint that this range of a host copy is about to be mapped, and so copied to or from.
+  virtual void expectMapping(size_t /*offset*/, size_t /*bytes*/) {}
 };
 
 /// Memory that a launch may use, for checked mode.
@@ -115,6 +121,8 @@ struct Launch {
   size_t largestBuffer = 0;
   /// The memory of one pointer argument may also be reached in another way.
   bool buffersOverlap = false;
+  /// If it is not empty, the only such cases. See `Variant::overlaps`.
+  std::vector<std::pair<size_t, size_t>> overlaps;
   Address variables = 0; ///< The program's `VariableBlock` on this device, if it has one.
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
   uint64_t unitIncrements = 0;      ///< For `Variant::unitArguments`.
@@ -134,6 +142,8 @@ class Kernel {
 public:
   virtual ~Kernel() = default;
   virtual size_t maxGroupItems() const = 0;
+  /// A bound on that which takes no compilation. `prepare` must refuse what it cannot run.
+  virtual size_t boundOnGroupItems() const { return maxGroupItems(); }
   /// A local size that divides the range of `launch`, which has none. If the kernel can see its
   /// groups, it is the one that `prepare` would choose.
   virtual Size3 suggestLocalSize(const Launch & /*launch*/) const { return {1, 1, 1}; }
@@ -148,6 +158,8 @@ public:
   virtual ~Executable() = default;
   /// `index` counts in `Module::kernels`.
   virtual Kernel &kernel(size_t index) = 0;
+  /// Ends the build. Returns what the device adds to its log, or throws if it refuses the code.
+  virtual std::string check() { return {}; }
 };
 
 /// A copy of a box of bytes. The two sides do not overlap.
@@ -156,17 +168,27 @@ struct Copy {
     Address address = 0;
     Placement placement = Placement::Device; ///< `Host` may be any memory of the process.
     size_t rowPitch = 0, slicePitch = 0;
+
+    /// From the first byte of a box to its end.
+    size_t span(const Size3 &box) const {
+      return (box[2] - 1) * slicePitch + (box[1] - 1) * rowPitch + box[0];
+    }
   };
   Side from, to;
   Size3 extent{}; ///< Bytes in a row, rows in a slice, slices.
 };
 
-/// A point in an asynchronous stream.
+/// A point in an asynchronous stream. It costs the device nothing until it is timed or marked, and
+/// so may seem to be reached only with later work.
 class Fence {
 public:
   virtual ~Fence() = default;
   /// Blocks until the stream has got here. Throws if work before that has failed.
   virtual void wait() = 0;
+  /// Whether `wait` would end at once.
+  virtual bool isReached() noexcept = 0;
+  /// Keeps the work that is queued from now on from delaying `wait`.
+  virtual void mark() {}
   /// When the stream got here, or a little before. Only for a timed fence, after `wait`.
   virtual Clock::time_point time() const = 0;
   /// The time from an earlier fence of the stream, which a device may know more exactly.
@@ -193,6 +215,8 @@ public:
   virtual void prefetch(Address /*start*/, size_t /*bytes*/, bool /*toHost*/) {}
 
   virtual std::unique_ptr<Fence> record(bool /*timed*/) { return nullptr; }
+  /// A timed fence just before the next work, which leaves out what the host does to prepare that.
+  virtual std::unique_ptr<Fence> recordStart() { return record(true); }
   /// Holds later work back until another stream of this device has reached `fence`.
   virtual void waitFor(const Fence & /*fence*/) {}
 };
@@ -204,9 +228,19 @@ public:
   /// The memory holds zeros or what the same context left in it, unless `recipient` overwrites it.
   virtual std::unique_ptr<Memory> allocate(size_t bytes, Placement placement,
                                            Recipient recipient) = 0;
+  /// The host's copy of a buffer, which this device's kernels need not reach.
+  virtual std::unique_ptr<Memory> allocateHostCopy(size_t bytes, Recipient recipient) {
+    return allocate(bytes, Placement::Host, recipient);
+  }
   /// Whether a stream can queue a copy to or from this host memory. If not, the call may block or
-  /// touch the memory early, so the runtime makes it when the copy is due, in a stream of its own.
+  /// touch the memory early, so the runtime stages the bytes in `Placement::Host` memory.
   virtual bool queuesCopiesWith(Address /*start*/, size_t /*bytes*/) const { return true; }
+  /// Starts a copy from `Placement::Host` memory, which all that is queued later, in any stream,
+  /// waits for. False if the device has no such means.
+  virtual bool uploadAhead(Address /*to*/, const std::shared_ptr<const std::byte> & /*from*/,
+                           size_t /*bytes*/) {
+    return false;
+  }
   virtual std::unique_ptr<Executable> load(std::shared_ptr<const Module> module) = 0;
   virtual std::unique_ptr<Stream> openStream() = 0;
   /// Calls a native kernel on this thread, which a CPU sub-device first binds to its processors.

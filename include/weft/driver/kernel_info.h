@@ -56,6 +56,7 @@ struct KernelUses {
   bool localNull = false; ///< A null pointer to `local` memory.
   /// Pointers read from memory or made from integers, which may lead into any argument's memory.
   bool storedPointers = false;
+  bool inlinePtx = false;
 };
 
 /// Everything that queries, launch checks and code generation know of a kernel's declaration.
@@ -76,6 +77,8 @@ struct KernelInfo {
 
   size_t localBytes = 0;   ///< `local` variables declared in the kernel, without its arguments.
   size_t privateBytes = 0; ///< Private arrays and structs of one work-item, before optimisation.
+  bool reportsResources = false; ///< The build log is to say what its machine code takes.
+  bool hasLines = false;         ///< It was built with `-g`.
   KernelUses uses;
 };
 

@@ -21,6 +21,9 @@ struct Target {
 
   /// The optional parts of OpenCL. `features.h` says which extensions each one brings.
   bool hasImages = true, hasDoubles = true;
+  /// It takes `asm` statements in PTX, and has the extensions that programs look for on such a
+  /// card.
+  bool isNvidiaCard = false;
 };
 
 /// Facts about a launch that code may be specialised on. The default assumes nothing.
@@ -42,6 +45,8 @@ struct Variant {
   bool smallBuffers = false;
   /// The memory of each buffer argument is reached through that argument alone.
   bool distinctBuffers = false;
+  /// The exceptions to that: pairs of arguments, by `ArgumentInfo::offset`. Only for PTX.
+  std::vector<std::pair<size_t, size_t>> overlaps;
   /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
   /// kernel's order. Code without them can be printed but not run. Images count as buffers above.
   std::vector<uint32_t> imageFacts;

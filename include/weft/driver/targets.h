@@ -22,7 +22,8 @@ inline Target ptxTarget(std::string architecture = {}) {
           .architecture = std::move(architecture),
           .subGroupSizes = {32},
           .defaultSubGroupSize = 32,
-          .maxSubGroups = 32};
+          .maxSubGroups = 32,
+          .isNvidiaCard = true};
 }
 
 } // namespace weft

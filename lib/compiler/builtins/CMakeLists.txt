@@ -29,4 +29,5 @@ add_dependencies(weft-builtins weft-kernel-lib)
 set_source_files_properties(bitcode.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS WEFT_KERNEL_LIB_DIR="${kernel_lib_dir}"
-  OBJECT_DEPENDS "${kernel_lib_dir}/with_fma.bc;${kernel_lib_dir}/without_fma.bc")
+  OBJECT_DEPENDS
+    "${kernel_lib_dir}/with_fma.bc;${kernel_lib_dir}/without_fma.bc;${kernel_lib_dir}/on_card.bc")

@@ -7,10 +7,12 @@
 
 EMBED(weftWithFma, WEFT_KERNEL_LIB_DIR "/with_fma.bc");
 EMBED(weftWithoutFma, WEFT_KERNEL_LIB_DIR "/without_fma.bc");
+EMBED(weftOnCard, WEFT_KERNEL_LIB_DIR "/on_card.bc");
 
 namespace weft::builtins {
 
-std::string_view libraryBitcode(bool hasFma) {
+std::string_view libraryBitcode(bool hasFma, bool isCard) {
+  if (isCard) return {weftOnCardBegin, weftOnCardEnd};
   if (hasFma) return {weftWithFmaBegin, weftWithFmaEnd};
   return {weftWithoutFmaBegin, weftWithoutFmaEnd};
 }

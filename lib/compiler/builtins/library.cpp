@@ -30,7 +30,8 @@ bool needsLibrary(const Function &function) {
 
 void Library::open() {
   if (module_) return;
-  const MemoryBufferRef bitcode(libraryBitcode(options_.overrides.hasFma), "kernel-lib");
+  const MemoryBufferRef bitcode(
+      libraryBitcode(options_.overrides.hasFma, options_.overrides.isCard), "kernel-lib");
   module_ = cantFail(getLazyBitcodeModule(bitcode, program_.getContext()));
   module_->setTargetTriple(program_.getTargetTriple());
   module_->setDataLayout(program_.getDataLayout());
@@ -45,11 +46,11 @@ void Library::open() {
 Function *Library::find(const Signature &signature, size_t parameterCount) {
   open();
   const std::string key = keyOf(signature, parameterCount);
-  const std::string own = options_.overrides.prefix.str();
+  const bool isCard = options_.overrides.isCard;
   const std::pair<std::string, bool> prefixes[] = {
-      {own + "relaxed_", !own.empty() && options_.relaxedMath},
-      {own + "inexact_", !own.empty() && !options_.correctRounding},
-      {own, !own.empty()},
+      {"__ptx_relaxed_", isCard && options_.relaxedMath},
+      {"__ptx_inexact_", isCard && !options_.correctRounding},
+      {"__ptx_", isCard},
       {"__relaxed_", options_.relaxedMath},
       {"", true},
   };

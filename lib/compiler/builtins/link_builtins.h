@@ -8,8 +8,8 @@ namespace weft {
 /// Where a back end's built-ins differ from the portable ones.
 struct BuiltinOverrides {
   bool hasFma = true; ///< There is a fused multiply-add instruction.
-  /// Functions of kernel-lib with this prefix stand in for those without, if it is not empty.
-  llvm::StringRef prefix;
+  /// It takes the library's build for NVIDIA's cards, with the functions of `kernel-lib/ptx`.
+  bool isCard = false;
   /// The instructions that sum four products of bytes, if any, by whether each factor is signed.
   llvm::Intrinsic::ID byteDotProducts[2][2] = {};
 };

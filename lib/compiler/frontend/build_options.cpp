@@ -36,6 +36,7 @@ constexpr Flag flags[] = {
     {"-cl-fp32-correctly-rounded-divide-sqrt", Compiling | ForClang},
     {"-cl-single-precision-constant", Compiling | ForClang},
     {"-cl-mad-enable", Compiling | ForClang},
+    {"-cl-nv-verbose", Compiling},
     {"-cl-denorms-are-zero", Compiling | Linking},
     {"-cl-no-subgroup-ifp", Compiling | Linking},
     {"-cl-no-signed-zeros", Compiling | Linking | ForClang},
@@ -122,6 +123,7 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
   BuildOptions options;
   std::string version = "CL1.2";
   bool isLevelZero = false;
+  unsigned cardLevel = 3;
   const std::vector<std::string> words = split(text);
   for (size_t i = 0; i < words.size(); ++i) {
     StringRef word = words[i];
@@ -132,6 +134,13 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
       options.clangArguments.push_back(word.str());
     } else if (word.consume_front("-cl-std=")) {
       version = word.upper();
+    } else if (const StringRef name = word.split('=').first;
+               name == "-cl-nv-maxrregcount" || name == "-cl-nv-opt-level") {
+      const StringRef value = name != word         ? word.split('=').second
+                              : ++i < words.size() ? StringRef(words[i])
+                                                   : "";
+      if (value.getAsInteger(10, name.ends_with("level") ? cardLevel : options.maxRegisters))
+        throw Error(errorCode, "the option {} needs a whole number", name.str());
     } else if (const Flag *flag = findFlag(word, Compiling)) {
       if (word.starts_with("-O")) isLevelZero = word == "-O0";
       if (flag->use & ForClang) options.clangArguments.push_back(word.str());
@@ -157,12 +166,15 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
   options.isOpenClC3 = version == "CL3.0";
   options.uniformGroups = is_contained(words, "-cl-uniform-work-group-size");
   options.warningsAreErrors = !isQuiet && is_contained(words, "-Werror");
-  options.optimise = !is_contained(words, "-cl-opt-disable");
+  options.optimise = !is_contained(words, "-cl-opt-disable") && cardLevel > 0;
+  options.reportsResources = is_contained(words, "-cl-nv-verbose");
   if (is_contained(words, "-g"))
     options.debug = options.optimise && !isLevelZero ? DebugLevel::Lines : DebugLevel::Variables;
   options.correctRounding = is_contained(words, "-cl-fp32-correctly-rounded-divide-sqrt");
   options.loudPoison = is_contained(words, "-weft-loud-poison");
   options.relaxedMath = is_contained(words, "-cl-fast-relaxed-math");
+  options.allowsContraction = options.relaxedMath || is_contained(words, "-cl-mad-enable") ||
+                              is_contained(words, "-cl-unsafe-math-optimizations");
   return options;
 }
 

@@ -21,9 +21,12 @@ struct BuildOptions {
   bool uniformGroups = false; ///< Asked for, whatever the version.
   bool warningsAreErrors = false;
   bool relaxedMath = false;
-  bool correctRounding = false; ///< Of single-precision division and square roots.
-  bool loudPoison = false;      ///< For tests; see `makePoisonLoud`.
-  bool isObject = false;        ///< The result is for clLinkProgram.
+  bool correctRounding = false;   ///< Of single-precision division and square roots.
+  bool loudPoison = false;        ///< For tests; see `makePoisonLoud`.
+  bool allowsContraction = false; ///< Of products and sums in different statements.
+  bool reportsResources = false;
+  unsigned maxRegisters = 0; ///< Of a thread on a card. Zero for no limit.
+  bool isObject = false;     ///< The result is for clLinkProgram.
   bool createLibrary = false;
   std::string warnings; ///< For the build log.
 };

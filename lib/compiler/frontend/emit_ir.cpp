@@ -2,6 +2,7 @@
 
 #include "common/image_functions.h"
 #include "frontend/builtin_declarations.h"
+#include "frontend/inline_ptx.h"
 #include "frontend/preprocessing.h"
 #include "frontend/source_limits.h"
 
@@ -114,7 +115,12 @@ std::unique_ptr<clang::ASTConsumer> EmitIr::CreateASTConsumer(clang::CompilerIns
 
 void EmitIr::ExecuteAction() {
   clang::CompilerInstance &clang = getCompilerInstance();
-  limitTokens(clang, BuiltinDeclarations(clang));
+  limitTokens(clang, [declare = BuiltinDeclarations(clang),
+                      constrain = OutputConstraints(clang.getPreprocessor())](
+                         const clang::Token &token) mutable {
+    declare(token);
+    constrain(const_cast<clang::Token &>(token)); // It is the very token that the parser gets.
+  });
   try {
     EmitLLVMOnlyAction::ExecuteAction();
   } catch (const SourceRefused &) {
@@ -125,8 +131,9 @@ void EmitIr::ExecuteAction() {
   }
 }
 
-std::unique_ptr<Module> EmitIr::takeRepairedModule() {
+std::unique_ptr<Module> EmitIr::takeRepairedModule(const clang::SourceManager &sources) {
   std::unique_ptr<Module> module = takeModule();
+  restoreInlinePtx(*module, sources);
   for (const std::string &name : inlineFunctions_)
     if (Function *function = module->getFunction(name); function && !function->isDeclaration())
       exportWeakly(*function);

@@ -18,7 +18,7 @@ public:
   bool readsClock() const { return readsClock_; }
 
   /// The result of a run that succeeded.
-  std::unique_ptr<llvm::Module> takeRepairedModule();
+  std::unique_ptr<llvm::Module> takeRepairedModule(const clang::SourceManager &sources);
 
 private:
   class DeclarationWatcher;

@@ -6,7 +6,9 @@
 #include "frontend/emit_ir.h"
 #include "frontend/preprocessing.h"
 #include "frontend/source_limits.h"
+#include "ptx/passes.h"
 #include "weft/driver/features.h"
+#include "weft/driver/targets.h"
 #include "weft/support/source_text.h"
 
 #include <clang/Frontend/ChainedDiagnosticConsumer.h>
@@ -41,6 +43,7 @@ constexpr StringLiteral headerFolder = "/<headers>";
 
 constexpr StringLiteral unoptimisedFlag = "weft.unoptimised";
 constexpr StringLiteral correctRoundingFlag = "weft.correct-rounding";
+constexpr StringLiteral reportFlag = "weft.reports-resources";
 constexpr StringLiteral relaxedMathFlag = "weft.relaxed-math";
 
 constexpr const char *fixedArguments[] = {
@@ -60,7 +63,6 @@ constexpr const char *fixedArguments[] = {
     "-nostdsysteminc",
     "-nobuiltininc",
     "-cl-kernel-arg-info",
-    "-fno-gnu-inline-asm",
     // Otherwise complex products and quotients call the support library of a C compiler.
     "-complex-range=improved",
     "-disable-pragma-debug-crash",
@@ -106,6 +108,11 @@ std::vector<std::string> makeArguments(const BuildOptions &options, bool hasHead
     if (options.isOpenClC3 || feature.isInOpenClC1())
       arguments.push_back("-D" + std::string(feature.name));
   }
+  // Elsewhere `asm` is a name like any other.
+  arguments.emplace_back(target.isNvidiaCard ? "-fgnu-keywords" : "-fno-gnu-inline-asm");
+  // A CPU has many copies of a statement, which must all round alike.
+  if (options.allowsContraction && target.backEnd == ptxTarget().backEnd)
+    arguments.emplace_back("-ffp-contract=fast-honor-pragmas");
   if (!target.hasImages) arguments.emplace_back("-U__IMAGE_SUPPORT__");
   append_values(arguments, extensions, "-internal-isystem", systemFolder.str());
   if (hasHeaders) append_values(arguments, "-I", headerFolder.str());
@@ -184,7 +191,7 @@ FrontEndResult runClang(LLVMContext &context, const SourceFile &source,
   }
 
   result.readsClock = action.readsClock();
-  result.module = action.takeRepairedModule();
+  result.module = action.takeRepairedModule(clang.getSourceManager());
   std::string flaws;
   if (raw_string_ostream text(flaws); verifyModule(*result.module, &text)) {
     log << "error: the program has no valid IR: " << flaws;
@@ -203,7 +210,16 @@ FrontEndResult runFrontEnd(LLVMContext &context, const SourceFile &source,
                            const Target &target) {
   ErrorPlaces errors;
   FrontEndResult result = runClang(context, source, headers, options, target, errors);
-  if (errors.empty() || options.isOpenClC3) return result;
+  if (errors.empty()) return result;
+  if (ErrorPlaces ignored; !target.isNvidiaCard && StringRef(source.text).contains("asm")) {
+    Target withPtx = target;
+    withPtx.isNvidiaCard = true;
+    if (runClang(context, source, headers, options, withPtx, ignored).module) {
+      result.log += "note: this program uses inline assembly, which only an NVIDIA card takes\n";
+      return result;
+    }
+  }
+  if (options.isOpenClC3) return result;
 
   BuildOptions newer = options;
   newer.isOpenClC3 = true;
@@ -221,6 +237,9 @@ void recordOptions(llvm::Module &module, const BuildOptions &options, bool hasEd
   module.addModuleFlag(llvm::Module::Max, correctRoundingFlag, options.correctRounding);
   module.addModuleFlag(llvm::Module::Min, relaxedMathFlag, options.relaxedMath);
   module.addModuleFlag(llvm::Module::Min, edgeGroupsFlag, hasEdgeGroups && !options.uniformGroups);
+  if (options.maxRegisters)
+    module.addModuleFlag(llvm::Module::Max, ptx::maxRegistersFlag, options.maxRegisters);
+  if (options.reportsResources) module.addModuleFlag(llvm::Module::Max, reportFlag, 1);
   if (options.loudPoison) requireLoudPoison(module);
 }
 
@@ -229,6 +248,8 @@ bool wantsOptimisation(const llvm::Module &module) { return !hasFlag(module, uno
 bool wantsCorrectRounding(const llvm::Module &module) {
   return hasFlag(module, correctRoundingFlag);
 }
+
+bool wantsResourceReport(const llvm::Module &module) { return hasFlag(module, reportFlag); }
 
 bool acceptsRelaxedMath(const llvm::Module &module) { return hasFlag(module, relaxedMathFlag); }
 

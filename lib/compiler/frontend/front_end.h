@@ -27,6 +27,7 @@ FrontEndResult runFrontEnd(llvm::LLVMContext &context, const SourceFile &source,
 void recordOptions(llvm::Module &module, const BuildOptions &options, bool hasEdgeGroups);
 bool wantsOptimisation(const llvm::Module &module);
 bool wantsCorrectRounding(const llvm::Module &module);
+bool wantsResourceReport(const llvm::Module &module);
 bool acceptsRelaxedMath(const llvm::Module &module);
 /// Applies `-cl-uniform-work-group-size` to a program that was compiled without it.
 void requireUniformGroups(llvm::Module &module);

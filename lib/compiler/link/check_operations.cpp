@@ -71,7 +71,7 @@ Finding inIntrinsic(const IntrinsicInst &call) {
 }
 
 Finding inCall(const CallInst &call) {
-  if (call.isInlineAsm()) return "inline assembly";
+  if (call.isInlineAsm()) return {}; // See `checkInlinePtx`.
   if (!isa<Function>(call.getCalledOperand())) return "a pointer to a function";
   if (call.hasOperandBundles() && !isa<AssumeInst>(call)) return "an operand bundle";
   const auto *intrinsic = dyn_cast<IntrinsicInst>(&call);

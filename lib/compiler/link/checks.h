@@ -26,6 +26,13 @@ std::vector<std::string> checkOperations(const llvm::Module &module);
 /// program without its built-ins, which may use doubles on any target.
 std::vector<std::string> checkTarget(const llvm::Module &module, const Target &target);
 
+/// The metadata of an `asm` statement that has its place in the source, as text.
+inline constexpr llvm::StringLiteral inlinePtxPlace = "weft.place";
+
+/// An error for each `asm` statement whose operands do not fit their constraints, or for every one
+/// if the target has no inline PTX. Only a card can judge their text.
+std::vector<std::string> checkInlinePtx(const llvm::Module &module, const Target &target);
+
 /// Says what would take the pipelines time or memory out of all proportion to the source.
 /// `docs/limits.md` states each limit.
 ///

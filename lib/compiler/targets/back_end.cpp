@@ -24,9 +24,9 @@ BackEnd makeBackEnd(const Target &target) {
 }
 
 std::string BackEnd::identity() const {
-  return fmt::format("{} {} {} {} {} {} {} {} {}", triple, processor, features, tuning,
+  return fmt::format("{} {} {} {} {} {} {} {} {} {}", triple, processor, features, tuning,
                      fmt::join(target.subGroupSizes, ","), target.defaultSubGroupSize,
-                     target.maxSubGroups, target.hasImages, target.hasDoubles);
+                     target.maxSubGroups, target.hasImages, target.hasDoubles, target.isNvidiaCard);
 }
 
 std::vector<Stage> BackEnd::stages() const {

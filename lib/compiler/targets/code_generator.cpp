@@ -1,11 +1,13 @@
 #include "targets/code_generator.h"
 
+#include "thresholds.h"
 #include "weft/support/error.h"
 #include "workarounds/workarounds.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <mutex>
@@ -35,6 +37,23 @@ void registerCodeGenerators() {
   });
 }
 
+/// For a long kernel, leaves out a pass of NVPTX's whose time grows with the square of the length.
+/// It only saves some arithmetic on addresses.
+class CodeGenPasses final : public legacy::PassManager {
+public:
+  explicit CodeGenPasses(bool isLong) : isLong_(isLong) {}
+
+  void add(Pass *pass) override {
+    if (isLong_ && pass->getPassName() == "Straight line strength reduction")
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  bool isLong_;
+};
+
 } // namespace
 
 std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, bool optimises) {
@@ -60,7 +79,7 @@ std::string emitCode(llvm::Module &module, TargetMachine &machine, CodeGenFileTy
 
   SmallString<0> code;
   raw_svector_ostream stream(code);
-  legacy::PassManager passes;
+  CodeGenPasses passes(/*isLong=*/module.getInstructionCount() > thresholds::longPtxKernelSize);
   machine.addPassesToEmitFile(passes, stream, nullptr, type);
   passes.run(module);
   return code.str().str();

@@ -17,8 +17,7 @@ std::string runPipeline(llvm::Module &module, const KernelInfo &kernel, const Va
   const bool printsIr = !job.lastStage.empty() || (job.tracing && !job.tracing->printAfter.empty());
   module.getContext().setDiscardValueNames(!printsIr && !job.explains);
   const bool usesLines =
-      backEnd.hasPass("source-lines") &&
-      (variant.checked || job.explains || debugLevelOf(module) != DebugLevel::None);
+      variant.checked || job.explains || debugLevelOf(module) != DebugLevel::None;
   if (!usesLines && module.getNamedMetadata("llvm.dbg.cu")) StripDebugInfo(module);
   const DebugLevel level =
       module.getFunction(kernel.name)->getSubprogram() ? debugLevelOf(module) : DebugLevel::None;

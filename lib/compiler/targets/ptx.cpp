@@ -13,7 +13,8 @@ namespace {
 
 // clang-format off
 const PipelineStage pipeline[] = {
-  {"linked", "the front end's IR with its built-ins", {"bind-images", "remove-unused"}},
+  {"linked", "the front end's IR with its built-ins",
+   {"bind-images", "ptx-lines", "remove-unused"}},
   {"prepared", "inlined, in PTX's address spaces",
    {"ptx-shared-memory", "retarget", "ptx-address-spaces", "safe-division", "ptx-contraction",
     "ptx-aliasing", "pin-collective-loops", "ptx-inline", "unpin-branches",
@@ -21,7 +22,8 @@ const PipelineStage pipeline[] = {
   {"entry", "with the launch's parameters, ids and barriers",
    {"ptx-warps", "ptx-entry", "ptx-atomics", "remove-unused"}},
   {"final", "optimised, as the code generator gets it",
-   {"ptx-split-vectors", "ptx-optimise", "ptx-split-vectors", "ptx-division", "ptx-block-copies",
+   {"ptx-split-vectors", "ptx-pointer-induction", "ptx-optimise", "ptx-split-vectors",
+    "ptx-division", "ptx-block-copies", "ptx-constant-bank", "split-long-blocks",
     "wrapping-indices", "vector-initialisers"}},
   {"asm", "PTX"},
 };
@@ -57,7 +59,7 @@ BackEnd makePtxBackEnd(const Target &target) {
   return {.target = target,
           .pipeline = pipeline,
           .output = CodeGenFileType::AssemblyFile,
-          .builtins = {.prefix = "__ptx_",
+          .builtins = {.isCard = true,
                        .byteDotProducts = {{Intrinsic::nvvm_idp4a_u_u, Intrinsic::nvvm_idp4a_u_s},
                                            {Intrinsic::nvvm_idp4a_s_u, Intrinsic::nvvm_idp4a_s_s}}},
           .triple = "nvptx64-nvidia-cuda",

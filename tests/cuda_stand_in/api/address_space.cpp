@@ -68,6 +68,17 @@ std::shared_ptr<Region> Pool::allocate(std::uint64_t size, std::uint64_t alignme
   return region;
 }
 
+std::shared_ptr<Region> Pool::account(std::byte *bytes, std::uint64_t size) {
+  const std::lock_guard lock(addressSpace().mutex);
+  if (size > capacity_ - used_) throw Failure(OutOfMemory, "no room for {} bytes", size);
+  used_ += size;
+  return {new Region{reinterpret_cast<std::uintptr_t>(bytes), size, bytes}, [this](Region *region) {
+            const std::lock_guard releasing(addressSpace().mutex);
+            used_ -= region->size;
+            delete region;
+          }};
+}
+
 std::shared_ptr<Region> Pool::find(std::uint64_t address) {
   std::shared_ptr<Region> region; // Outlives the lock, which its destruction would take.
   const std::lock_guard lock(addressSpace().mutex);

@@ -20,6 +20,9 @@ public:
     return allocate(size, alignment);
   }
 
+  /// Counts memory of the application's against the capacity, for as long as the result lasts.
+  std::shared_ptr<Region> account(std::byte *bytes, std::uint64_t size);
+
   /// Finds this pool's memory, and pinned memory, which every card can reach.
   std::shared_ptr<Region> find(std::uint64_t address) override;
 

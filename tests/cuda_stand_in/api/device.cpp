@@ -36,7 +36,7 @@ void reset(Card &card) {
   card.scheduler.stickyError = Success;
 }
 
-std::uint64_t attributeOf(const CardLimits &card, int attribute) {
+std::uint64_t attributeOf(const CardLimits &card, int device, int attribute) {
   const std::pair<int, std::uint64_t> values[] = {
       {1, maxBlockThreads},               // MAX_THREADS_PER_BLOCK
       {2, maxBlockThreads},               // MAX_BLOCK_DIM_X
@@ -49,18 +49,27 @@ std::uint64_t attributeOf(const CardLimits &card, int attribute) {
       {9, 64 * 1024},                     // TOTAL_CONSTANT_MEMORY
       {10, 32},                           // WARP_SIZE
       {11, card.pitch},                   // MAX_PITCH
+      {12, 65536},                        // MAX_REGISTERS_PER_BLOCK
       {13, 1'000'000},                    // CLOCK_RATE
+      {15, 1},                            // GPU_OVERLAP
       {16, card.multiprocessors},         // MULTIPROCESSOR_COUNT
+      {17, 0},                            // KERNEL_EXEC_TIMEOUT
       {18, 0},                            // INTEGRATED
       {19, 1},                            // CAN_MAP_HOST_MEMORY
       {20, 0},                            // COMPUTE_MODE
       {32, 0},                            // ECC_ENABLED
+      {33, 0x40 + device},                // PCI_BUS_ID
+      {34, 2},                            // PCI_DEVICE_ID
       {38, 4 << 20},                      // L2_CACHE_SIZE
+      {39, multiprocessorThreads},        // MAX_THREADS_PER_MULTIPROCESSOR
+      {40, 2},                            // ASYNC_ENGINE_COUNT
       {41, 1},                            // UNIFIED_ADDRESSING
+      {50, 1},                            // PCI_DOMAIN_ID
       {75, card.architecture / 10},       // COMPUTE_CAPABILITY_MAJOR
       {76, card.architecture % 10},       // COMPUTE_CAPABILITY_MINOR
       {89, card.concurrentManagedAccess}, // CONCURRENT_MANAGED_ACCESS
       {97, card.sharedOptIn},             // MAX_SHARED_MEMORY_PER_BLOCK_OPTIN
+      {115, card.memoryPools},            // MEMORY_POOLS_SUPPORTED
   };
   for (const auto &[number, value] : values)
     if (number == attribute) return value;
@@ -81,11 +90,13 @@ Card &currentCard() {
 Resources resources() {
   const std::lock_guard lock(driver.mutex);
   Resources total;
+  for (const auto &[address, region] : driver.registered) total.pinnedBytes += region->size;
   for (const Card &card : driver.cards) {
     total.contexts += card.retained > 0;
     total.allocations += card.allocations.size();
     for (const auto &[address, region] : card.allocations) total.allocatedBytes += region->size;
     total.pinnedAllocations += card.pinned.size();
+    for (const auto &[address, region] : card.pinned) total.pinnedBytes += region->size;
     total.modules += card.modules.size();
     total.streams += card.streams.size();
     total.events += card.events.size();
@@ -132,7 +143,7 @@ Result api::cuDeviceGetUuid(char *uuid, int device) {
 }
 
 Result api::cuDeviceGetAttribute(int *value, int attribute, int device) {
-  pointee(value) = attributeOf(cardOf(device).limits, attribute);
+  pointee(value) = attributeOf(cardOf(device).limits, device, attribute);
   return Success;
 }
 

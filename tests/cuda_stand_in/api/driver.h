@@ -23,12 +23,16 @@ struct Kernel {
   std::uint64_t maxDynamicSharedBytes;
 };
 
+struct MemoryPool {};
+
 template <class T> using Table = std::map<Handle, std::shared_ptr<T>>;
 
 /// What dies with a context.
 struct Objects {
   Table<Region> allocations; ///< By address.
   Table<Region> pinned;      ///< By address.
+  Table<Region> pooled;      ///< The allocations that are from a pool.
+  Table<MemoryPool> pools;
   Table<Module> modules;
   Table<Kernel> kernels;
   Table<Stream> streams;
@@ -53,7 +57,9 @@ struct Driver {
   bool paused = false;
   std::deque<Card> cards;           ///< Empty until cuInit succeeds.
   std::optional<Pool> pinnedMemory; ///< Likewise.
-  Handle lastHandle = 0x1000;       ///< Handles are never used twice.
+  Table<Region> registered;         ///< The application's memory that is pinned, by address.
+  std::uint64_t stalls = 0;
+  Handle lastHandle = 0x1000; ///< Handles are never used twice.
 };
 
 /// Never destroyed: other threads may call the API while the process exits.
@@ -88,5 +94,8 @@ template <class T> T &pointee(T *pointer) {
 
 /// Queues `action` on a stream of the current context.
 void enqueue(Handle stream, std::function<void()> action);
+
+/// Waits for the work that is queued now in any of the card's streams.
+void awaitCard(Card &card);
 
 } // namespace weft::standin

@@ -27,6 +27,13 @@ struct Copy2D {
   std::size_t width, height;
 };
 
+/// CUmemPoolProps.
+struct PoolProperties {
+  int allocationType, handleTypes, locationType, device;
+  void *securityAttributes;
+  unsigned char rest[64];
+};
+
 /// These return the errors that a correct program may meet, and throw Failure at a broken rule.
 namespace api {
 #define FUNCTION(name, version, needs, parameters) Result name parameters;

@@ -12,11 +12,12 @@
 namespace weft::standin {
 namespace {
 
-enum JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
+enum JitOption : int { ErrorLog = 5, ErrorLogSize = 6, LineInfo = 13 };
 enum FunctionAttribute : int {
   MaxThreads = 0,
   SharedSize = 1,
   LocalSize = 3,
+  Registers = 4,
   MaxDynamicShared = 8
 };
 
@@ -41,6 +42,8 @@ void checkShape(const Launch &launch, const Kernel &kernel) {
   if (volume(block) > maxThreads(*launch.kernel))
     throw Failure(LaunchOutOfResources, "the block has more threads than the kernel allows");
   require(launch.kernel->localBytes <= localLimit, "the kernel has too much local memory");
+  if (launch.kernel->localBytes * limits.multiprocessors * multiprocessorThreads > limits.memory)
+    throw Failure(OutOfMemory, "there is no room for the local memory of all resident threads");
   if (launch.dynamicSharedBytes > kernel.maxDynamicSharedBytes)
     throw Failure(InvalidValue, "{} bytes of dynamic shared memory are more than the kernel's {}",
                   launch.dynamicSharedBytes, kernel.maxDynamicSharedBytes);
@@ -91,6 +94,7 @@ Result api::cuModuleLoadDataEx(Handle *module, const void *image, unsigned optio
   char *log = nullptr;
   void *noSize = nullptr, **logSize = &noSize;
   for (unsigned index = 0; index < optionCount; ++index) {
+    if (options[index] == LineInfo) continue;
     require(options[index] == ErrorLog || options[index] == ErrorLogSize, "unknown option");
     if (options[index] == ErrorLog)
       log = static_cast<char *>(values[index]);
@@ -119,6 +123,7 @@ Result api::cuModuleLoadDataEx(Handle *module, const void *image, unsigned optio
 Result api::cuModuleUnload(Handle module) {
   if (lookUp(&Objects::modules, module).use_count() > 1)
     reportViolation("cuModuleUnload: a queued kernel still uses the module");
+  awaitCard(currentCard());
   currentCard().modules.erase(module);
   std::erase_if(currentCard().kernels,
                 [&](const auto &entry) { return entry.second->module == module; });
@@ -159,6 +164,9 @@ Result api::cuFuncGetAttribute(int *value, int attribute, Handle function) {
   case MaxThreads: pointee(value) = maxThreads(*kernel.function); break;
   case SharedSize: pointee(value) = kernel.function->staticSharedBytes; break;
   case LocalSize: pointee(value) = kernel.function->localBytes; break;
+  case Registers:
+    pointee(value) = std::min<std::uint64_t>(255, 65536 / maxThreads(*kernel.function));
+    break;
   case MaxDynamicShared: pointee(value) = kernel.maxDynamicSharedBytes; break;
   default: throw Failure(InvalidValue, "unknown attribute {}", attribute);
   }

@@ -45,6 +45,7 @@ void applyLimits(CardLimits &card) {
       {"shared_opt_in", &card.sharedOptIn},
       {"kernel_threads", &card.kernelThreads},
       {"concurrent_managed_access", &card.concurrentManagedAccess},
+      {"memory_pools", &card.memoryPools},
       {"multiprocessors", &card.multiprocessors}};
   for (const std::string &item : listIn("CUDA_STAND_IN_LIMITS", "")) {
     const std::size_t equals = item.find('=');

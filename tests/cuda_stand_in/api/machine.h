@@ -17,9 +17,11 @@ struct CardLimits {
   std::uint64_t kernelThreads = 1024;
   std::uint64_t multiprocessors = 4;
   std::uint64_t concurrentManagedAccess = 1;
+  std::uint64_t memoryPools = 1;
 };
 
 constexpr unsigned maxBlockThreads = 1024;
+constexpr unsigned multiprocessorThreads = 2048;
 constexpr unsigned maxBlockDepth = 64;
 constexpr unsigned plainSharedBytes = 48 * 1024;
 

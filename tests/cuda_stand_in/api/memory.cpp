@@ -1,5 +1,5 @@
-// Allocations, copies and fills. Host memory, pinned or not, is touched only when the stream gets
-// to the copy, which is the latest that CUDA allows.
+// Allocations, copies and fills. Host memory is touched only when the stream gets to the copy,
+// which is the latest that CUDA allows. If it is not pinned, the call waits for that.
 
 #include "cuda_stand_in/api/driver.h"
 #include "cuda_stand_in/api/ledger.h"
@@ -24,18 +24,34 @@ Bytes deviceBytes(Address address, std::size_t size) {
   return {region->at(address), region};
 }
 
+/// Any that overlaps the range.
+std::shared_ptr<Region> findRegistered(Address address, std::size_t size) {
+  const auto above = driver.registered.lower_bound(address + size);
+  if (above == driver.registered.begin()) return nullptr;
+  const auto &window = std::prev(above)->second;
+  return window->address + window->size > address ? window : nullptr;
+}
+
 Bytes hostBytes(const void *pointer, std::size_t size) {
   const auto address = reinterpret_cast<Address>(pointer);
   require(pointer && !Pool::isDeviceAddress(address), "the host pointer is not to host memory");
   if (driver.pinnedMemory->find(address)) return deviceBytes(address, size);
+  if (const auto window = findRegistered(address, size)) {
+    require(window->holds(address, size), "only a part of the host memory is registered");
+    return {window->at(address), window};
+  }
   return {reinterpret_cast<std::byte *>(address), nullptr};
+}
+
+Result endCopy(const Bytes &to, const Bytes &from, Handle stream) {
+  return to.region && from.region ? Success : api::cuStreamSynchronize(stream);
 }
 
 Result copy(const Bytes &to, const Bytes &from, std::size_t size, Handle stream) {
   require(!std::less()(to.first, from.first + size) || !std::less()(from.first, to.first + size),
           "the source and the destination overlap");
   enqueue(stream, [=] { std::memcpy(to.first, from.first, size); });
-  return Success;
+  return endCopy(to, from, stream);
 }
 
 Bytes rowsOf(const Copy2D &copy, const Copy2D::Side &side) {
@@ -59,11 +75,12 @@ template <class T> Result fill(Address address, T value, std::size_t count, Hand
   return Success;
 }
 
-/// Freeing may wait for the streams, but need not.
+/// Freeing may wait for the streams, so it does here. But a program cannot count on that.
 bool release(Table<Region> &table, Address address, std::string_view function) {
   const auto entry = table.extract(address);
   if (entry && entry.mapped().use_count() > 1)
     reportViolation(fmt::format("{}: queued work still uses {:#x}", function, address));
+  if (entry) awaitCard(currentCard());
   return !entry.empty();
 }
 
@@ -100,6 +117,7 @@ Result api::cuMemPrefetchAsync(Address start, std::size_t bytes, int device, Han
 }
 
 Result api::cuMemFree(Address address) {
+  require(!currentCard().pooled.contains(address), "the address is from a pool");
   require(release(currentCard().allocations, address, "cuMemFree"),
           "the address is not that of an allocation of this context");
   return Success;
@@ -120,6 +138,67 @@ Result api::cuMemFreeHost(void *pointer) {
   throw Failure(InvalidValue, "the pointer is not that of a pinned allocation");
 }
 
+Result api::cuMemHostRegister(void *pointer, std::size_t bytes, unsigned flags) {
+  require(pointer && bytes > 0 && flags <= 3, "the pointer is null, the size 0 or a flag unknown");
+  const auto address = reinterpret_cast<Address>(pointer);
+  if (findRegistered(address, bytes) || driver.pinnedMemory->find(address))
+    throw Failure(HostMemoryAlreadyRegistered, "a part of the range is pinned already");
+  driver.registered[address] =
+      driver.pinnedMemory->account(static_cast<std::byte *>(pointer), bytes);
+  return Success;
+}
+
+Result api::cuMemHostUnregister(void *pointer) {
+  if (release(driver.registered, reinterpret_cast<Address>(pointer), "cuMemHostUnregister"))
+    return Success;
+  throw Failure(HostMemoryNotRegistered, "the pointer is not the start of a registered range");
+}
+
+Result api::cuMemPoolCreate(Handle *pool, const PoolProperties *properties) {
+  const PoolProperties &wanted = pointee(properties);
+  if (!currentCard().limits.memoryPools) throw Failure(NotSupported, "the card has no pools");
+  require(wanted.allocationType == 1 && wanted.handleTypes == 0 && wanted.locationType == 1 &&
+              !wanted.securityAttributes && std::ranges::count(wanted.rest, 0) == 64,
+          "the pool is not a plain one of device memory");
+  require(wanted.device >= 0 && wanted.device < std::ssize(driver.cards) &&
+              &driver.cards[wanted.device] == &currentCard(),
+          "the pool is not on the current card");
+  pointee(pool) = add(currentCard().pools, std::make_shared<MemoryPool>());
+  return Success;
+}
+
+Result api::cuMemPoolSetAttribute(Handle pool, int attribute, void *value) {
+  lookUp(&Objects::pools, pool);
+  require(attribute >= 1 && attribute <= 4 && value, "the attribute cannot be set");
+  return Success;
+}
+
+Result api::cuMemPoolTrimTo(Handle pool, std::size_t) {
+  lookUp(&Objects::pools, pool);
+  return Success;
+}
+
+/// What another stream writes before this one has got here is lost.
+Result api::cuMemAllocFromPoolAsync(Address *address, std::size_t bytes, Handle pool,
+                                    Handle stream) {
+  lookUp(&Objects::pools, pool);
+  cuMemAlloc(address, bytes);
+  const auto region = currentCard().pooled[*address] = currentCard().allocations[*address];
+  enqueue(stream, [region] { std::memset(region->bytes, garbageByte, region->size); });
+  return Success;
+}
+
+Result api::cuMemFreeAsync(Address address, Handle stream) {
+  auto entry = currentCard().pooled.extract(address);
+  require(!entry.empty(), "the address is not that of an allocation from a pool");
+  currentCard().allocations.erase(address);
+  enqueue(stream, [region = std::move(entry.mapped())] {
+    if (region.use_count() > 1)
+      reportViolation(fmt::format("cuMemFreeAsync: another stream uses {:#x}", region->address));
+  });
+  return Success;
+}
+
 Result api::cuMemcpyHtoDAsync(Address to, const void *from, std::size_t bytes, Handle stream) {
   return bytes ? copy(deviceBytes(to, bytes), hostBytes(from, bytes), bytes, stream) : Success;
 }
@@ -137,12 +216,13 @@ Result api::cuMemcpy2DAsync(const Copy2D *copy, Handle stream) {
   if (shape.width == 0 || shape.height == 0) return Success;
   require(shape.from.type == Copy2D::Host || shape.to.type == Copy2D::Host,
           "a copy within a card may fail unless its pitches are from cuMemAllocPitch");
-  enqueue(stream, [shape, to = rowsOf(shape, shape.to), from = rowsOf(shape, shape.from)] {
+  const Bytes to = rowsOf(shape, shape.to), from = rowsOf(shape, shape.from);
+  enqueue(stream, [=] {
     for (std::size_t row = 0; row < shape.height; ++row)
       std::memmove(to.first + row * shape.to.pitch, from.first + row * shape.from.pitch,
                    shape.width);
   });
-  return Success;
+  return endCopy(to, from, stream);
 }
 
 Result api::cuMemsetD8Async(Address to, unsigned char value, std::size_t count, Handle stream) {

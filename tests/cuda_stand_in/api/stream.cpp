@@ -9,6 +9,7 @@ namespace {
 
 Result await(const std::shared_ptr<const Marker> &latest) {
   const auto marker = latest; // NOLINT(performance-*): the event may be recorded again meanwhile.
+  driver.stalls += marker && !marker->reached;
   driver.changed.wait(driver.mutex, [&] { return !marker || marker->reached; });
   return currentCard().scheduler.stickyError;
 }
@@ -17,6 +18,19 @@ Result await(const std::shared_ptr<const Marker> &latest) {
 
 void enqueue(Handle stream, std::function<void()> action) {
   currentCard().scheduler.submit(lookUp(&Objects::streams, stream), {.action = std::move(action)});
+}
+
+void awaitCard(Card &card) {
+  std::vector<std::shared_ptr<const Marker>> ends;
+  for (const auto &[handle, stream] : card.streams)
+    if (!stream->pending.empty()) ends.push_back(card.scheduler.mark(stream));
+  driver.stalls += !ends.empty();
+  for (const auto &end : ends) driver.changed.wait(driver.mutex, [&] { return end->reached; });
+}
+
+std::uint64_t stalls() {
+  const std::lock_guard lock(driver.mutex);
+  return driver.stalls;
 }
 
 void pauseStreams(bool paused) {

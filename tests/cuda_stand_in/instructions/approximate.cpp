@@ -90,8 +90,10 @@ float inverseRoot(float a) {
 
 void reciprocalRoot(Statement &s) {
   if (!s.take("f64")) return single(s, [](float a) { return inverseRoot(a); });
+  const auto exact = [](double a) { return 1 / std::sqrt(a); };
+  if (s.has("ftz")) return coarseDouble(s, exact);
   s.takeOne("approx");
-  s.compute([](double a) { return 1 / std::sqrt(a); });
+  s.compute(exact);
 }
 
 float logarithm(float a) {

@@ -136,6 +136,17 @@ void permute(Statement &s) {
   });
 }
 
+/// `lop3`: bit 4 a + 2 b + c of the table is the result for the bits a, b and c.
+void lookUpLogic(Statement &s) {
+  s.takeType("b32");
+  s.compute([](u32 a, u32 b, u32 c, u32 table) {
+    u32 result = 0;
+    for (unsigned row = 0; row < 8; ++row)
+      if (table >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+  });
+}
+
 } // namespace
 
 void addBitOperations(Decoders &decoders) {
@@ -155,6 +166,7 @@ void addBitOperations(Decoders &decoders) {
       {"brev", reverse},
       {"bfe", extractField},
       {"bfi", insertField},
+      {"lop3", lookUpLogic},
       {"prmt", permute},
   });
 }

@@ -37,7 +37,6 @@ Statement::Statement(Body &body, const Scope &scope, std::string_view word,
 Instruction Statement::decode() {
   const std::string_view opcode = modifiers_[0];
   modifiers_.erase(modifiers_.begin());
-  const auto has = [&](std::string_view name) { return std::ranges::count(modifiers_, name) > 0; };
   const auto type = modifiers_.empty() ? std::nullopt : Type::named(modifiers_.back());
   const Decoders &all = decoders();
   const DecoderTable *tables[] = {has("approx") || has("full") ? &all.approximate : nullptr,

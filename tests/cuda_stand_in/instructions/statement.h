@@ -3,6 +3,7 @@
 #include "cuda_stand_in/ptx/body.h"
 #include "cuda_stand_in/ptx/thread.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace weft::standin {
@@ -19,6 +20,7 @@ public:
   /// Refuses unless the module's target and version of PTX are at least these.
   void require(unsigned architecture, unsigned version) const;
 
+  bool has(std::string_view modifier) const { return std::ranges::count(modifiers_, modifier) > 0; }
   bool take(std::string_view modifier);
   /// Takes one of `choices`, which are separated by spaces, and returns its position among them.
   std::optional<unsigned> takeAny(std::string_view choices);

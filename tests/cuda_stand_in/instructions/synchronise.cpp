@@ -117,6 +117,39 @@ void shuffle(Statement &s) {
   s.instruction.run = arriveInWarp<u32, takeFromLane>;
 }
 
+template <class F>
+void reduceLanes(Thread &thread, const Instruction &self, const Meeting &meeting) {
+  auto result = u32(thread.offer);
+  for (const Thread &other : meeting.threads)
+    if (&other != &thread && (meeting.lanes >> other.lane & 1))
+      result = F()(result, u32(other.offer));
+  thread.set(self.operands[0], result);
+}
+
+template <class T, bool Maximum> struct Extreme {
+  u32 operator()(u32 a, u32 b) const { return (T(a) < T(b)) == Maximum ? b : a; }
+};
+
+void reduce(Statement &s) {
+  constexpr Handler handlers[] = {arriveInWarp<u32, reduceLanes<std::bit_and<>>>,
+                                  arriveInWarp<u32, reduceLanes<std::bit_or<>>>,
+                                  arriveInWarp<u32, reduceLanes<std::bit_xor<>>>,
+                                  arriveInWarp<u32, reduceLanes<std::plus<>>>,
+                                  arriveInWarp<u32, reduceLanes<Extreme<u32, false>>>,
+                                  arriveInWarp<u32, reduceLanes<Extreme<u32, true>>>,
+                                  arriveInWarp<u32, reduceLanes<Extreme<int, false>>>,
+                                  arriveInWarp<u32, reduceLanes<Extreme<int, true>>>};
+  s.require(80, 70);
+  s.takeOne("sync");
+  const unsigned operation = s.takeOne("and or xor add min max");
+  const Type type = s.takeType(operation < 3 ? "b32" : "u32 s32");
+  s.modes.variant = operation + (operation > 3 && type.kind == 's' ? 2 : 0);
+  s.destination(32);
+  s.source(word);
+  memberMask(s, 2);
+  s.instruction.run = handlers[s.modes.variant];
+}
+
 void activeMask(Statement &s) {
   s.destination(s.takeType("b32").bits);
   s.instruction.run = [](Thread &thread, const Instruction &) {
@@ -132,6 +165,7 @@ void addSynchronisation(Decoders &decoders) {
       {"barrier", [](Statement &s) { blockBarrier(s, s.take("aligned")); }},
       {"vote", vote},
       {"shfl", shuffle},
+      {"redux", reduce},
       {"activemask", activeMask},
   });
 }

@@ -82,6 +82,8 @@ void Body::parseBlock(const Scope &outer) {
       parseFrameVariable(Space::Param, scope);
     else if (word == ".shared")
       parseSharedVariable(lexer, false, scope, module);
+    else if (word == ".loc")
+      lexer.skipLine();
     else if (word == ".pragma")
       parsePragma();
     else if (word.starts_with('.'))

@@ -41,6 +41,11 @@ std::string_view Lexer::next() {
   return taken;
 }
 
+void Lexer::skipLine() {
+  rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+  next();
+}
+
 bool Lexer::accept(std::string_view token) {
   if (token_ != token) return false;
   next();

@@ -21,6 +21,8 @@ public:
   /// The next token; empty at the end.
   std::string_view peek() const { return token_; }
   std::string_view next();
+  /// Drops the next token and the rest of its line.
+  void skipLine();
   bool accept(std::string_view token);
   void expect(std::string_view token);
 

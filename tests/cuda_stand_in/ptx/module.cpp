@@ -72,12 +72,22 @@ private:
       parseSharedVariable(lexer_, external, scope_, module_);
     else if (external)
       lexer_.refuse("nothing defines an .extern {}", word);
+    else if (word == ".file")
+      lexer_.skipLine();
+    else if (word == ".section")
+      skipSection();
     else if (word == ".global")
       parseDeviceVariable(lexer_, Space::Global, scope_, module_, memory_);
     else if (word == ".const")
       parseDeviceVariable(lexer_, Space::Const, scope_, module_, memory_);
     else
       lexer_.refuse("unknown directive '{}'", word);
+  }
+
+  /// Debug information, which ptxas checks in the tests that assemble.
+  void skipSection() {
+    while (!lexer_.accept("}"))
+      if (lexer_.next().empty()) lexer_.refuse("a section does not end");
   }
 
   Parameter parseParameter(Function &function, Scope &scope) {

@@ -1,11 +1,18 @@
 #include "cuda_stand_in/tests/fixture.h"
 
+#include <functional>
 #include <thread>
 
 namespace weft::standin {
 namespace {
 
 using Api = StandIn;
+
+std::uint64_t &pinnedWord() {
+  void *pinned = nullptr;
+  cuMemHostAlloc(&pinned, 8, 3);
+  return *static_cast<std::uint64_t *>(pinned) = 1;
+}
 
 TEST(Start, NothingWorksBeforeInitialisationOrWithoutACard) {
   GTEST_FLAG_SET(death_test_style, "threadsafe"); // Starts the program afresh.
@@ -94,7 +101,7 @@ TEST_F(Api, PitchedCopiesSkipTheirGapsAndHaveALimit) {
 
 TEST_F(Api, ACopyReadsTheHostOnlyWhenItsTurnComes) {
   const Address address = allocate(8);
-  std::uint64_t value = 1;
+  std::uint64_t &value = pinnedWord();
   pauseStreams(true);
   cuMemcpyHtoDAsync(address, &value, 8, stream);
   value = 2;
@@ -109,7 +116,7 @@ TEST_F(Api, LaterWorkOvertakesUnlessAnEventHoldsItBack) {
   cuEventCreate(&event, 0);
   for (const bool waits : {false, true}) {
     const Address address = allocate(8);
-    std::uint64_t seen = 0;
+    std::uint64_t &seen = pinnedWord();
     pauseStreams(true);
     cuMemsetD8Async(address, 0, 8, producer);
     cuEventRecord(event, producer);
@@ -139,15 +146,26 @@ TEST_F(Api, OnlyRecordedEventsWithTimingCanBeCompared) {
   EXPECT_GT(elapsed, 0);
 }
 
-TEST_F(Api, WhatQueuedWorkUsesMayNotBeFreed) {
-  const Address address = allocate(8);
-  Handle module = 0, kernel = 0;
+TEST_F(Api, CallsThatMayBlockDoSoAndAreCounted) {
+  const Address address = allocate(8), spare = allocate(8);
+  Handle module = 0;
   load(moduleWith(""), module);
-  cuModuleGetFunction(&kernel, module, "k");
-  pauseStreams(true);
-  launch(kernel, address);
-  EXPECT_TRUE(refused(cuMemFree(address), Success, "still uses"));
-  EXPECT_TRUE(refused(cuModuleUnload(module), Success, "still uses"));
+  std::uint64_t pageable = 0, &pinned = pinnedWord();
+  const std::function<Result()> calls[] = {
+      [&] { return cuMemcpyHtoDAsync(address, &pageable, 8, stream); },
+      [&] { return cuMemcpyDtoHAsync(&pageable, address, 8, stream); },
+      [&] { return cuMemFree(spare); }, [&] { return cuMemFreeHost(&pinned); },
+      [&] { return cuModuleUnload(module); }};
+  for (const auto &call : calls) {
+    pauseStreams(true);
+    cuMemsetD8Async(address, 0, 8, stream);
+    const std::jthread card([before = stalls()] {
+      while (stalls() == before) std::this_thread::yield();
+      pauseStreams(false);
+    });
+    EXPECT_EQ(call(), Success);
+    EXPECT_EQ(cuStreamQuery(stream), Success);
+  }
 }
 
 TEST_F(Api, AHostFunctionMayNotCallTheApi) {

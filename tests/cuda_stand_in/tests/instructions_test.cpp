@@ -187,7 +187,7 @@ TEST_F(Instructions, WhatIsUnknownOrIllFormedIsRefusedAtLoad) {
       {"ld.acquire.b32 %r0, [%out];", "scope"},
       {"st.param.b64 [words], 0;", "read-only"},
       {"bra nowhere;", "no label"},
-      {".loc 1 2 3", "unknown directive"},
+      {".wild 1 2 3", "unknown directive"},
       {".shared .b8 big[49153]; mov.b64 %d0, big;", "static shared"},
   };
   Handle module = 0;

@@ -6,9 +6,9 @@
 declare i64 @_Z13get_global_idj(i32)
 declare void @__weft_barrier()
 
-; CHECK: define ptx_kernel void @weft_a_b(ptr addrspace(1) align 8 %out, i64 %scratch,
+; CHECK: define ptx_kernel void @a_b(ptr addrspace(1) align 8 %out, i64 %scratch,
 ; CHECK-SAME: ptr byval([152 x i8]) align 8 %launch)
-; CHECK: getelementptr i8, ptr addrspace(3) @cl{{.*}}_shared_dynamic, i64 %scratch
+; CHECK: getelementptr i8, ptr addrspace(3) @"cl{{.*}}$shared_dynamic", i64 %scratch
 ; ANY: @llvm.nvvm.read.ptx.sreg.ntid.y
 ; ANY: mul nuw nsw i64
 ; ANY: getelementptr inbounds i8, ptr %launch, i64 80
