@@ -11,6 +11,7 @@ add_library(weft-passes STATIC
   checks/lower_checks.cpp
   checks/provenance.cpp
   checks/verbatim.cpp
+  common/busy_arrays.cpp
   common/called_kernels.cpp
   common/check_program.cpp
   common/contraction.cpp

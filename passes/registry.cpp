@@ -326,7 +326,7 @@ constexpr RegisteredPass passes[] = {
    .description = "LLVM's -O3, with loops over private and local arrays unrolled",
    .unit = Unit::Module, .isOptional = true, .needs = NoPrimitives | Simplifiable,
    .ends = NotSimplified | ScalarDivisions, .applies = WHEN(c.options.optimises),
-   .run = REWRITE(ptx::optimise(c.module, c.machine))},
+   .run = REWRITE(ptx::optimise(f, c.machine))},
   {.name = "ptx-pointer-induction",
    .description = "Gives a pointer to each address that a loop advances evenly",
    .isOptional = true, .needs = NoPrimitives, .applies = WHEN(c.options.optimises),

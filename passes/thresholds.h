@@ -78,6 +78,9 @@ inline constexpr uint64_t maxPiecePrivateBytes = 4096;
 inline constexpr unsigned wideJoinEdges = 100;
 /// A longer block is split into blocks of the second size.
 inline constexpr uint64_t longestBlock = 1500, splitBlockSize = 500;
+/// An array with more uses is hidden from InstCombine, which took 40% of the build of a chain of
+/// 4,000 look-ups. Measured on a Zen 5.
+inline constexpr unsigned busyArrayUses = 400;
 /// Longer PTX gets no strength reduction, which took 70% of the code generator's time on a chain of
 /// table look-ups with 6,700 instructions. Measured on a Zen 5.
 inline constexpr uint64_t longPtxKernelSize = 2500;

@@ -1,5 +1,6 @@
 #include "ptx/passes.h"
 
+#include "common/busy_arrays.h"
 #include "common/llvm_passes.h"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -17,7 +18,8 @@ void inlineInto(Function &kernel, ModuleAnalysisManager &analyses) {
   module.setDataLayout(layout);
 }
 
-void optimise(Module &module, TargetMachine &machine) {
+void optimise(Function &kernel, TargetMachine &machine) {
+  const HiddenArrays hidden(kernel);
   // A thread has no vector unit. The code generator makes the vector loads and stores.
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
@@ -37,7 +39,7 @@ void optimise(Module &module, TargetMachine &machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(*kernel.getParent(), modules);
 }
 
 } // namespace weft::ptx

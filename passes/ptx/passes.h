@@ -56,7 +56,7 @@ void markReadOnly(llvm::Function &kernel, llvm::ArrayRef<unsigned> restricted,
 void inlineInto(llvm::Function &kernel, llvm::ModuleAnalysisManager &analyses);
 
 /// LLVM's -O3, with the passes and the alias analysis that the target adds to it.
-void optimise(llvm::Module &module, llvm::TargetMachine &machine);
+void optimise(llvm::Function &kernel, llvm::TargetMachine &machine);
 
 /// Asks LLVM to unroll a loop fully if that gives it constant indices into private or local arrays.
 ///
