@@ -57,6 +57,16 @@ size_t privateLimit(const Card &card, size_t cardBytes) {
   return std::min(cardBytes / 2 / threads, maxPrivateBytes) / 1024 * 1024;
 }
 
+const char *ptxVersionOfDriver() {
+  constexpr std::pair<int, const char *> releases[] = {
+      {13000, "9.0"}, {12090, "8.8"}, {12080, "8.7"}, {12050, "8.5"}, {12030, "8.3"}};
+  int driver = 0;
+  call::cuDriverGetVersion(&driver);
+  for (const auto &[cuda, ptx] : releases)
+    if (driver >= cuda) return ptx;
+  return "8.0";
+}
+
 Limits limitsOf(const Card &card, size_t cardBytes) {
   return {.grid = {card.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
                    card.attribute(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
@@ -117,7 +127,7 @@ Configuration describe(const Card &card) {
   device.localBytes = limits.sharedBytes - 2 * maxAlignment;
   device.dedicatedLocalMemory = true;
   return {device, limits, card.attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0,
-          card.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0};
+          card.attribute(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED) != 0, ptxVersionOfDriver()};
 }
 
 } // namespace weft::cuda

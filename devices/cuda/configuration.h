@@ -24,6 +24,7 @@ struct Configuration {
   /// while kernels use another. On a card where it is not, it is pinned host memory.
   bool managesMemory = false;
   bool hasMemoryPools = false;
+  const char *ptxVersion = "8.0"; ///< One that the driver is sure to take.
 };
 
 /// Needs no context. Throws, with the reason, if Weft cannot use the card.

@@ -174,6 +174,7 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuGetErrorName, 6000, (CUresult error, const char **name)) \
   X(cuGetErrorString, 6000, (CUresult error, const char **text)) \
   X(cuInit, 2000, (unsigned flags)) \
+  X(cuDriverGetVersion, 2020, (int *version)) \
   X(cuDeviceGetCount, 2000, (int *count)) \
   X(cuDeviceGet, 2000, (CUdevice *device, int ordinal)) \
   X(cuDeviceGetName, 2000, (char *name, int length, CUdevice device)) \

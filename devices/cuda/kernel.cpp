@@ -18,6 +18,13 @@ Variant commonestVariant(const KernelInfo &info) {
           .distinctBuffers = true};
 }
 
+/// Weft's own code needs only the oldest version that has the card. Inline PTX may need any.
+void raiseVersion(std::string &ptx, std::string_view version) {
+  constexpr std::string_view directive = "\n.version ";
+  const size_t start = ptx.find(directive) + directive.size();
+  if (ptx.compare(start, version.size(), version) < 0) ptx.replace(start, version.size(), version);
+}
+
 struct PreparedLaunch final : driver::PreparedLaunch {
   PreparedLaunch(const KernelInfo &info, const driver::Launch &launch, const Configuration &card)
       : info(info), plan(info, launch, card),
@@ -116,7 +123,8 @@ Kernel::Code &Kernel::codeFor(const Variant &variant) const {
 
   const DefaultFloatingPoint floatingPoint;
   const auto start = driver::Clock::now();
-  const std::string ptx = module_.generate(info_, variant);
+  std::string ptx = module_.generate(info_, variant);
+  if (info_.uses.inlinePtx) raiseVersion(ptx, resources_.configuration.ptxVersion);
   const Card::Scope scope(resources_.card);
   Code code{variant, {assemble(ptx), {&resources_.card}}};
   call::cuModuleGetFunction(&code.function, code.module.get(), ptx::entryName(info_).c_str());

@@ -78,6 +78,12 @@ TEST_F(Cards, GetNoContextUntilAQueueNeedsOne) {
   EXPECT_EQ(standin::resources().contexts, 1U);
 }
 
+TEST_F(Cards, TakeInlinePtxOfTheNewestVersionThatTheirDriverHas) {
+  setenv("CUDA_STAND_IN_DRIVER", "12040", 1);
+  gpu().buildKernel(R"(kernel void k() { asm volatile(""); })");
+  EXPECT_TRUE(contains(standin::lastPtx(), ".version 8.3\n"));
+}
+
 TEST_F(Cards, AreGpusWithTheirTrueVendor) {
   cl_device_id device = devices().front();
   EXPECT_EQ(info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);

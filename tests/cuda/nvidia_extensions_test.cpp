@@ -128,6 +128,10 @@ TEST_P(Nvidia, InlinePtxWithAWrongOperandIsABuildError) {
   };
   EXPECT_TRUE(contains(logOf(R"(asm("not.b32 %0, %0;" : "+r"(*p)))"),
                        ":2:1: error: the constraint 'r' is for 32 bits, but its operand has 64"));
+  EXPECT_TRUE(contains(logOf(R"(asm volatile("nanosleep.u32 %0;" :: "r"((char)*p)))"),
+                       "for 32 bits, but its operand has 8"));
+  EXPECT_TRUE(contains(failureLog(makeProgram(R"(asm(".global .u32 n;");)")),
+                       ":1:1: error: inline assembly must be inside a function"));
   EXPECT_TRUE(contains(logOf(R"(asm volatile("" :: "m"(*p)))"), "not in memory"));
   EXPECT_TRUE(contains(logOf(R"(asm volatile("nanosleep.u32 %0;" :: "n"((uint)*p)))"), "error"));
 }

@@ -43,6 +43,9 @@ std::uint64_t calls(const std::string &function);
 /// card, the freeing of any memory but a pool's, and the unloading of a module.
 std::uint64_t stalls();
 
+/// The text of the module that was loaded last.
+std::string lastPtx();
+
 /// What exists now, over all cards.
 struct Resources {
   std::uint64_t contexts = 0;

@@ -66,11 +66,19 @@ public:
         keepBody(*function);
       }
       if (auto *variable = dyn_cast<clang::VarDecl>(declaration)) noteSampler(*variable);
+      if (isa<clang::FileScopeAsmDecl>(declaration)) refuseAssembly(*declaration);
     }
     return true;
   }
 
 private:
+  static void refuseAssembly(const clang::Decl &declaration) {
+    clang::DiagnosticsEngine &log = declaration.getASTContext().getDiagnostics();
+    log.Report(declaration.getLocation(),
+               log.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                   "inline assembly must be inside a function"));
+  }
+
   /// In C99, the body of a plain `inline` function is no definition, and Clang may drop it. It
   /// keeps a weak one that is called, and any function that is not `inline`.
   void keepBody(clang::FunctionDecl &function) {

@@ -11,7 +11,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-std::string problemWith(StringRef constraint, Type *type, const DataLayout &layout) {
+std::string problemWith(StringRef constraint, Type *type, bool isOutput, const DataLayout &layout) {
   if (constraint == "n" || constraint == "i")
     return type->isIntegerTy() ? "" : "an immediate operand of inline PTX must be an integer";
   constexpr std::pair<StringLiteral, unsigned> classes[] = {{"h", 16}, {"r", 32}, {"l", 64},
@@ -23,8 +23,10 @@ std::string problemWith(StringRef constraint, Type *type, const DataLayout &layo
   if (!type->isSingleValueType() || type->isTargetExtTy())
     return "an operand of inline PTX must be a number, a vector or a pointer";
   const uint64_t bits = layout.getTypeSizeInBits(type);
-  const bool isExtended = type->isIntegerTy() && bits < found->second && found->second <= 32;
-  if (bits == found->second || isExtended) return {};
+  // Nothing would fill the upper bits of a narrow input.
+  const bool isTruncated =
+      isOutput && type->isIntegerTy() && bits < found->second && found->second <= 32;
+  if (bits == found->second || isTruncated) return {};
   return fmt::format("the constraint '{}' is for {} bits, but its operand has {}", constraint.str(),
                      found->second, bits);
 }
@@ -42,7 +44,9 @@ std::string problemWith(const CallInst &call) {
     Type *type = constraint.Type == InlineAsm::isInput ? call.getArgOperand(inputs++)->getType()
                  : result->isStructTy()                ? result->getStructElementType(outputs++)
                                                        : result;
-    if (std::string problem = problemWith(code, type, call.getDataLayout()); !problem.empty())
+    if (std::string problem =
+            problemWith(code, type, constraint.Type == InlineAsm::isOutput, call.getDataLayout());
+        !problem.empty())
       return problem;
   }
   return {};

@@ -55,7 +55,8 @@ struct Driver {
   std::mutex mutex;
   std::condition_variable_any changed;
   bool paused = false;
-  std::deque<Card> cards;           ///< Empty until cuInit succeeds.
+  std::deque<Card> cards; ///< Empty until cuInit succeeds.
+  std::string lastPtx;
   std::optional<Pool> pinnedMemory; ///< Likewise.
   Table<Region> registered;         ///< The application's memory that is pinned, by address.
   std::uint64_t stalls = 0;

@@ -108,6 +108,7 @@ Result api::cuModuleLoadDataEx(Handle *module, const void *image, unsigned optio
     *logSize = reinterpret_cast<void *>(std::strlen(log));
   };
   Card &card = currentCard();
+  driver.lastPtx = static_cast<const char *>(image);
   try {
     *module =
         add<Module>(card.modules, loadModule(static_cast<const char *>(image),

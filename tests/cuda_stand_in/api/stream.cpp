@@ -33,6 +33,11 @@ std::uint64_t stalls() {
   return driver.stalls;
 }
 
+std::string lastPtx() {
+  const std::lock_guard lock(driver.mutex);
+  return driver.lastPtx;
+}
+
 void pauseStreams(bool paused) {
   const std::lock_guard lock(driver.mutex);
   driver.paused = paused;
