@@ -1,4 +1,4 @@
-"""What the scripts of the five clients share. run.py starts each as one of:
+"""What the scripts of the clients share. run.py starts each as one of:
 
 SCRIPT check   prints a line that says what passed, or exits with a status of 1
 SCRIPT time    prints a line of JSON for each workload
@@ -25,6 +25,7 @@ class Workload:
     expected: np.ndarray
     tolerance: float = 0
     outliers: float = 0
+    repeats: int = 5  # The fewest calls after the first.
 
 
 def error(actual: Any, expected: Any, outliers: float = 0) -> float:
@@ -62,7 +63,7 @@ def measure(workloads: Iterable[Workload]) -> None:
         cold, result = seconds_of(work.run)
         right = error(work.read(result), work.expected, work.outliers) <= work.tolerance
         times: list[float] = []
-        while len(times) < 5 or sum(times) < STEADY_SECONDS:
+        while len(times) < work.repeats or sum(times) < STEADY_SECONDS:
             times.append(seconds_of(work.run)[0])
         report(work.name, cold, statistics.median(times), right)
 
@@ -77,3 +78,14 @@ def main(check: Callable[[], None], time_workloads: Callable[[], None]) -> None:
         check()
     else:
         time_workloads()
+
+
+def main_of(workloads: Callable[[], Iterable[Workload]]) -> None:
+    """For a client whose check is to run each of its workloads once."""
+
+    def check() -> None:
+        errors = [(w, error(w.read(w.run()), w.expected, w.outliers)) for w in workloads()]
+        failures = [f"{w.name}: an error of {e:.3g}" for w, e in errors if e > w.tolerance]
+        finish(f"{len(errors)} workloads, {len(failures)} wrong", failures)
+
+    main(check, lambda: measure(workloads()))

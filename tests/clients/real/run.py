@@ -1,4 +1,4 @@
-"""Checks five real clients on Weft, and times them beside other OpenCL runtimes."""
+"""Checks real clients on Weft, and times them beside other OpenCL runtimes."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from verification import summarise
 
 HERE = Path(__file__).resolve().parent
 CLIENTS = ("pyopencl", "clblast", "hashcat", "opencv", "tinygrad")
+CLIENTS += ("pyfr", "dpnp", "boxtree", "pyvkfft", "xtrack", "darktable")
 GENERATED = "weft: code for kernel "
 
 # For each workload and runtime, what client.report printed.
@@ -113,7 +114,7 @@ def main() -> int:
         parser.error(f"there is no Weft in {prefix}; build it with tools/quickstart")
 
     clients = options.only or CLIENTS
-    runtimes = {"weft": str(prefix / "lib/libweft.so"), **dict(options.peers)}
+    runtimes = {"weft": str(prefix / "etc/OpenCL/vendors"), **dict(options.peers)}
     results = [check(name, prefix, options.verify) for name in clients if not options.no_checks]
     timings = {}
     for client in () if options.no_timings else clients:
