@@ -12,6 +12,7 @@ add_library(weft-passes STATIC
   checks/provenance.cpp
   checks/verbatim.cpp
   common/busy_arrays.cpp
+  common/call_graph.cpp
   common/called_kernels.cpp
   common/check_program.cpp
   common/contraction.cpp
@@ -19,6 +20,7 @@ add_library(weft-passes STATIC
   common/generic_pointers.cpp
   common/image_functions.cpp
   common/increments.cpp
+  common/inlining.cpp
   common/kernel_metadata.cpp
   common/llvm_passes.cpp
   common/lower_printf.cpp
@@ -71,6 +73,7 @@ add_library(weft-passes STATIC
   ptx/warps.cpp
   registry.cpp
   vectoriser/neighbours.cpp
+  vectoriser/plan/call_plan.cpp
   vectoriser/plan/cost_model.cpp
   vectoriser/plan/guards.cpp
   vectoriser/plan/legality.cpp
@@ -78,6 +81,7 @@ add_library(weft-passes STATIC
   vectoriser/plan/vector_plan.cpp
   vectoriser/waiting_loops.cpp
   vectoriser/widen/atomic.cpp
+  vectoriser/widen/call.cpp
   vectoriser/widen/collective.cpp
   vectoriser/widen/control_flow.cpp
   vectoriser/widen/division.cpp
@@ -100,6 +104,7 @@ add_library(weft-passes STATIC
   workarounds/vector_initialisers.cpp
   workarounds/wrapping_indices.cpp
   workgroup/added_barriers.cpp
+  workgroup/call_frames.cpp
   workgroup/dimension_order.cpp
   workgroup/exports.cpp
   workgroup/grid_stride.cpp

@@ -1,7 +1,9 @@
 #include "compilation.h"
 
 #include "analysis/address_space_alias.h"
+#include "common/call_graph.h"
 #include "common/normal_form.h"
+#include "vectoriser/plan/call_plan.h"
 #include "workgroup/huge_kernels.h"
 
 #include <llvm/Analysis/BasicAliasAnalysis.h>
@@ -21,6 +23,7 @@ Compilation::Compilation(llvm::Module &module, KernelInfo info, const Variant &v
   analyses.registerPass([] { return NormalFormAnalysis(); });
   analyses.registerPass([] { return ShapeAnalysis(); });
   analyses.registerPass([] { return CostAnalysis(); });
+  analyses.registerPass([] { return CallPlanAnalysis(); });
   analyses.registerPass([] { return AddressSpaceAlias(); });
   analyses.registerPass([] {
     AAManager aliases;
@@ -44,9 +47,9 @@ SmallVector<Function *> Compilation::code() const {
     functions.push_back(one.main.function);
     if (one.fallback) functions.push_back(one.fallback->function);
   }
-  if (!functions.empty()) return functions;
-  functions.push_back(kernel);
-  append_range(functions, make_pointer_range(make_filter_range(module, isPiece)));
+  if (functions.empty()) functions.push_back(kernel);
+  for (Function &function : module)
+    if (isPiece(function) || isSubroutine(function)) functions.push_back(&function);
   return functions;
 }
 

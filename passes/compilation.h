@@ -30,7 +30,7 @@ struct Compilation {
   ~Compilation();
 
   /// The functions that hold the kernel's code now: the kernel, later its regions, and at last the
-  /// loops over groups with any pieces.
+  /// loops over groups with any pieces. Subroutines follow.
   llvm::SmallVector<llvm::Function *> code() const;
   /// Whether work-items run one at a time and in order, unless they call a sub-group function.
   bool keepsOrder() const { return variant.checked || options.keepsVariables; }
@@ -54,7 +54,7 @@ struct Compilation {
 
   // What passes leave for later ones.
   llvm::Function *kernel; ///< Or what has taken its place.
-  bool keepsVectorsWhole = false;
+  llvm::SmallPtrSet<const llvm::Function *, 2> withWholeVectors;
   WorkItemLayout items; ///< Its variant is the one above, unless `sub-groups` has made it one row.
   RegionGraph graph;
   Region *region = nullptr; ///< The one that a pass of `Unit::Region` is running on.

@@ -42,7 +42,8 @@ void PassRunner::run(const RegisteredPass &pass) {
 bool PassRunner::runOnUnit(const RegisteredPass &pass) {
   bool hasRun = false;
   switch (pass.unit) {
-  case Unit::Module: return runOn(pass, *compilation_.kernel);
+  case Unit::Module:
+  case Unit::Kernel: return runOn(pass, *compilation_.kernel);
   case Unit::Function:
     for (Function &function : compilation_.module)
       if (!function.isDeclaration()) hasRun |= runOn(pass, function);

@@ -5,7 +5,9 @@
 #include "checks/add_checks.h"
 #include "checks/verbatim.h"
 #include "common/arithmetic.h"
+#include "common/call_graph.h"
 #include "common/facts.h"
+#include "common/inlining.h"
 #include "common/llvm_passes.h"
 #include "common/retarget.h"
 #include "common/sub_groups.h"
@@ -54,6 +56,11 @@ bool isTooBranchy(const Function &kernel) {
   return hasManyBranches(kernel) && none_of(kernel.getEntryBlock(), IsaPred<AllocaInst>);
 }
 
+Inlining inliningFor(const Compilation &c) {
+  if (c.variant.quick) return Inlining::Least;
+  return c.debugInfo ? Inlining::All : Inlining::Usual;
+}
+
 bool mayReorder(const Compilation &c) {
   return c.options.optimises && !c.keepsOrder() && !c.info.uses.subGroups && !c.items.isHuge;
 }
@@ -73,6 +80,13 @@ bool mayWiden(Function &, Compilation &c) {
 
 VectorPlanner planner(Function &region, Compilation &c) {
   return {region, c.items.variant, c.items.order, c.items.isHuge, c.analyses};
+}
+
+void classifySizes(Compilation &c) {
+  // Quick code is linear in time as it is.
+  c.items.isHuge = isHuge(*c.kernel) && !c.options.keepsVariables && !c.variant.quick;
+  for (Function &function : c.module)
+    if (isSubroutine(function) && isHuge(function)) requestFastCodeGen(function);
 }
 
 void wrapRegions(Compilation &c) {
@@ -111,60 +125,68 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(prepareArguments(f, c.info, c.variant))},
   {.name = "forget-address-claims", .description = "Drops what the source claims of alignment",
    .unit = Unit::Module, .needs = NotInlined, .run = REWRITE(forgetAddressClaims(c.module))},
-  {.name = "inline", .description = "Inlines all calls into the kernel",
+  {.name = "inline", .description = "Inlines calls, or makes subroutines of their functions",
    .unit = Unit::Module, .gives = Inlined, .ends = NotInlined,
-   .run = REWRITE(inlineInto(f, c.moduleAnalyses))},
+   .run = REWRITE(inlineInto(f, inliningFor(c), c.moduleAnalyses))},
   {.name = "generic-pointers", .description = "Answers to_local and its kin",
-   .needs = Inlined | NotSimplified, .gives = SpacesResolved,
+   .unit = Unit::Kernel, .needs = Inlined | NotSimplified, .gives = SpacesResolved,
    .run = REWRITE(lowerGenericPointers(f))},
   {.name = "lower-images", .description = "Turns image functions into loads and stores",
-   .needs = Inlined, .gives = ImagesLowered,
+   .unit = Unit::Kernel, .needs = Inlined, .gives = ImagesLowered,
    .run = RUN(lowerImages(f, {.hasFma = c.hasFeature("+fma"),
                    .smallImages = c.variant.smallBuffers}))},
   {.name = "launch-facts", .description = "Applies what the launch knows of the range",
-   .needs = Inlined, .gives = ConstantDimensions, .run = RUN(foldLaunchFacts(f, c.variant))},
+   .unit = Unit::Kernel, .needs = Inlined, .gives = ConstantDimensions, .run = RUN(foldLaunchFacts(f, c.variant))},
   {.name = "sub-groups", .description = "Lays each sub-group along dimension 0",
-   .needs = ConstantDimensions, .applies = WHEN(c.info.uses.subGroups),
+   .unit = Unit::Kernel, .needs = ConstantDimensions, .applies = WHEN(c.info.uses.subGroups),
    .run = REWRITE(lineUpSubGroups(f, c.info.subGroupSize, c.items))},
   {.name = "whole-vectors", .description = "Decides whether the source's vectors stay whole",
    .isOptional = true, .needs = ConstantDimensions,
    .applies = WHEN(maySimplify(c) && !isTooBranchy(f)),
-   .run = DECIDE(c.keepsVectorsWhole =
-                   prefersWholeVectors(f, c.items.variant, isHuge(f), c.analyses))},
+   .run = DECIDE(if (prefersWholeVectors(f, c.items.variant, isHuge(f), c.analyses))
+                   c.withWholeVectors.insert(&f))},
   {.name = "simplify", .description = "LLVM's optimisation of one work-item",
    .isOptional = true, .needs = Inlined | Simplifiable, .ends = NotSimplified,
    .applies = WHEN(maySimplify(c) && !isTooBranchy(f)),
-   .run = RUN_LLVM(kernelSimplification(c.keepsVectorsWhole))},
+   .run = RUN_LLVM(kernelSimplification(c.withWholeVectors.contains(&f)))},
   {.name = "short-arrays",
    .description = "Turns a divergent index into a short private array into selects",
-   .isOptional = true, .needs = ConstantDimensions | Simplifiable | NormalForm,
+   .unit = Unit::Kernel, .isOptional = true,
+   .needs = ConstantDimensions | Simplifiable | NormalForm,
    .applies = WHEN(maySimplify(c) && !isHuge(f) && hasShortArrays(f, c.analyses)),
    .run = REWRITE(selectFromShortArrays(f, c.analyses))},
 
   // Regions.
   {.name = "classify-size", .description = "Decides whether build time matters more than speed",
-   .run = DECIDE(c.items.isHuge = isHuge(f) && !c.options.keepsVariables)},
+   .unit = Unit::Kernel, .run = REWRITE(classifySizes(c))},
   {.name = "pieces", .description = "Adds barriers that cut a huge kernel into pieces",
-   .isOptional = true, .needs = ConstantDimensions | PrivateOnStack | NormalForm,
+   .unit = Unit::Kernel, .isOptional = true,
+   .needs = ConstantDimensions | PrivateOnStack | NormalForm,
    .applies = WHEN(c.items.isHuge && !c.info.uses.subGroups),
    .run = REWRITE(cutIntoPieces(f, c.analyses))},
   {.name = "dimension-order", .description = "Decides along which dimension the lanes run",
-   .isOptional = true, .needs = ConstantDimensions | NormalForm,
+   .unit = Unit::Kernel, .isOptional = true, .needs = ConstantDimensions | NormalForm,
    .applies = WHEN(mayReorder(c) && !otherDimensionOrders(f, c.items.variant).empty()),
    .run = DECIDE(c.items.order = chooseDimensionOrder(f, c.items.variant, c.analyses))},
   {.name = "grid-stride", .description = "Moves grid-stride loops outside the work-item loops",
-   .isOptional = true, .needs = ConstantDimensions | PrivateOnStack | NormalForm,
+   .unit = Unit::Kernel, .isOptional = true,
+   .needs = ConstantDimensions | PrivateOnStack | NormalForm,
    .applies = WHEN(mayReorder(c) && hasGridStrideLoops(f, c.analyses)),
    .run = REWRITE(c.items.stridesOverRange = interchangeGridStrideLoops(f, c.analyses))},
+  {.name = "call-frames",
+   .description = "Moves the variables of subroutines from the stack to scratch memory",
+   .unit = Unit::Module, .needs = ConstantDimensions | PrivateOnStack,
+   .applies = WHEN(any_of(c.module, isSubroutine)), .run = REWRITE(placeCallFrames(f, c.items))},
   {.name = "private-memory",
    .description = "Moves private arrays from the stack to scratch memory",
-   .needs = ConstantDimensions, .gives = NoAllocas, .ends = PrivateOnStack,
+   .unit = Unit::Kernel, .needs = ConstantDimensions, .gives = NoAllocas, .ends = PrivateOnStack,
    .run = REWRITE(placePrivateMemory(f, c.items))},
   {.name = "regions", .description = "Cuts the kernel at its barriers",
    .unit = Unit::Module, .needs = SpacesResolved | ImagesLowered | NoAllocas, .gives = Regions,
    .ends = NoAllocas, .run = REWRITE(c.graph = formRegions(f, c.items, c.analyses))},
   {.name = "tidy-regions", .description = "Removes what the cut left redundant",
-   .needs = Regions | Simplifiable, .run = RUN_LLVM(tidying())},
+   .needs = Regions | Simplifiable, .applies = WHEN(!c.variant.quick && !isSubroutine(f)),
+   .run = RUN_LLVM(tidying())},
   {.name = "sub-group-lanes", .description = "Gives each work-item its place in its sub-group",
    .unit = Unit::Region, .needs = Regions, .applies = WHEN(c.info.uses.subGroups),
    .run = REWRITE(c.region->hasCollectives = hasCollectives(f); lowerSubGroupLanes(f, c.items))},
@@ -173,6 +195,10 @@ constexpr RegisteredPass passes[] = {
   {.name = "waiting-loops", .description = "Lets the lanes of a sub-group take turns at a lock",
    .unit = Unit::Region, .needs = Regions, .applies = WHEN(c.region->hasCollectives),
    .run = REWRITE(prepareForLockStep(f, c.analyses))},
+  {.name = "prepare-subroutines", .description = "Puts subroutines into normal form, to be widened",
+   .isOptional = true, .needs = Regions | NormalForm,
+   .applies = WHEN(isSubroutine(f) && !usesFastCodeGen(f) && !forbiddenWidening(c)),
+   .run = DECIDE()},
   {.name = "merge-neighbours",
    .description = "Merges a work-item's adjacent accesses into short vectors",
    .unit = Unit::Region, .isOptional = true, .needs = Regions | NormalForm, .applies = mayWiden,
@@ -210,7 +236,8 @@ constexpr RegisteredPass passes[] = {
    .needs = NoPrimitives, .run = RUN(relaxMemory(f))},
   {.name = "tidy-loops", .description = "LLVM's least clean-up, for loops that are not optimised",
    .needs = NoPrimitives | Simplifiable,
-   .applies = WHEN(!c.options.optimises || usesFastCodeGen(f) || c.isDisabled("simplify-loops")),
+   .applies = WHEN(!c.variant.quick &&
+                   (!c.options.optimises || usesFastCodeGen(f) || c.isDisabled("simplify-loops"))),
    .run = RUN_LLVM(tidying())},
   {.name = "simplify-loops", .description = "LLVM's optimisation of the work-item loops",
    .isOptional = true, .needs = NoPrimitives | Simplifiable,
@@ -219,7 +246,8 @@ constexpr RegisteredPass passes[] = {
   {.name = "vectorise-within",
    .description = "LLVM's loop and SLP vectorisers, if a region is scalar",
    .isOptional = true, .needs = NoPrimitives | Simplifiable,
-   .applies = WHEN(c.options.optimises && !c.keepsOrder() && !c.items.isHuge && c.hasScalarRegion),
+   .applies = WHEN(c.options.optimises && !c.keepsOrder() && !c.items.isHuge && c.hasScalarRegion &&
+                   !usesFastCodeGen(f)),
    .run = RUN_LLVM(innerVectorisation())},
   {.name = "widen-masks",
    .description = "Keeps masks in 32-bit lanes, where there are no mask registers",
@@ -230,6 +258,11 @@ constexpr RegisteredPass passes[] = {
    .applies = WHEN(c.options.optimises), .run = RUN(batchChains(f, c.analyses))},
   {.name = "lower-halves", .description = "Does arithmetic on half in float",
    .ends = Simplifiable, .run = RUN(lowerHalves(f, c.hasFeature("+f16c")))},
+  {.name = "outline-loops",
+   .description = "Makes functions of a long kernel's loops, to be generated in parallel",
+   .unit = Unit::Module, .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
+   .applies = WHEN(c.options.optimises && !c.debugInfo && !c.items.isHuge && !c.variant.checked),
+   .run = REWRITE(outlineLoops(f))},
   {.name = "split-long-blocks", .description = "Splits blocks that would slow the code generator",
    .isOptional = true, .ends = Simplifiable, .run = RUN(splitLongBlocks(f))},
   {.name = "fast-code-generation",
@@ -276,7 +309,8 @@ constexpr RegisteredPass passes[] = {
    .needs = NoPrimitives, .applies = WHEN(c.module.getModuleFlag(loudPoisonFlag)),
    .run = RUN(makePoisonLoud(f))},
   {.name = "lower-checks", .description = "Turns the tests of checked mode into branches",
-   .needs = NoPrimitives, .applies = WHEN(c.variant.checked), .run = RUN(lowerChecks(f))},
+   .unit = Unit::Kernel, .needs = NoPrimitives, .applies = WHEN(c.variant.checked),
+   .run = RUN(lowerChecks(f))},
   {.name = "attach-lines", .description = "Describes the finished loops to gdb",
    .unit = Unit::Module, .needs = NoPrimitives, .applies = WHEN(c.debugInfo),
    .run = REWRITE(c.debugInfo->attach(f))},
@@ -296,7 +330,7 @@ constexpr RegisteredPass passes[] = {
   {.name = "ptx-aliasing", .description = "Leaves noalias only where it holds for all threads",
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(c.restrictedArguments = ptx::restrictNoAlias(f, c.info, c.variant))},
-  {.name = "ptx-inline", .description = "Inlines all calls into the kernel",
+  {.name = "ptx-inline", .description = "Inlines calls, or makes subroutines of their functions",
    .unit = Unit::Module, .gives = Inlined, .ends = NotInlined,
    .run = REWRITE(ptx::inlineInto(f, c.moduleAnalyses))},
   {.name = "ptx-generic-pointers",
@@ -304,14 +338,15 @@ constexpr RegisteredPass passes[] = {
    .needs = Inlined | NotSimplified, .gives = SpacesResolved,
    .run = REWRITE(ptx::lowerGenericPointers(f, c.info))},
   {.name = "ptx-images", .description = "Turns image functions into loads and stores",
-   .needs = Inlined, .gives = ImagesLowered,
+   .unit = Unit::Kernel, .needs = Inlined, .gives = ImagesLowered,
    .run = RUN(lowerImages(f, {.alignedPixels = true}))},
   {.name = "ptx-read-only",
    .description = "Marks the buffers that may go through the read-only cache",
-   .isOptional = true, .needs = ImagesLowered,
+   .unit = Unit::Kernel, .isOptional = true, .needs = ImagesLowered,
    .run = REWRITE(ptx::markReadOnly(f, c.restrictedArguments, c.info, c.variant))},
   {.name = "ptx-warps", .description = "Makes sub-groups of warps",
-   .needs = Inlined, .gives = NoCollectives, .applies = WHEN(c.info.uses.subGroups),
+   .unit = Unit::Kernel, .needs = Inlined, .gives = NoCollectives,
+   .applies = WHEN(c.info.uses.subGroups),
    .run = RUN(ptx::lowerSubGroups(f, c.machine, c.analyses))},
   {.name = "ptx-entry",
    .description = "Gives the kernel the launch's parameters, ids and barriers",
@@ -339,7 +374,7 @@ constexpr RegisteredPass passes[] = {
    .run = RUN(ptx::expandBlockCopies(f))},
   {.name = "ptx-constant-bank",
    .description = "Moves tables whose index is uniform into the constant bank",
-   .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
+   .unit = Unit::Kernel, .isOptional = true, .needs = NoPrimitives, .ends = Simplifiable,
    .run = RUN(ptx::useConstantBank(f, c.analyses))},
 
   // Workarounds for the code generators.

@@ -9,6 +9,7 @@ namespace weft {
 enum class Unit {
   Module,   ///< Once, given the kernel. It may make and erase functions, so no analysis survives.
   Function, ///< Each function that the module defines.
+  Kernel,   ///< The kernel, without its subroutines.
   Code,     ///< Each of `Compilation::code`.
   Region,   ///< The main function of each region, with `Compilation::region` set.
 };

@@ -64,18 +64,40 @@ inline constexpr unsigned fewestBatchRegisters = 4;
 
 /// The most instructions that are rematerialised after a barrier to avoid storing one value.
 inline constexpr int rematerialisationBudget = 16;
+/// Where values cross barriers more often than this in all, each that crosses more than the second
+/// number is stored once and loaded at each use.
+inline constexpr uint64_t manyCrossings = 4000, manyCrossingsOfValue = 2;
 /// What a grid-stride loop carries goes through memory in each iteration.
 inline constexpr unsigned maxGridStrideValues = 4;
 
+// Calls, in operations. Estimates, tried on xtrack and hashcat on a Zen 5.
+
+/// In a longer kernel, a function stays a call if it has the second size and its copies after the
+/// first would add the third.
+inline constexpr double longKernelSize = 10000, smallestSubroutine = 100, subroutineSaving = 2000;
+/// In quick code, any function of this size stays a call if it would have several copies.
+inline constexpr double smallestQuickSubroutine = 20;
+/// A longer kernel keeps calls even under `-g`.
+inline constexpr double maxDebuggedSize = 1e6;
+/// A subroutine is widened for so many shapes of its arguments, and then for any.
+inline constexpr unsigned maxSubroutineVersions = 2;
+
 // Build time. Measured on generated kernels of 20,000 lines, on an Ice Lake.
 
-/// A kernel with more instructions or branches is cut into pieces of about `pieceSize`.
-inline constexpr uint64_t hugeKernelSize = 25000, hugeKernelBranches = 1000, pieceSize = 1000;
+/// A kernel with more instructions, branches or loops is cut into pieces of about `pieceSize`.
+inline constexpr uint64_t hugeKernelSize = 25000, hugeKernelBranches = 1000, hugeKernelLoops = 300;
+inline constexpr uint64_t pieceSize = 1000;
 /// Unless its private arrays are larger, as every work-item of the group then needs a copy.
 inline constexpr uint64_t maxPiecePrivateBytes = 4096;
 /// The phis of a block with more predecessors become variables. Measured on a switch of 20,000
 /// cases over 16 variables, whose build then took 250 MB instead of 1.7 GB.
 inline constexpr unsigned wideJoinEdges = 100;
+/// Code with more jumps back into the middle of a loop stays scalar. LLVM nests a loop for each,
+/// and 200 states joined by `goto` then took 40 s. Measured on a Zen 5.
+inline constexpr int64_t maxIrreducibleEdges = 8;
+/// A module of twice this size goes to the code generator in parts, for which loops of the second
+/// size or more become functions. An estimate.
+inline constexpr uint64_t partSize = 1000, smallestOutlinedLoop = 250;
 /// A longer block is split into blocks of the second size.
 inline constexpr uint64_t longestBlock = 1500, splitBlockSize = 500;
 /// An array with more uses is hidden from InstCombine, which took 40% of the build of a chain of

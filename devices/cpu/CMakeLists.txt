@@ -3,9 +3,9 @@ find_library(WEFT_HWLOC hwloc REQUIRED)
 
 # Everything but the entry point, so that tests can link it too.
 add_library(weft-cpu-parts STATIC
-  affinity.cpp
   allocation.cpp
   checked_launch.cpp
+  code.cpp
   configuration.cpp
   faults.cpp
   kernel.cpp
@@ -14,6 +14,7 @@ add_library(weft-cpu-parts STATIC
   mappings.cpp
   pool.cpp
   processors.cpp
+  running.cpp
   transfers.cpp
 )
 target_include_directories(weft-cpu-parts INTERFACE ..)

@@ -1,6 +1,7 @@
 #include "allocation.h"
 #include "configuration.h"
 #include "kernel.h"
+#include "running.h"
 #include "transfers.h"
 
 #include <deque>
@@ -10,16 +11,14 @@ namespace {
 
 class Executable final : public driver::Executable {
 public:
-  Executable(driver::Host &host, std::shared_ptr<const Module> module, unsigned threads)
-      : module_(std::move(module)) {
-    for (const KernelInfo &info : module_->kernels())
-      kernels_.emplace_back(host, *module_, info, threads);
+  Executable(driver::Host &host, const std::shared_ptr<const Module> &module, unsigned threads) {
+    for (const KernelInfo &info : module->kernels())
+      kernels_.emplace_back(host, module, info, threads);
   }
 
   driver::Kernel &kernel(size_t index) override { return kernels_[index]; }
 
 private:
-  std::shared_ptr<const Module> module_;
   std::deque<Kernel> kernels_;
 };
 
@@ -42,7 +41,7 @@ public:
   }
 
   std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {
-    return std::make_unique<Executable>(host_, std::move(module), properties_.computeUnits);
+    return std::make_unique<Executable>(host_, module, properties_.computeUnits);
   }
 
   std::unique_ptr<driver::Stream> openStream() override;

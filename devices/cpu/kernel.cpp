@@ -1,229 +1,198 @@
 #include "kernel.h"
 
-#include "allocation.h"
-#include "checked_launch.h"
+#include "running.h"
+#include "weft/driver/generation_log.h"
 #include "weft/support/error.h"
-#include "weft/support/floating_point.h"
-
-#include <fmt/format.h>
-
-#include <cstring>
+#include "weft/support/settings.h"
 
 namespace weft::cpu {
 namespace {
 
-size_t aligned(size_t bytes) { return (bytes + maxAlignment - 1) / maxAlignment * maxAlignment; }
+using namespace std::chrono_literals;
+using settings::QuickCode;
+using Urgency = Jobs::Urgency;
 
-struct PreparedLaunch final : driver::PreparedLaunch {
-  Kernel::Code *code = nullptr;
-  RunGroups *runEdgeGroups = nullptr; ///< If `code` is only for groups of the full size.
-  LaunchRange range{};
-  size_t localArgumentBytes = 0, scratchBytes = 0;
-  uint64_t context = 0;
-  driver::Path path = driver::Path::Optimised;
-  std::unique_ptr<Checks> checks; ///< Only in checked mode.
-};
+/// How long a launch waits for full code that was expected soon, as when loops are unrolled.
+constexpr auto patience = 120ms;
+/// A kernel with more is generated as it is enqueued, so that the call can refuse it.
+constexpr size_t muchPrivateMemory = Variant::smallLimit / Kernel::groupItemLimit / 4;
 
-/// A thread's memory for the launch that it is in: the arguments, the local arguments, then the
-/// scratch. It is kept for the context's next launch unless it is very large.
-class Arena {
-public:
-  Arena() = default;
-  Arena(const Arena &) = delete;
-  // An exit handler may launch a kernel after the main thread's arena has been destroyed.
-  ~Arena() { clear(); }
-
-  /// A kernel that reads memory before writing it finds zeros, or what its own context left there.
-  std::byte *reserve(size_t bytes, uint64_t context) {
-    if (!memory_ || memory_->size() < bytes || context_ != context) {
-      clear();
-      memory_ = new Allocation(bytes, {context});
-      context_ = context;
-    }
-    return data();
-  }
-  std::byte *data() const { return memory_->data(); }
-  void trim() {
-    if (memory_->size() > 16 << 20) clear();
-  }
-
-private:
-  void clear() {
-    delete memory_;
-    memory_ = nullptr;
-  }
-
-  Allocation *volatile memory_ = nullptr;
-  uint64_t context_ = 0;
-};
-
-thread_local Arena arena;
-
-class GroupsTask final : public Task {
-public:
-  GroupsTask(const PreparedLaunch &launch, std::span<const std::byte> arguments,
-             driver::Address printfBuffer)
-      : runGroups_(launch.code->runGroups), runEdgeGroups_(launch.runEdgeGroups),
-        range_(launch.range), arguments_(arguments), localOffset_(aligned(arguments.size())),
-        scratchOffset_(localOffset_ + aligned(launch.localArgumentBytes)),
-        arenaBytes_(scratchOffset_ + launch.scratchBytes), context_(launch.context),
-        path_(launch.path) {
-    range_.printfBuffer = reinterpret_cast<void *>(printfBuffer);
-  }
-
-  void enter() const override {
-    try {
-      std::ranges::copy(arguments_, arena.reserve(std::max(arenaBytes_, maxAlignment), context_));
-    } catch (const Error &) {
-      throw Error(CL_OUT_OF_RESOURCES, "cannot allocate a group's {} bytes of private memory",
-                  arenaBytes_);
-    }
-  }
-  void leave() const noexcept override { arena.trim(); }
-
-  void run(uint64_t first, uint64_t end) const noexcept override {
-    switch (path_) {
-    case driver::Path::Perturbed: return runPerturbed(first, end);
-    case driver::Path::RoundedUp: return runRounded(FE_UPWARD, first, end);
-    case driver::Path::RoundedDown: return runRounded(FE_DOWNWARD, first, end);
-    case driver::Path::Scalar: return runCleared(first, end);
-    default: return runInOrder(first, end);
-    }
-  }
-
-private:
-  /// Memory that is read before it is written then differs in every bit from the perturbed run's.
-  void runCleared(uint64_t first, uint64_t end) const {
-    for (uint64_t group = first; group < end; ++group) {
-      std::memset(arena.data() + localOffset_, 0, arenaBytes_ - localOffset_);
-      runInOrder(group, group + 1);
-    }
-  }
-
-  void runPerturbed(uint64_t first, uint64_t end) const {
-    const auto [x, y, z] = range_.groupCount;
-    for (uint64_t turn = first; turn < end; ++turn) {
-      std::memset(arena.data() + localOffset_, 0xFF, arenaBytes_ - localOffset_);
-      runInOrder(x * y * z - turn - 1, x * y * z - turn);
-    }
-  }
-
-  void runRounded(int mode, uint64_t first, uint64_t end) const {
-    const DefaultFloatingPoint floatingPoint;
-    std::fesetround(mode);
-    runCleared(first, end);
-  }
-
-  void runInOrder(uint64_t first, uint64_t end) const {
-    std::byte *memory = arena.data();
-    while (first < end) {
-      const GroupRun run = runEdgeGroups_ ? runFrom(first, range_) : GroupRun{end, false};
-      (run.atEdge ? runEdgeGroups_ : runGroups_)(memory, &range_, memory + localOffset_,
-                                                 memory + scratchOffset_, first,
-                                                 std::min(run.end, end));
-      first = run.end;
-    }
-  }
-
-  RunGroups *runGroups_, *runEdgeGroups_;
-  LaunchRange range_;
-  std::span<const std::byte> arguments_;
-  size_t localOffset_, scratchOffset_, arenaBytes_;
-  uint64_t context_;
-  driver::Path path_;
-};
-
-Pool::Duration runChecked(Pool &pool, const PreparedLaunch &launch,
-                          std::span<const std::byte> arguments, driver::Address printfBuffer,
-                          Pool::Duration expected) {
-  const std::vector<std::byte> block = Checks::widen(arguments);
-  return launch.checks->run(
-      pool, GroupsTask(launch, block, printfBuffer), launch.range, block,
-      [] { return arena.data(); }, expected);
+QuickCode quickCodeSetting() {
+  static const QuickCode setting = settings::quickCode.value().value_or(QuickCode::On);
+  return setting;
 }
 
 } // namespace
 
+class Kernel::Prepared final : public ReadyLaunch {
+public:
+  Prepared(Kernel &kernel, const driver::Launch &launch) : kernel_(kernel) {
+    context = launch.context;
+    path = launch.path;
+    localArgumentBytes = launch.localArgumentBytes;
+    range.dimensions = launch.dimensions;
+    range.variables = launch.variables;
+    range.globalOffset = launch.globalOffset;
+    range.globalSize = launch.globalSize;
+    askedLocalSize_ = launch.localSize;
+  }
+
+  bool hasCode() const override { return isSettled_ || hasFullCode(); }
+
+  void awaitCode() override {
+    if (isSettled_) return;
+    if (mayTakeQuickCode && !quickCode && !hasFullCodeWithin(patience)) {
+      const std::lock_guard lock(kernel_.mutex_);
+      quickCode = kernel_.quickCodeFor(code->variant);
+    }
+    if (quickCode && ((hasFullCode() && !mixesCode) || !finishQuickCode())) quickCode = nullptr;
+    if (!quickCode || mixesCode) {
+      code->finish();
+      if (edgeCode) edgeCode->finish();
+    }
+    chooseGroups();
+    isSettled_ = true;
+  }
+
+  std::optional<Size3> localSize; ///< As in `LaunchPlan`.
+  bool mayTakeQuickCode = false;
+
+private:
+  bool hasFullCodeWithin(std::chrono::milliseconds time) const {
+    return code->waitFor(time) && (!edgeCode || edgeCode->waitFor(time));
+  }
+
+  /// If it fails, the full code either works or says why the launch cannot.
+  bool finishQuickCode() const try {
+    quickCode->finish();
+    return true;
+  } catch (const Error &) {
+    return false;
+  }
+
+  void chooseGroups() {
+    // Tiles of whole multiples suit any step that the full code may turn out to have.
+    const StepShape anyStep{{0, 1, 2}, code->variant.localSizeMultiple};
+    range.localSize = localSize
+                          ? *localSize
+                          : kernel_.planner_.chooseTile(
+                                {.globalSize = range.globalSize, .localSize = askedLocalSize_},
+                                code->variant, quickCode ? anyStep : *code->step);
+    for (size_t axis = 0; axis < 3; ++axis)
+      range.groupCount[axis] = (range.globalSize[axis] - 1) / range.localSize[axis] + 1;
+    scratchBytes = quickCode ? quickCode->scratchBytes(groupItems()) : fullScratchBytes();
+    if (scratchBytes > Variant::smallLimit)
+      throw Error(
+          CL_OUT_OF_RESOURCES,
+          "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}",
+          kernel_.info_.name, scratchBytes, Variant::smallLimit);
+  }
+
+  Kernel &kernel_;
+  std::optional<Size3> askedLocalSize_;
+  bool isSettled_ = false;
+};
+
 std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
-  auto prepared = std::make_unique<PreparedLaunch>();
-  const std::lock_guard lock(mutex_);
+  auto prepared = std::make_unique<Prepared>(*this, launch);
+  std::unique_lock lock(mutex_);
   LaunchPlan plan = planner_.plan(launch);
   if (!launch.reachable.empty() && !plan.variant.reference)
     plan.variant = checkedVariant(plan, launch.globalSize);
-  prepared->code = &codeFor(plan.variant);
+  prepared->localSize = plan.localSize;
+  prepared->code = codeFor(plan.variant);
+  if (const auto edges = edgeVariant(plan, launch.globalSize)) prepared->edgeCode = codeFor(*edges);
+
+  const bool mayDefer =
+      launch.mayDeferCode && !plan.variant.checked && info_.privateBytes < muchPrivateMemory;
+  if (mayDefer && quickCodeSetting() == QuickCode::Mixed && hasQuickCode(info_) &&
+      !launch.isProfiled) {
+    prepared->quickCode = quickCodeFor(plan.variant);
+    prepared->mixesCode = true;
+    return prepared;
+  }
+  if (mayDefer && !prepared->hasFullCode()) makeDoWithGeneralCode(*prepared, launch);
+  if (mayDefer && !prepared->hasFullCode()) {
+    startGenerating(*prepared, launch);
+    return prepared;
+  }
+  lock.unlock();
+  prepared->awaitCode();
   if (plan.variant.checked)
     prepared->checks = std::make_unique<Checks>(info_, *prepared->code->loaded, launch);
-  const Size3 localSize = plan.localSize
-                              ? *plan.localSize
-                              : planner_.chooseTile(launch, plan.variant, *prepared->code->step);
-  prepared->context = launch.context;
-  prepared->path = launch.path;
-  prepared->localArgumentBytes = launch.localArgumentBytes;
-  const size_t groupItems = localSize[0] * localSize[1] * localSize[2];
-  prepared->scratchBytes = prepared->code->scratchBytes(groupItems);
-  if (const auto variant = edgeVariant(plan, launch.globalSize)) {
-    const Code &edges = codeFor(*variant);
-    prepared->runEdgeGroups = edges.runGroups;
-    prepared->scratchBytes = std::max(prepared->scratchBytes, edges.scratchBytes(groupItems));
-  }
-
-  if (prepared->scratchBytes > Variant::smallLimit)
-    throw Error(CL_OUT_OF_RESOURCES,
-                "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}",
-                info_.name, prepared->scratchBytes, Variant::smallLimit);
-
-  LaunchRange &range = prepared->range;
-  range.dimensions = launch.dimensions;
-  range.variables = launch.variables;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    range.globalOffset[axis] = launch.globalOffset[axis];
-    range.globalSize[axis] = launch.globalSize[axis];
-    range.localSize[axis] = localSize[axis];
-    range.groupCount[axis] = (launch.globalSize[axis] - 1) / localSize[axis] + 1;
-  }
   return prepared;
 }
 
-Kernel::Code &Kernel::codeFor(const Variant &variant) {
-  for (Code &code : codes_)
-    if (code.variant == variant) return code;
-
-  const DefaultFloatingPoint floatingPoint;
-  const auto start = driver::Clock::now();
-  auto loaded = host_.compiler().load(module_.generate(info_, variant));
-  auto *runGroups = reinterpret_cast<RunGroups *>(loaded->symbol(runGroupsSymbol));
-  auto *scratchBytes = reinterpret_cast<ScratchBytes *>(loaded->symbol(scratchBytesSymbol));
-  const auto *step = static_cast<const StepShape *>(loaded->symbol(stepShapeSymbol));
-  if (!runGroups || !scratchBytes || !step)
-    throw Error(CL_OUT_OF_RESOURCES, "the code of kernel '{}' has no entry point", info_.name);
-  host_.inform(fmt::format(
-      "{}code for kernel '{}' with local size {} took {:.1f} ms",
-      variant.reference ? "scalar " : "", info_.name,
-      variant.localSize[0] ? fmt::format("{}", fmt::join(variant.localSize, "x")) : "any",
-      std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
-
-  Code &code = codes_.emplace_back();
-  code.variant = variant;
-  code.loaded = std::move(loaded);
-  code.runGroups = runGroups;
-  code.scratchBytes = scratchBytes;
-  code.step = step;
-  return code;
+/// A small launch of a new shape shares one variant with all others, until those of its shape have
+/// together run for as long as that took to generate.
+void Kernel::makeDoWithGeneralCode(Prepared &prepared, const driver::Launch &launch) {
+  const Variant general = forAnyRange(prepared.code->variant);
+  const auto hasOtherShape = [&](const std::shared_ptr<Code> &other) {
+    return other != prepared.code && other->offered && forAnyRange(other->variant) == general;
+  };
+  if (prepared.localSize || general == prepared.code->variant ||
+      !planner_.mayTakeGeneralCode(launch) ||
+      (prepared.code->offered && !prepared.code->isMissed) ||
+      std::ranges::none_of(codes_, hasOtherShape) || isCached(*prepared.code))
+    return;
+  prepared.missedCode = std::exchange(prepared.code, codeFor(general));
+  prepared.missedCode->isMissed = true;
+  // Relaxed arithmetic may round differently in each variant, and a launch should repeat itself.
+  if (prepared.code->hasSucceeded() && !info_.uses.relaxedArithmetic &&
+      prepared.missedCode->nanosecondsLost > uint64_t(prepared.code->generationTime.count()))
+    offer(prepared.missedCode, Urgency::Background);
 }
 
-void runLaunch(Pool &pool, const driver::PreparedLaunch &launch,
-               std::span<const std::byte> arguments, driver::Address printfBuffer) {
-  const KernelFloatingPoint floatingPoint;
-  const auto &prepared = static_cast<const PreparedLaunch &>(launch);
-  const auto product = [](const auto &size) { return size[0] * size[1] * size[2]; };
-  const auto items = static_cast<double>(product(prepared.range.globalSize));
-  std::atomic<double> &pace = prepared.code->nanosecondsPerItem;
-  const Pool::Duration expected(items * pace.load(std::memory_order_relaxed));
-  const Pool::Duration took = prepared.checks
-                                  ? runChecked(pool, prepared, arguments, printfBuffer, expected)
-                                  : pool.run(GroupsTask(prepared, arguments, printfBuffer),
-                                             product(prepared.range.groupCount), expected);
-  pace.store(took.count() / items, std::memory_order_relaxed);
+void Kernel::startGenerating(Prepared &prepared, const driver::Launch &launch) {
+  Code &code = *prepared.code;
+  prepared.mayTakeQuickCode = quickCodeSetting() == QuickCode::On && hasQuickCode(info_) &&
+                              planner_.mayTakeQuickCode(launch) && !code.hasFailedBefore;
+  const auto isQuick = [](const std::shared_ptr<Code> &other) { return other->variant.quick; };
+  const bool isLong = buildsSlowly(info_) || std::ranges::any_of(codes_, isQuick);
+  if (prepared.mayTakeQuickCode && isLong && !isCached(code)) {
+    prepared.quickCode = quickCodeFor(code.variant);
+    offer(prepared.quickCode, Urgency::Awaited);
+  }
+  const Urgency urgency = prepared.quickCode ? Urgency::Background : Urgency::Awaited;
+  if (!offer(prepared.code, urgency) || (prepared.edgeCode && !offer(prepared.edgeCode, urgency))) {
+    // No other thread would ever generate the full code.
+    prepared.mayTakeQuickCode = false;
+    prepared.quickCode = nullptr;
+  }
+}
+
+bool Kernel::offer(const std::shared_ptr<Code> &code, Urgency urgency) {
+  if (code->offered && *code->offered <= urgency) return true;
+  if (!host_.jobs().offer(code, urgency)) return false;
+  code->offered = urgency;
+  return true;
+}
+
+bool Kernel::isCached(Code &code) {
+  if (!code.isCached) code.isCached = module_->isCached(info_, code.variant);
+  return *code.isCached;
+}
+
+std::shared_ptr<Code> Kernel::quickCodeFor(const Variant &variant) {
+  return codeFor(
+      {.itemsAreGroups = variant.itemsAreGroups, .imageFacts = variant.imageFacts, .quick = true});
+}
+
+std::shared_ptr<Code> Kernel::codeFor(const Variant &variant) {
+  const auto known =
+      std::ranges::find_if(codes_, [&](const auto &code) { return code->variant == variant; });
+  const bool isNew = known == codes_.end();
+  // The system may have refused memory, so full code is tried again.
+  if (!isNew && (variant.quick || !(*known)->hasFailed())) return *known;
+  if (!isNew) codes_.erase(known);
+
+  std::vector<Variant> earlier;
+  for (const std::shared_ptr<Code> &code : codes_)
+    if (code->offered || code->hasBegun()) earlier.push_back(code->variant);
+  codes_.push_back(std::make_shared<Code>(host_, module_, info_, variant,
+                                          describeGeneration(info_, variant, earlier)));
+  codes_.back()->hasFailedBefore = !isNew;
+  return codes_.back();
 }
 
 } // namespace weft::cpu

@@ -18,6 +18,16 @@ constexpr size_t groupsPerThread = 16;
 /// hand.
 constexpr size_t fewLoneItems = 1024;
 
+/// A kernel of more operations takes over 50 ms to generate on a Zen 5, as a rule.
+constexpr size_t slowBuildOperations = 250;
+/// An operation takes about as long to generate in full as to run this often in quick code.
+constexpr size_t quickItemsPerThread = 50'000;
+/// A group cannot change its code, so a launch of fewer groups for each thread may spend much of
+/// its time in quick code. It takes that only if its loops have no great bound in sight.
+constexpr size_t fewGroups = 8, shortLoopInteger = 1 << 16, shortLoopBytes = 4 << 20;
+/// A larger launch is worth a variant of its own.
+constexpr size_t maxGeneralItems = 1 << 18;
+
 size_t itemsIn(const Size3 &size) { return size[0] * size[1] * size[2]; }
 
 /// One of few values, since each is another variant.
@@ -70,6 +80,7 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
       generalise(variant, *plan.localSize, launch.globalSize);
   }
 
+  variant.dimensions = launch.dimensions;
   variant.zeroOffset = launch.globalOffset == Size3{};
   variant.smallIds = true;
   for (size_t axis = 0; axis < 3; ++axis)
@@ -100,6 +111,22 @@ bool LaunchPlanner::hasManyLoneItems(const driver::Launch &launch) const {
   return uses.groups && launch.localSize == Size3{1, 1, 1} && !uses.barriers && !uses.subGroups &&
          !kernel_.localBytes && !launch.localArgumentBytes &&
          itemsIn(launch.globalSize) > fewLoneItems * threads_;
+}
+
+bool LaunchPlanner::mayTakeQuickCode(const driver::Launch &launch) const {
+  const size_t items = itemsIn(launch.globalSize);
+  const size_t groupItems =
+      kernel_.uses.groups && launch.localSize ? itemsIn(*launch.localSize) : stepItems;
+  const bool groupsEndSoon =
+      !kernel_.uses.loops || items / groupItems >= fewGroups * threads_ ||
+      (launch.largestInteger <= shortLoopInteger && launch.largestBuffer <= shortLoopBytes);
+  return !launch.isProfiled && items <= quickItemsPerThread * threads_ && groupsEndSoon;
+}
+
+bool LaunchPlanner::mayTakeGeneralCode(const driver::Launch &launch) const {
+  // With relaxed arithmetic, such a launch keeps that code for good.
+  return !launch.isProfiled &&
+         itemsIn(launch.globalSize) <= maxGeneralItems / (kernel_.uses.relaxedArithmetic ? 4 : 1);
 }
 
 Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant,
@@ -143,6 +170,17 @@ std::optional<Variant> edgeVariant(const LaunchPlan &plan, const Size3 &globalSi
   generalise(variant, *plan.localSize, globalSize);
   return variant;
 }
+
+Variant forAnyRange(Variant variant) {
+  variant.localSizeMultiple = {1, 1, 1};
+  return variant;
+}
+
+bool hasQuickCode(const KernelInfo &kernel) {
+  return !kernel.uses.relaxedArithmetic && !kernel.hasLines;
+}
+
+bool buildsSlowly(const KernelInfo &kernel) { return kernel.operations > slowBuildOperations; }
 
 GroupRun runFrom(uint64_t firstGroup, const LaunchRange &range) {
   uint64_t nextEdge = UINT64_MAX, edgeEnd = 0, period = 1;

@@ -16,6 +16,14 @@ struct LaunchPlan {
 /// cannot run.
 std::optional<Variant> edgeVariant(const LaunchPlan &plan, const Size3 &globalSize);
 
+/// `variant`, without what it knows of the numbers that divide the range.
+Variant forAnyRange(Variant variant);
+
+/// Whether quick code would give the kernel's results bit for bit, and no debugger looks at it.
+bool hasQuickCode(const KernelInfo &kernel);
+/// Whether its full code is expected to take so long that quick code is worth making at once.
+bool buildsSlowly(const KernelInfo &kernel);
+
 /// Consecutive groups that are all at an edge of the range, or all of the full size.
 struct GroupRun {
   uint64_t end;
@@ -29,6 +37,11 @@ public:
   LaunchPlanner(const KernelInfo &kernel, unsigned threads) : kernel_(kernel), threads_(threads) {}
 
   LaunchPlan plan(const driver::Launch &launch);
+
+  /// Whether the launch seems short enough to gain by starting in quick code, and nobody times it.
+  bool mayTakeQuickCode(const driver::Launch &launch) const;
+  /// The same for the code of `forAnyRange`.
+  bool mayTakeGeneralCode(const driver::Launch &launch) const;
 
   /// Long rows, whether or not they divide the range, for the code that `variant` gave.
   Size3 chooseTile(const driver::Launch &launch, const Variant &variant,

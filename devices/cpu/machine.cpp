@@ -1,5 +1,6 @@
 #include "machine.h"
 
+#include "weft/support/cgroup.h"
 #include "weft/support/setting_values.h"
 
 #include <fmt/core.h>
@@ -11,24 +12,6 @@
 
 namespace weft::cpu {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// One of the numbers in a file. There is none where the kernel writes "max" or -1 for no limit.
-std::optional<uint64_t> readNumber(const fs::path &path, int index = 0) {
-  std::ifstream file(path);
-  int64_t number = 0;
-  for (int i = 0; i <= index; ++i) file >> number;
-  return file && number > 0 ? std::optional<uint64_t>(number) : std::nullopt;
-}
-
-void tighten(std::optional<uint64_t> &limit, std::optional<uint64_t> other) {
-  if (other) limit = std::min(*other, limit.value_or(*other));
-}
-
-std::optional<uint64_t> share(std::optional<uint64_t> quota, std::optional<uint64_t> period) {
-  return quota && period ? std::optional((*quota + *period - 1) / *period) : std::nullopt;
-}
 
 /// What Linux says of the first processor. hwloc may have been given another machine's topology.
 std::string processorInfo(std::string_view name, const char *otherwise) {
@@ -90,32 +73,6 @@ std::vector<Processors::Member> placeProcessors(const AffinityMask &mask,
 }
 
 } // namespace
-
-CgroupLimits readCgroupLimits(const fs::path &root) {
-  CgroupLimits limits;
-  std::ifstream membership(root / "proc/self/cgroup");
-  for (std::string id, controllers, group; std::getline(membership, id, ':') &&
-                                           std::getline(membership, controllers, ':') &&
-                                           std::getline(membership, group);) {
-    const auto has = [&](const std::string &name) {
-      return (',' + controllers + ',').find(',' + name + ',') != std::string::npos;
-    };
-    for (fs::path level = fs::path(group).relative_path();; level = level.parent_path()) {
-      const fs::path folder = root / "sys/fs/cgroup" / controllers / level;
-      if (controllers.empty()) {
-        tighten(limits.processors,
-                share(readNumber(folder / "cpu.max"), readNumber(folder / "cpu.max", 1)));
-        tighten(limits.memoryBytes, readNumber(folder / "memory.max"));
-      }
-      if (has("cpu"))
-        tighten(limits.processors, share(readNumber(folder / "cpu.cfs_quota_us"),
-                                         readNumber(folder / "cpu.cfs_period_us")));
-      if (has("memory")) tighten(limits.memoryBytes, readNumber(folder / "memory.limit_in_bytes"));
-      if (level.empty()) break;
-    }
-  }
-  return limits;
-}
 
 Machine::Machine() {
   const std::shared_ptr<hwloc_topology> topology = loadTopology();

@@ -3,8 +3,6 @@
 #include "processors.h"
 
 #include <cstdint>
-#include <filesystem>
-#include <optional>
 #include <string>
 
 namespace weft::cpu {
@@ -20,14 +18,5 @@ struct Machine {
   uint64_t memoryBytes = 0, cacheBytes = 0;
   unsigned cacheLineBytes = 64;
 };
-
-struct CgroupLimits {
-  std::optional<uint64_t> processors; ///< The quota, rounded up.
-  std::optional<uint64_t> memoryBytes;
-};
-
-/// The tightest limits of the process's cgroups (version 1 or 2) and their ancestors, which hwloc
-/// does not report. `root` holds `proc` and `sys`.
-CgroupLimits readCgroupLimits(const std::filesystem::path &root);
 
 } // namespace weft::cpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "affinity.h"
+#include "weft/support/affinity.h"
 
 #include <CL/cl.h>
 

@@ -1,6 +1,7 @@
 # Everything but the entry point, so that tests can link it too.
 add_library(weft-cuda-parts STATIC
   card.cpp
+  code.cpp
   configuration.cpp
   disposal.cpp
   host_memory.cpp

@@ -36,7 +36,7 @@ public:
   }
 
   std::unique_ptr<driver::Executable> load(std::shared_ptr<const Module> module) override {
-    return std::make_unique<Executable>(resources_, std::move(module));
+    return std::make_unique<Executable>(resources_, module);
   }
 
   std::unique_ptr<driver::Stream> openStream() override {

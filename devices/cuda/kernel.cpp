@@ -1,6 +1,6 @@
 #include "kernel.h"
 
-#include "weft/support/floating_point.h"
+#include "weft/driver/generation_log.h"
 
 #include <algorithm>
 #include <map>
@@ -10,6 +10,8 @@ namespace {
 
 /// Code is made for this many patterns of overlapping arguments. Other launches assume the worst.
 constexpr size_t maxOverlapPatterns = 4;
+/// A block of so many threads fits a multiprocessor whatever registers they take.
+constexpr size_t alwaysFittingThreads = 256;
 
 Variant commonestVariant(const KernelInfo &info) {
   return {.localSize = narrow(info.requiredGroupSize.value_or(Size3{})),
@@ -18,14 +20,7 @@ Variant commonestVariant(const KernelInfo &info) {
           .distinctBuffers = true};
 }
 
-/// Weft's own code needs only the oldest version that has the card. Inline PTX may need any.
-void raiseVersion(std::string &ptx, std::string_view version) {
-  constexpr std::string_view directive = "\n.version ";
-  const size_t start = ptx.find(directive) + directive.size();
-  if (ptx.compare(start, version.size(), version) < 0) ptx.replace(start, version.size(), version);
-}
-
-struct PreparedLaunch final : driver::PreparedLaunch {
+struct PreparedLaunch : driver::PreparedLaunch {
   PreparedLaunch(const KernelInfo &info, const driver::Launch &launch, const Configuration &card)
       : info(info), plan(info, launch, card),
         dynamicSharedBytes(ptx::localArgumentsStart(info) + launch.localArgumentBytes) {}
@@ -37,38 +32,31 @@ struct PreparedLaunch final : driver::PreparedLaunch {
   std::map<Size3, CUfunction> edgeFunctions; ///< For the sizes of the smaller blocks.
 };
 
-size_t attributeOf(CUfunction function, CUfunction_attribute which) {
-  int value = 0;
-  call::cuFuncGetAttribute(&value, which, function);
-  return value;
-}
-
 } // namespace
 
 size_t Kernel::maxGroupItems() const {
   // The assembler fits its registers to a required size.
   if (info_.requiredGroupSize) return resources_.configuration.properties.maxGroupItems;
-  const std::lock_guard lock(mutex_);
   return promisedThreads();
 }
 
 size_t Kernel::promisedThreads() const {
+  std::unique_lock lock(mutex_);
   const auto first =
-      std::ranges::find_if(codes_, [](const Code &code) { return !code.variant.localSize[0]; });
-  return (first == codes_.end() ? codeFor(commonestVariant(info_)) : *first).maxThreads;
+      std::ranges::find_if(codes_, [](const auto &code) { return !code->variant.localSize[0]; });
+  const Variant variant = first == codes_.end() ? commonestVariant(info_) : (*first)->variant;
+  lock.unlock();
+  return codeFor(variant).maxThreads;
 }
 
 std::string Kernel::check() const {
   if (!info_.uses.inlinePtx && !info_.reportsResources) return {};
-  const std::lock_guard lock(mutex_);
   const Code &code = codeFor(commonestVariant(info_));
   if (!info_.reportsResources) return {};
-  const Card::Scope scope(resources_.card);
   return fmt::format("remark: on {}, kernel '{}' uses {} registers, {} bytes of private memory and "
                      "{} bytes of local memory\n",
                      resources_.configuration.properties.target.architecture, info_.name,
-                     attributeOf(code.function, CU_FUNC_ATTRIBUTE_NUM_REGS), code.privateBytes,
-                     code.staticSharedBytes);
+                     code.registers, code.privateBytes, code.staticSharedBytes);
 }
 
 void Kernel::checkPrivateMemory(size_t bytes, size_t limit) const {
@@ -79,32 +67,77 @@ void Kernel::checkPrivateMemory(size_t bytes, size_t limit) const {
         info_.name, bytes, resources_.configuration.limits.privateBytes);
 }
 
+class Kernel::Prepared final : public cuda::PreparedLaunch {
+public:
+  Prepared(const Kernel &kernel, const driver::Launch &launch)
+      : cuda::PreparedLaunch(kernel.info_, launch, kernel.resources_.configuration),
+        variant(kernel.withFewOverlapPatterns(plan.variant())), kernel_(kernel) {}
+
+  bool hasCode() const override { return !awaited || awaited->hasSucceeded(); }
+
+  void awaitCode() override {
+    if (isSettled_) return;
+    if (awaited) awaited->finish();
+    const auto chooseCode = [&](const Grid &grid) {
+      Code &code = kernel_.codeForBlocks(variant, grid.threads);
+      kernel_.checkPrivateMemory(code.privateBytes,
+                                 kernel_.resources_.configuration.limits.privateBytes);
+      kernel_.allowSharedMemory(code, dynamicSharedBytes);
+      (grid.threads == plan.localSize() ? function : edgeFunctions[grid.threads]) = code.function;
+    };
+    plan.forEachGrid(std::ref(chooseCode));
+    isSettled_ = true;
+  }
+
+  const Variant variant;
+  std::shared_ptr<Code> awaited; ///< The code of its full blocks, if a job is to generate that.
+
+private:
+  const Kernel &kernel_;
+  bool isSettled_ = false;
+};
+
 std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &launch) {
   checkPrivateMemory(info_.privateBytes, maxPrivateBytes);
-  auto prepared = std::make_unique<PreparedLaunch>(info_, launch, resources_.configuration);
-  const auto chooseCode = [&](const Grid &grid) {
-    Code &code = codeForBlocks(prepared->plan.variant(), grid.threads);
-    checkPrivateMemory(code.privateBytes, resources_.configuration.limits.privateBytes);
-    allowSharedMemory(code, prepared->dynamicSharedBytes);
-    const bool isFull = grid.threads == prepared->plan.localSize();
-    (isFull ? prepared->function : prepared->edgeFunctions[grid.threads]) = code.function;
-  };
-  const std::lock_guard lock(mutex_);
-  prepared->plan.forEachGrid(std::ref(chooseCode));
+  auto prepared = std::make_unique<Prepared>(*this, launch);
+  Variant variant = prepared->variant;
+  if (prepared->plan.localSize() == info_.requiredGroupSize)
+    variant.localSize = narrow(*info_.requiredGroupSize);
+  std::shared_ptr<Code> code = entryFor(variant);
+  if (code->hasSucceeded() || !launch.mayDeferCode || !isSureToRun(*prepared)) {
+    prepared->awaitCode();
+  } else {
+    if (!code->isOffered.exchange(true)) resources_.host.jobs().offer(code, Jobs::Urgency::Awaited);
+    prepared->awaited = std::move(code);
+  }
   return prepared;
 }
 
-Kernel::Code &Kernel::codeForBlocks(Variant variant, const Size3 &threads) const {
-  const auto hasOtherPattern = [&](const Code &code) {
-    return !code.variant.overlaps.empty() && code.variant.overlaps != variant.overlaps;
+/// Otherwise the code decides whether the call must refuse the launch.
+bool Kernel::isSureToRun(const Prepared &launch) const {
+  const Limits &limits = resources_.configuration.limits;
+  const Size3 &threads = launch.plan.localSize();
+  return (info_.requiredGroupSize ||
+          threads[0] * threads[1] * threads[2] <= alwaysFittingThreads) &&
+         launch.dynamicSharedBytes + info_.localBytes <= limits.sharedBytes &&
+         info_.privateBytes <= limits.privateBytes / 2;
+}
+
+Variant Kernel::withFewOverlapPatterns(Variant variant) const {
+  if (variant.overlaps.empty()) return variant;
+  const auto hasOtherPattern = [&](const std::shared_ptr<Code> &code) {
+    return !code->variant.overlaps.empty() && code->variant.overlaps != variant.overlaps;
   };
-  if (!variant.overlaps.empty() &&
-      size_t(std::ranges::count_if(codes_, hasOtherPattern)) >= maxOverlapPatterns &&
+  const std::lock_guard lock(mutex_);
+  if (size_t(std::ranges::count_if(codes_, hasOtherPattern)) >= maxOverlapPatterns &&
       !std::ranges::count(codes_, variant, &Code::variant)) {
     variant.overlaps.clear();
     variant.distinctBuffers = false;
   }
+  return variant;
+}
 
+Code &Kernel::codeForBlocks(Variant variant, const Size3 &threads) const {
   if (const size_t items = threads[0] * threads[1] * threads[2];
       threads != info_.requiredGroupSize) {
     if (Code &code = codeFor(variant); items <= code.maxThreads) return code;
@@ -117,41 +150,22 @@ Kernel::Code &Kernel::codeForBlocks(Variant variant, const Size3 &threads) const
   return codeFor(variant);
 }
 
-Kernel::Code &Kernel::codeFor(const Variant &variant) const {
-  for (Code &code : codes_)
-    if (code.variant == variant) return code;
-
-  const DefaultFloatingPoint floatingPoint;
-  const auto start = driver::Clock::now();
-  std::string ptx = module_.generate(info_, variant);
-  if (info_.uses.inlinePtx) raiseVersion(ptx, resources_.configuration.ptxVersion);
-  const Card::Scope scope(resources_.card);
-  Code code{variant, {assemble(ptx), {&resources_.card}}};
-  call::cuModuleGetFunction(&code.function, code.module.get(), ptx::entryName(info_).c_str());
-  code.maxThreads = attributeOf(code.function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-  code.staticSharedBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
-  code.privateBytes = attributeOf(code.function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-  resources_.host.inform(
-      fmt::format("code for kernel '{}' on {} took {:.1f} ms", info_.name,
-                  resources_.configuration.properties.target.architecture,
-                  std::chrono::duration<double, std::milli>(driver::Clock::now() - start).count()));
-  return codes_.emplace_back(std::move(code));
+std::shared_ptr<Code> Kernel::entryFor(const Variant &variant) const {
+  const std::lock_guard lock(mutex_);
+  // The card may have been short of memory, so code that has failed is tried again.
+  std::erase_if(codes_, [](const std::shared_ptr<Code> &code) { return code->hasFailed(); });
+  if (const auto known = std::ranges::find(codes_, variant, &Code::variant); known != codes_.end())
+    return *known;
+  std::vector<Variant> earlier;
+  for (const std::shared_ptr<Code> &code : codes_) earlier.push_back(code->variant);
+  return codes_.emplace_back(std::make_shared<Code>(resources_, module_, info_, variant,
+                                                    describeGeneration(info_, variant, earlier)));
 }
 
-CUmodule Kernel::assemble(const std::string &ptx) const {
-  std::string log(size_t{16} << 10, '\0');
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                     CU_JIT_GENERATE_LINE_INFO};
-  std::array<void *, 3> values{log.data(), reinterpret_cast<void *>(log.size() - 1),
-                               reinterpret_cast<void *>(uintptr_t{info_.hasLines})};
-  CUmodule module = nullptr;
-  try {
-    call::cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
-  } catch (const Error &error) {
-    throw Error(error.code(), "cannot load kernel '{}': {}{}{}", info_.name, error.what(),
-                log[0] ? "\n" : "", log.data());
-  }
-  return module;
+Code &Kernel::codeFor(const Variant &variant) const {
+  const std::shared_ptr<Code> code = entryFor(variant);
+  code->finish();
+  return *code;
 }
 
 void Kernel::allowSharedMemory(Code &code, size_t dynamicBytes) const {
@@ -168,10 +182,9 @@ void Kernel::allowSharedMemory(Code &code, size_t dynamicBytes) const {
   code.hasLargeSharedMemory = true;
 }
 
-Executable::Executable(const DeviceResources &resources, std::shared_ptr<const Module> module)
-    : module_(std::move(module)) {
-  for (const KernelInfo &info : module_->kernels())
-    kernels_.emplace_back(resources, *module_, info);
+Executable::Executable(const DeviceResources &resources,
+                       const std::shared_ptr<const Module> &module) {
+  for (const KernelInfo &info : module->kernels()) kernels_.emplace_back(resources, module, info);
 }
 
 std::string Executable::check() {

@@ -1,24 +1,18 @@
 #pragma once
 
+#include "code.h"
 #include "launch_plan.h"
 
 #include <deque>
-#include <list>
 
 namespace weft::cuda {
-
-/// What a card's kernels are made with.
-struct DeviceResources {
-  driver::Host &host;
-  Card &card;
-  const Configuration &configuration;
-};
 
 /// A kernel and the variants of its code that have been needed so far, each a CUDA module.
 class Kernel final : public driver::Kernel {
 public:
-  Kernel(const DeviceResources &resources, const Module &module, const KernelInfo &info)
-      : resources_(resources), module_(module), info_(info) {}
+  Kernel(const DeviceResources &resources, std::shared_ptr<const Module> module,
+         const KernelInfo &info)
+      : resources_(resources), module_(std::move(module)), info_(info) {}
 
   const KernelInfo &info() const { return info_; }
   /// What the registers of the first variant allow. Other variants are made to fit.
@@ -35,45 +29,34 @@ public:
   std::string check() const;
 
 private:
-  struct Unload {
-    Card *card;
-    void operator()(CUmodule module) const {
-      card->disposal.whenIdle(
-          [card = card, module] { card->release(call::cuModuleUnload, module); }, 0);
-    }
-  };
-  struct Code {
-    Variant variant;
-    std::unique_ptr<CodeModule, Unload> module;
-    CUfunction function = nullptr;
-    size_t maxThreads = 0, staticSharedBytes = 0, privateBytes = 0;
-    bool hasLargeSharedMemory = false;
-  };
+  class Prepared;
 
   size_t promisedThreads() const;
   void checkPrivateMemory(size_t bytes, size_t limit) const;
+  /// The first of these only finds or adds it, and the second generates it too.
+  std::shared_ptr<Code> entryFor(const Variant &variant) const;
   Code &codeFor(const Variant &variant) const;
+  Variant withFewOverlapPatterns(Variant variant) const;
   /// Fixes the size of the blocks if the kernel requires it, or if the code could not run them.
   Code &codeForBlocks(Variant variant, const Size3 &threads) const;
-  CUmodule assemble(const std::string &ptx) const;
+  bool isSureToRun(const Prepared &launch) const;
   void allowSharedMemory(Code &code, size_t dynamicBytes) const;
 
   const DeviceResources &resources_;
-  const Module &module_;
+  std::shared_ptr<const Module> module_;
   const KernelInfo &info_;
   mutable std::mutex mutex_;
-  mutable std::list<Code> codes_;
+  mutable std::vector<std::shared_ptr<Code>> codes_;
 };
 
 class Executable final : public driver::Executable {
 public:
-  Executable(const DeviceResources &resources, std::shared_ptr<const Module> module);
+  Executable(const DeviceResources &resources, const std::shared_ptr<const Module> &module);
 
   Kernel &kernel(size_t index) override { return kernels_[index]; }
   std::string check() override;
 
 private:
-  std::shared_ptr<const Module> module_;
   std::deque<Kernel> kernels_;
 };
 

@@ -79,7 +79,8 @@ std::unique_ptr<Command> rangeCommand(const Queue &queue, cl_kernel handle, cl_u
                                       const size_t *local) {
   const Kernel &kernel = queue.context().own(Kernel::from(handle));
   auto code = kernel.codeFor(queue.device());
-  const driver::Launch launch = rangeOf(*code, dimensions, offset, global, local);
+  driver::Launch launch = rangeOf(*code, dimensions, offset, global, local);
+  launch.isProfiled = queue.profiles();
   const bool isEmpty = std::ranges::count(launch.globalSize, 0);
   if (launch.localSize && !isEmpty) checkLocalSize(*code, *launch.localSize, launch.globalSize);
   return launchCommand(kernel, std::move(code), launch);

@@ -49,6 +49,7 @@ add_library(weft-compiler MODULE
   targets/back_end.cpp
   targets/code_generator.cpp
   targets/cpu.cpp
+  targets/object_code.cpp
   targets/pipeline.cpp
   targets/ptx.cpp
 )

@@ -102,8 +102,9 @@ const ProgramBinary &contentsOf(const Module &module) {
   return static_cast<const Program &>(module).contents();
 }
 
-std::unique_ptr<llvm::Module> readVerified(const Module &binary, llvm::LLVMContext &context) {
-  auto module = readBitcode(contentsOf(binary).bitcode, context);
+std::unique_ptr<llvm::Module> readVerified(const Module &binary, llvm::LLVMContext &context,
+                                           bool isWholeProgram = false) {
+  auto module = (isWholeProgram ? readKernels : readBitcode)(contentsOf(binary).bitcode, context);
   verifyInput(*module);
   return module;
 }
@@ -196,21 +197,22 @@ public:
 
   BuildResult link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
                    const Target &target) const override {
-    return attempt(settings_, CL_LINK_PROGRAM_FAILURE,
-                   [&](llvm::LLVMContext &context, BuildResult &result) {
-                     const BuildOptions parsed = parseLinkerOptions(options);
-                     if (inputs.empty()) throw Error(CL_INVALID_VALUE, "there is nothing to link");
-                     const auto whole = readVerified(*inputs.front(), context);
-                     llvm::Linker linker(*whole);
-                     for (const auto &input : inputs.subspan(1))
-                       if (linker.linkInModule(readVerified(*input, context))) return;
-                     ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
-                                          writeBitcode(*whole)};
-                     if (parsed.createLibrary)
-                       result.module = std::make_shared<Program>(std::move(binary));
-                     else
-                       makeExecutable(std::move(binary), *whole, target, result);
-                   });
+    return attempt(
+        settings_, CL_LINK_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          const BuildOptions parsed = parseLinkerOptions(options);
+          if (inputs.empty()) throw Error(CL_INVALID_VALUE, "there is nothing to link");
+          const auto whole =
+              readVerified(*inputs.front(), context, inputs.size() == 1 && !parsed.createLibrary);
+          llvm::Linker linker(*whole);
+          for (const auto &input : inputs.subspan(1))
+            if (linker.linkInModule(readVerified(*input, context))) return;
+          ProgramBinary binary{CL_PROGRAM_BINARY_TYPE_LIBRARY, std::string(options),
+                               writeBitcode(*whole)};
+          if (parsed.createLibrary)
+            result.module = std::make_shared<Program>(std::move(binary));
+          else
+            makeExecutable(std::move(binary), *whole, target, result);
+        });
   }
 
   std::shared_ptr<const Module> open(std::string_view binary) const override {
@@ -245,9 +247,9 @@ public:
                    });
   }
 
-  std::unique_ptr<LoadedCode> load(std::string_view objectFile) const override {
+  std::unique_ptr<LoadedCode> load(std::string_view code) const override {
     const ForkGate::Pass pass = passForkGate();
-    return loadObject(objectFile, settings_.writesPerfMap);
+    return loadObjects(code, settings_.writesPerfMap);
   }
 
   std::vector<Stage> stages(const Target &target) const override {

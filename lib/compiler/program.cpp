@@ -21,13 +21,14 @@ namespace {
 }
 
 std::string describe(const Variant &variant) {
-  const auto &[localSize, multiple, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
+  const auto &[localSize, multiple, dimensions, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
                distinctBuffers, overlaps, imageFacts, unitArguments, checked, reference, perturbed,
-               disabledPasses] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
-                     fmt::join(multiple, "x"), itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-                     distinctBuffers, overlaps, fmt::join(imageFacts, ","), unitArguments, checked,
-                     reference, perturbed, fmt::join(disabledPasses, ","));
+               quick, disabledPasses] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
+                     fmt::join(multiple, "x"), dimensions, itemsAreGroups, zeroOffset, smallIds,
+                     smallBuffers, distinctBuffers, overlaps, fmt::join(imageFacts, ","),
+                     unitArguments, checked, reference, perturbed, quick,
+                     fmt::join(disabledPasses, ","));
 }
 
 } // namespace
@@ -62,7 +63,7 @@ Executable::Executable(ProgramBinary binary, const llvm::Module &linked, std::st
 std::string Executable::generate(const KernelInfo &kernel, const Variant &variant) const {
   const std::string facts = describe(variant);
   const llvm::StringRef key[] = {"code", fingerprint_, kernel.name, facts};
-  if (settings_.explain == CompilerSettings::Explain::AtLaunch)
+  if (settings_.explain == CompilerSettings::Explain::AtLaunch && !variant.quick)
     printDiagnostics(stderr, explain(kernel, variant));
   const auto start = std::chrono::steady_clock::now();
   auto entry = cache_.find(key);
@@ -71,6 +72,10 @@ std::string Executable::generate(const KernelInfo &kernel, const Variant &varian
   if (!isCached) runIsolated([&] { cache_.store(key, {code = runPipeline(kernel, variant, {})}); });
   if (settings_.onGenerated) settings_.onGenerated(kernel, start, isCached);
   return code;
+}
+
+bool Executable::isCached(const KernelInfo &kernel, const Variant &variant) const {
+  return cache_.find({"code", fingerprint_, kernel.name, describe(variant)}).has_value();
 }
 
 std::string Executable::explain(const KernelInfo &kernel, const Variant &variant) const {

@@ -44,6 +44,7 @@ public:
                     std::string_view stage) const override;
   std::string trace(const KernelInfo &kernel, const Variant &variant,
                     const Tracing &tracing) const override;
+  bool isCached(const KernelInfo &kernel, const Variant &variant) const override;
   std::string explain(const KernelInfo &kernel, const Variant &variant) const override;
   KernelEffects effects(const KernelInfo &kernel, bool acrossDevices) const override;
   std::string remarks() const override;

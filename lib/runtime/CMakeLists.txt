@@ -9,6 +9,7 @@ add_library(weft-runtime STATIC
   device_addresses.cpp
   event.cpp
   image.cpp
+  job_pool.cpp
   kernel.cpp
   launch.cpp
   log.cpp

@@ -18,9 +18,11 @@ public:
   virtual void plan(Queue & /*queue*/, bool /*isBlocking*/) {}
   /// False if `issue` does the work itself, which must then wait for its dependencies to complete.
   virtual bool usesStream(const Device & /*device*/) const { return true; }
-  /// False if it should wait for its dependencies to complete, and give back what they hold.
-  virtual bool hasRoomNow(const Device & /*device*/) const { return true; }
-  /// Brings its buffers to the device, which does not count towards its own time.
+  /// False if it should wait until it is due: for its code, or for memory that its dependencies
+  /// hold.
+  virtual bool canIssueNow(const Device & /*device*/) const { return true; }
+  /// Awaits its code and brings its buffers to the device, which does not count towards its own
+  /// time.
   virtual void gather(Device & /*device*/) {}
   /// Gives the work to the stream.
   virtual void issue(Device &device, driver::Stream &stream) = 0;

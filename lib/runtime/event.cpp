@@ -60,7 +60,7 @@ void Event::reach(cl_int status) {
 cl_int Event::issueEarly(std::span<const std::shared_ptr<driver::Fence>> earlier,
                          std::shared_ptr<driver::Fence> &end) noexcept try {
   try {
-    if (command_ && !command_->hasRoomNow(queue_->device())) return CL_SUCCESS;
+    if (command_ && !command_->canIssueNow(queue_->device())) return CL_SUCCESS;
     if (command_) command_->gather(queue_->device());
   } catch (const Error &error) {
     if (error.code() == CL_MEM_OBJECT_ALLOCATION_FAILURE) return CL_SUCCESS;

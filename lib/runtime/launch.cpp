@@ -35,7 +35,8 @@ public:
     if (isTraced) range_ = timeline::describeRange(launch);
   }
 
-  void prepare(const Kernel &kernel, const driver::Launch &launch) {
+  void prepare(const Kernel &kernel, driver::Launch &launch) {
+    launch.mayDeferCode = !code_->reference;
     prepared_ = code_->kernel->prepare(launch);
     if (!code_->reference) return;
     if (launch.reachable.empty())
@@ -47,11 +48,12 @@ public:
   std::string_view name() const override { return code_->info->name; }
   std::string_view range() const override { return range_; }
 
-  bool hasRoomNow(const Device &device) const override {
-    return !code_->info->uses.printf || device.printfBuffers().hasRoom();
+  bool canIssueNow(const Device &device) const override {
+    return prepared_->hasCode() && (!code_->info->uses.printf || device.printfBuffers().hasRoom());
   }
 
   void gather(Device &device) override {
+    prepared_->awaitCode();
     acquireBuffers(device);
     if (code_->info->uses.printf) printf_ = PrintfOutput::open(device, stdout);
   }
@@ -113,10 +115,12 @@ private:
 
     if (slot.kind == ArgumentKind::Local) {
       locals_.push_back({&slot, argument.localBytes});
-    } else if (slot.isIncrement && index < 64) {
+    } else if (slot.isInteger) {
       uint64_t value = 0;
-      std::memcpy(&value, block_.data() + slot.offset, std::min(slot.size, sizeof value));
-      launch.unitIncrements |= uint64_t{value == 1 && slot.size <= sizeof value} << index;
+      std::memcpy(&value, block_.data() + slot.offset, slot.size);
+      if (slot.isIncrement && index < 64) launch.unitIncrements |= uint64_t{value == 1} << index;
+      const uint64_t negated = -value & UINT64_MAX >> (64 - 8 * slot.size);
+      launch.largestInteger = std::max(launch.largestInteger, std::min(value, negated));
     } else if (slot.kind == ArgumentKind::Sampler) {
       std::memcpy(&launch.imageFacts.emplace_back(), block_.data() + slot.offset, slot.size);
     } else if (argument.pointer) {

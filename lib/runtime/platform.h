@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/device.h"
+#include "runtime/job_pool.h"
 
 #include <map>
 
@@ -36,6 +37,7 @@ private:
   const std::vector<Ref<Device>> &devicesOf(const std::string &driverName);
 
   const Compiler &compiler() override;
+  Jobs &jobs() override { return jobPool(); }
   void note(std::string_view sentence) override;
   void inform(std::string_view sentence) override;
 

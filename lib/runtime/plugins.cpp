@@ -1,5 +1,6 @@
 #include "runtime/plugins.h"
 
+#include "runtime/job_pool.h"
 #include "runtime/log.h"
 #include "runtime/timeline.h"
 #include "weft/support/error.h"
@@ -104,6 +105,7 @@ const Compiler &compiler() {
     CompilerSettings chosen{.cacheFolder = settings::cacheFolder(), .forkGate = &forkGate};
     chosen.cacheBytes = settings::cacheSize.value().value_or(chosen.cacheBytes);
     if (hasSpirvHelper) chosen.spirvHelper = partsFolder / spirv::helperProgram;
+    chosen.jobs = jobPool;
     chooseDiagnostics(chosen);
     return create(chosen);
   }();

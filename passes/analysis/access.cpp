@@ -1,5 +1,6 @@
 #include "analysis/access.h"
 
+#include "common/call_graph.h"
 #include "common/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -24,6 +25,10 @@ Value *findSmallObject(Value *pointer, const Variant &variant) {
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/32);
   if (objects.size() != 1 || !isa<Argument, GlobalVariable>(objects.front()) ||
       objects.front()->getType() != pointer->getType())
+    return nullptr;
+  // A subroutine may be given any address.
+  if (const auto *argument = dyn_cast<Argument>(objects.front());
+      argument && isSubroutine(*argument->getParent()))
     return nullptr;
   const unsigned space = pointer->getType()->getPointerAddressSpace();
   const bool isBuffer = isa<Argument>(objects.front()) &&

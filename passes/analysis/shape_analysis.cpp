@@ -27,6 +27,14 @@ ShapeInfo::ShapeInfo(Function &function, const Step &step, const Variant &varian
   solve();
 }
 
+ShapeInfo::ShapeInfo(Function &subroutine, const Step &step, const Variant &variant,
+                     ArrayRef<Shape> arguments)
+    : schedule_(subroutine), step_(step), variant_(variant) {
+  for (const auto &[argument, shape] : zip_equal(subroutine.args(), arguments))
+    shapes_[&argument] = shape;
+  solve();
+}
+
 ShapeInfo::ShapeInfo(Function &function)
     : schedule_(function), wholeGroup_(true), unstableReads_(findUnstableReads(function)) {
   solve();

@@ -30,6 +30,10 @@ public:
   ShapeInfo(llvm::Function &function, const Step &step, const Variant &variant,
             BlockSet guards = {});
 
+  /// For a subroutine, whose arguments have the given shapes.
+  ShapeInfo(llvm::Function &subroutine, const Step &step, const Variant &variant,
+            llvm::ArrayRef<Shape> arguments);
+
   /// Across a whole work-group. Only the difference between uniform and varying is found.
   explicit ShapeInfo(llvm::Function &function);
 

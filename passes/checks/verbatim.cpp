@@ -1,7 +1,8 @@
 #include "checks/verbatim.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CallGraph.h>
+#include "common/call_graph.h"
+#include "weft/support/error.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -86,17 +87,18 @@ bool staysInside(const Value &pointer, uint64_t offset, uint64_t size, const Dat
 
 void inlineVerbatim(Function &kernel, FunctionAnalysisManager &analyses) {
   Module &module = *kernel.getParent();
+  const SmallVector<Function *> order = calleesFirst(&kernel);
+  if (countOperations(order).at(&kernel) > maxOperations)
+    throw weft::Error(CL_OUT_OF_RESOURCES,
+                      "kernel '{}' cannot be checked, verified or debugged, as it has more than {} "
+                      "operations once all its calls are inlined",
+                      kernel.getName().str(), maxOperations);
   // The inliner folds a read outside a constant array.
   SmallVector<GlobalVariable *> constants;
   for (GlobalVariable &variable : module.globals())
     if (variable.isConstant()) constants.push_back(&variable);
   for (GlobalVariable *variable : constants) variable->setConstant(false);
 
-  SmallVector<Function *> order;
-  const CallGraph calls(module);
-  for (const CallGraphNode *node : post_order(calls[&kernel]))
-    if (Function *function = node->getFunction(); function && !function->isDeclaration())
-      order.push_back(function);
   for (Function *function : order) {
     copyStructArguments(*function);
     inlineCalls(*function);

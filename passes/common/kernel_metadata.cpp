@@ -1,5 +1,6 @@
 #include "common/kernel_metadata.h"
 
+#include "common/call_graph.h"
 #include "common/image_functions.h"
 #include "common/increments.h"
 #include "common/primitives.h"
@@ -163,6 +164,23 @@ bool mayHaveLocalNull(ArrayRef<Constant *> reached) {
   return localNull || (fromLocal && genericNull);
 }
 
+bool mayLoop(const Function &function) {
+  SmallPtrSet<const BasicBlock *, 32> earlier;
+  return any_of(function, [&](const BasicBlock &block) {
+    earlier.insert(&block);
+    return any_of(successors(&block), [&](const BasicBlock *to) { return earlier.contains(to); });
+  });
+}
+
+/// The flags about NaNs and infinities change only results that the program has promised away.
+bool isRelaxed(const Instruction &instruction) {
+  if (!isa<FPMathOperator>(instruction)) return false;
+  FastMathFlags flags = instruction.getFastMathFlags();
+  flags.setNoNaNs(false);
+  flags.setNoInfs(false);
+  return flags.any();
+}
+
 void readUses(const Function &kernel, KernelInfo &info) {
   const DataLayout &layout = kernel.getDataLayout();
   for (const GlobalVariable *variable : localVariables(kernel)) {
@@ -178,7 +196,9 @@ void readUses(const Function &kernel, KernelInfo &info) {
     if (!function) continue;
     info.uses.storedPointers |= usesStoredPointers(*function);
     if (const auto primitive = asPrimitive(*function)) notePrimitive(*primitive, info.uses);
+    info.uses.loops |= !function->hasFnAttribute(Attribute::NoInline) && mayLoop(*function);
     for (const Instruction &instruction : instructions(*function)) {
+      info.uses.relaxedArithmetic |= isRelaxed(instruction);
       info.uses.synchronisation |= instruction.isAtomic() || instruction.isVolatile();
       if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) {
         // It may read the thread's place, wait for other threads, or take a number for an address.
@@ -198,6 +218,7 @@ KernelInfo readKernel(const Function &kernel, const DenseSet<const Argument *> &
   info.name = kernel.getName();
   for (const Argument &argument : kernel.args()) {
     ArgumentInfo &slot = info.arguments.emplace_back(readArgument(argument));
+    slot.isInteger = argument.getType()->isIntegerTy() && slot.size <= sizeof(uint64_t);
     slot.isIncrement = increments.contains(&argument);
     slot.offset = alignTo(info.argumentBytes, slot.alignment);
     info.argumentBytes = slot.offset + slot.size;
@@ -233,8 +254,12 @@ std::optional<size_t> requiredSubGroupSize(const Function &kernel) {
 std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module, const Target &target) {
   const DenseSet<const Argument *> increments = findIncrements(module);
   std::vector<KernelInfo> kernels;
-  for (const Function &function : module)
-    if (isKernel(function)) kernels.push_back(readKernel(function, increments));
+  // Nothing is changed through these pointers.
+  const auto all = to_vector(make_pointer_range(const_cast<llvm::Module &>(module)));
+  const auto operations = countOperations(calleesFirst(all));
+  for (const Function &function : make_filter_range(module, isKernel))
+    kernels.emplace_back(readKernel(function, increments)).operations =
+        operations.lookup(&function);
   for (KernelInfo &kernel : kernels)
     kernel.subGroupSize = kernel.requiredSubGroupSize.value_or(target.defaultSubGroupSize);
   return kernels;

@@ -56,19 +56,30 @@ struct ForwardStoresPass : PassInfoMixin<ForwardStoresPass> {
   }
 };
 
+/// The loops over work-items and groups already count in 64 bits, and LLVM would spend a tenth of a
+/// short kernel's build on proving what else is known of them.
+struct WidenCountersPass : PassInfoMixin<WidenCountersPass> {
+  static PreservedAnalyses run(Loop &loop, LoopAnalysisManager &analyses,
+                               LoopStandardAnalysisResults &results, LPMUpdater &updater) {
+    const auto isWord = [](const PHINode &phi) { return phi.getType()->isIntegerTy(64); };
+    if (all_of(loop.getHeader()->phis(), isWord)) return PreservedAnalyses::all();
+    return IndVarSimplifyPass().run(loop, analyses, results, updater);
+  }
+};
+
 } // namespace
 
-void inlineInto(Function &kernel, ModuleAnalysisManager &analyses) {
-  Module &module = *kernel.getParent();
-  for (Function &function : module) {
-    if (function.isDeclaration() || &function == &kernel) continue;
-    function.setLinkage(Function::InternalLinkage);
-    if (!function.hasFnAttribute(Attribute::NoInline)) function.addFnAttr(Attribute::AlwaysInline);
-  }
-  // Callees are made small first, since each may be copied many times.
+void tidyBeforeInlining(Module &module, bool isQuick, ModuleAnalysisManager &analyses) {
   sequence<ModulePassManager>(
-      createModuleToFunctionPassAdaptor(
-          sequence(LowerExpectIntrinsicPass(), promote(), EarlyCSEPass(), SimplifyCFGPass())),
+      GlobalDCEPass(),
+      createModuleToFunctionPassAdaptor(isQuick ? sequence(LowerExpectIntrinsicPass(), promote())
+                                                : sequence(LowerExpectIntrinsicPass(), promote(),
+                                                           EarlyCSEPass(), SimplifyCFGPass())))
+      .run(module, analyses);
+}
+
+void inlineMarked(Module &module, ModuleAnalysisManager &analyses) {
+  sequence<ModulePassManager>(
       AlwaysInlinerPass(), GlobalDCEPass(),
       createModuleToFunctionPassAdaptor(sequence(promote(), LowerConstantIntrinsicsPass())))
       .run(module, analyses);
@@ -99,8 +110,7 @@ FunctionPassManager tidying() {
 
 FunctionPassManager loopSimplification() {
   return sequence(promote(), ADCEPass(), SimplifyCFGPass(), EarlyCSEPass(true), CombinePass(),
-                  eachLoop(true, hoist()), eachLoop(false, IndVarSimplifyPass()),
-                  SimplifyCFGPass());
+                  eachLoop(true, hoist()), eachLoop(false, WidenCountersPass()), SimplifyCFGPass());
 }
 
 FunctionPassManager innerVectorisation() {

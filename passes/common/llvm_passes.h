@@ -5,8 +5,10 @@
 /// The selections of LLVM's own passes that run between Weft's.
 namespace weft {
 
-/// Inlines all but the rare paths of built-ins into `kernel`, and removes all else.
-void inlineInto(llvm::Function &kernel, llvm::ModuleAnalysisManager &analyses);
+/// Moves each function's variables into registers, and unless `isQuick` removes plain redundancy.
+void tidyBeforeInlining(llvm::Module &module, bool isQuick, llvm::ModuleAnalysisManager &analyses);
+/// Inlines the `alwaysinline` functions.
+void inlineMarked(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 void removeUnused(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 
 /// Optimises the code of one work-item, with its vectors whole or split into scalars. It leaves out

@@ -1,8 +1,11 @@
 #include "common/normal_form.h"
 
 #include "common/facts.h"
+#include "common/sub_groups.h"
+#include "thresholds.h"
 #include "workarounds/workarounds.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -42,8 +45,14 @@ void mergeReturns(Function &function) {
   }
   if (ends.size() == 1 && isa<ReturnInst>(ends.front())) return;
   BasicBlock *last = BasicBlock::Create(function.getContext(), "return", &function);
-  IRBuilder<>(last).CreateRetVoid();
+  IRBuilder<> builder(last);
+  Type *type = function.getReturnType();
+  PHINode *result = type->isVoidTy() ? nullptr : builder.CreatePHI(type, ends.size(), "result");
+  result ? builder.CreateRet(result) : builder.CreateRetVoid();
   for (Instruction *end : ends) {
+    if (result)
+      result->addIncoming(isa<ReturnInst>(end) ? end->getOperand(0) : PoisonValue::get(type),
+                          end->getParent());
     IRBuilder<>(end).CreateBr(last);
     end->eraseFromParent();
   }
@@ -56,9 +65,26 @@ template <class... Passes> void runPasses(Function &function, FunctionAnalysisMa
 
 } // namespace
 
+bool isTangled(Function &function) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> retreating;
+  FindFunctionBackedges(function, retreating);
+  if (retreating.size() <= thresholds::maxIrreducibleEdges) return false;
+  const DominatorTree dominators(function);
+  return count_if(retreating,
+                  [&](const auto &edge) {
+                    return !dominators.dominates(edge.second, edge.first);
+                  }) > thresholds::maxIrreducibleEdges &&
+         !hasCollectives(function);
+}
+
 bool normalise(Function &function, FunctionAnalysisManager &analyses) {
   keepValidFacts(function);
   dropHints(function);
+  if (isTangled(function)) {
+    removeUnreachableBlocks(function);
+    analyses.invalidate(function, PreservedAnalyses::none());
+    return analyses.getResult<NormalFormAnalysis>(function).holds;
+  }
   // FixIrreducible and UnifyLoopExits understand only plain branches.
   runPasses<LowerSwitchPass>(function, analyses);
   removeUnreachableBlocks(function); // Also ends a block at a call that does not return.
@@ -72,7 +98,8 @@ bool normalise(Function &function, FunctionAnalysisManager &analyses) {
 
 NormalFormAnalysis::Result NormalFormAnalysis::run(Function &function,
                                                    FunctionAnalysisManager &analyses) {
-  return {hasNormalControlFlow(function, analyses.getResult<LoopAnalysis>(function))};
+  return {!isTangled(function) &&
+          hasNormalControlFlow(function, analyses.getResult<LoopAnalysis>(function))};
 }
 
 bool hasNormalControlFlow(const Function &function, const LoopInfo &loops) {

@@ -5,6 +5,10 @@
 
 namespace weft {
 
+/// Whether so many of its cycles have several entries that normal form would be too costly. It is
+/// then given none, unless it calls a sub-group function.
+bool isTangled(llvm::Function &function);
+
 /// Brings a function into the form that `Schedule` and the vectoriser expect:
 ///
 ///  - it has one return, and otherwise only branches, with distinct targets;

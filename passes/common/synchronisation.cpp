@@ -18,6 +18,8 @@ namespace {
 constexpr std::pair<BarrierKind, StringLiteral> marks[] = {
     {BarrierKind::PerIteration, "weft.iteration"}, {BarrierKind::Divergent, "weft.divergent"}};
 
+constexpr StringLiteral observerMark = "weft-observes";
+
 using Instructions = SetVector<const Instruction *>;
 
 bool isConvergentBarrier(const Instruction &instruction) {
@@ -103,7 +105,13 @@ BarrierKind kindOf(const Instruction &barrier) {
   return BarrierKind::Convergent;
 }
 
+void noteWhetherItObserves(Function &subroutine) {
+  if (any_of(instructions(subroutine), observesOtherWorkItems)) subroutine.addFnAttr(observerMark);
+}
+
 bool observesOtherWorkItems(const Instruction &instruction) {
+  if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->hasFnAttr(observerMark))
+    return true;
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
 }
 

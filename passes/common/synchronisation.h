@@ -17,6 +17,8 @@ BarrierKind kindOf(const llvm::Instruction &barrier);
 
 /// Whether the instruction can see what other work-items do while it runs.
 bool observesOtherWorkItems(const llvm::Instruction &instruction);
+/// Makes that true of the calls of `subroutine`, if it is of any of its instructions.
+void noteWhetherItObserves(llvm::Function &subroutine);
 
 /// Replaces an atomic or volatile access by a plain one, for memory that one thread has to itself.
 void makePlain(llvm::Instruction &access);

@@ -1,5 +1,7 @@
 #include "common/arithmetic.h"
 
+#include "common/call_graph.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -37,8 +39,12 @@ template <class Test> Instructions sourcesOf(Function &function, Test isUser) {
 Instructions productsAndTheirResults(Function &function) {
   Instructions results;
   for (Instruction &instruction : instructions(function))
-    if (is_contained({Instruction::Mul, Instruction::Shl}, instruction.getOpcode()))
+    if (is_contained({Instruction::Mul, Instruction::Shl}, instruction.getOpcode()) ||
+        calledSubroutine(instruction))
       results.insert(&instruction);
+  if (isSubroutine(function))
+    for (Argument &argument : function.args())
+      for (User *user : argument.users()) results.insert(cast<Instruction>(user));
   for (size_t i = 0; i < results.size(); ++i)
     for (User *user : results[i]->users())
       if (!isa<GetElementPtrInst, ICmpInst>(user)) results.insert(cast<Instruction>(user));

@@ -29,7 +29,8 @@ Wording wordsFor(Reason reason) {
   case Reason::NotOptimised: return {"the program was built with -cl-opt-disable", rebuild};
   case Reason::Disabled:
     return {"the pass 'widen' is disabled", "unset WEFT_DISABLE_PASSES for speed"};
-  case Reason::EndlessLoop: return {"it has a loop that never ends", simplify};
+  case Reason::EndlessLoop:
+    return {"it has a loop that never ends, or many jumps into loops", simplify};
   case Reason::Prints:
     return {"it prints, and people expect lines in the order of the work-items",
             "remove printf, or put it behind a macro, before timing the kernel"};

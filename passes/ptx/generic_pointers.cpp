@@ -1,5 +1,6 @@
 #include "ptx/passes.h"
 
+#include "common/call_graph.h"
 #include "common/generic_pointers.h"
 #include "common/primitives.h"
 
@@ -26,7 +27,10 @@ bool needsTest(const AddrSpaceCastInst &cast) {
     return false;
   SmallVector<const Value *, 2> origins;
   getUnderlyingObjects(&cast, origins, nullptr, /*MaxLookup=*/0);
-  return !all_of(origins, IsaPred<GlobalVariable, Argument>);
+  return !all_of(origins, [&](const Value *origin) {
+    return isa<GlobalVariable>(origin) ||
+           (isa<Argument>(origin) && !isSubroutine(*cast.getFunction()));
+  });
 }
 
 void addNullTest(AddrSpaceCastInst &cast) {
@@ -47,7 +51,8 @@ void hideGenericNulls(Function &kernel) {
   hidden->setDoesNotThrow();
   hidden->addFnAttr(Attribute::WillReturn);
   for (Instruction &instruction : instructions(kernel))
-    if (isa<PHINode, SelectInst, StoreInst>(instruction))
+    if (isa<PHINode, SelectInst, StoreInst, ReturnInst>(instruction) ||
+        calledSubroutine(instruction))
       instruction.replaceUsesOfWith(null, hidden);
 }
 

@@ -1,7 +1,7 @@
 #include "ptx/passes.h"
 
 #include "common/busy_arrays.h"
-#include "common/llvm_passes.h"
+#include "common/inlining.h"
 
 #include <llvm/Passes/PassBuilder.h>
 
@@ -14,7 +14,7 @@ void inlineInto(Function &kernel, ModuleAnalysisManager &analyses) {
   Module &module = *kernel.getParent();
   const DataLayout layout = module.getDataLayout();
   module.setDataLayout(layout.getStringRepresentation() + "-a:0:8");
-  weft::inlineInto(kernel, analyses);
+  weft::inlineInto(kernel, Inlining::Usual, analyses);
   module.setDataLayout(layout);
 }
 

@@ -94,6 +94,11 @@ private:
       const auto read = [&](size_t field, StringRef name) {
         return readField(builder_.getInt64Ty(), field + d * sizeof(uint64_t), name + Twine(d));
       };
+      if (d >= variant_.dimensions) {
+        offset_[d] = builder_.getInt64(0);
+        enqueued_[d] = globalSize_[d] = groupCount_[d] = builder_.getInt64(1);
+        continue;
+      }
       offset_[d] = variant_.zeroOffset ? builder_.getInt64(0)
                                        : read(offsetof(LaunchRange, globalOffset), "offset");
       enqueued_[d] = variant_.localSize[d] ? builder_.getInt64(variant_.localSize[d])
@@ -128,20 +133,23 @@ private:
   void emitGroups() {
     Value3 counters;
     Value *rest = parameter(FirstGroup);
-    for (unsigned d = 0; d < 3; ++d) {
+    const unsigned last = variant_.dimensions - 1;
+    for (unsigned d = 0; last > 0 && d <= last; ++d) {
       counters[d] = builder_.CreateAlloca(builder_.getInt64Ty());
-      builder_.CreateStore(d < 2 ? builder_.CreateURem(rest, groupCount_[d]) : rest, counters[d]);
+      builder_.CreateStore(d < last ? builder_.CreateURem(rest, groupCount_[d]) : rest,
+                           counters[d]);
       rest = builder_.CreateUDiv(rest, groupCount_[d]);
     }
 
-    emitLoop(builder_, parameter(FirstGroup), parameter(EndGroup), 1, "group", [&](Value *) {
+    emitLoop(builder_, parameter(FirstGroup), parameter(EndGroup), 1, "group", [&](Value *number) {
       Value *carry = builder_.getTrue();
       for (unsigned d = 0; d < 3; ++d) {
-        group_[d] = builder_.CreateLoad(builder_.getInt64Ty(), counters[d], "group" + Twine(d));
-        Value *next = add(group_[d], builder_.CreateZExt(carry, builder_.getInt64Ty()));
-        carry = builder_.CreateICmpEQ(next, groupCount_[d]);
-        builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next), counters[d]);
-
+        if (d > last) {
+          group_[d] = start_[d] = builder_.getInt64(0);
+          size_[d] = builder_.getInt64(1);
+          continue;
+        }
+        group_[d] = last == 0 ? number : countGroup(counters[d], d, carry);
         Value *before = builder_.CreateNUWMul(group_[d], enqueued_[d]);
         start_[d] = add(before, offset_[d]);
         // This changes nothing, but tells the optimiser that ids are not negative as `int`.
@@ -157,6 +165,15 @@ private:
                    builder_.getInt64(1), builder_.getInt64(1)};
       emitRegions();
     });
+  }
+
+  /// Returns the group's id in one dimension, and counts it on if there is a carry.
+  Value *countGroup(Value *counter, unsigned d, Value *&carry) {
+    Value *id = builder_.CreateLoad(builder_.getInt64Ty(), counter, "group" + Twine(d));
+    Value *next = add(id, builder_.CreateZExt(carry, builder_.getInt64Ty()));
+    carry = builder_.CreateICmpEQ(next, groupCount_[d]);
+    builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next), counter);
+    return id;
   }
 
   void emitRegions() {

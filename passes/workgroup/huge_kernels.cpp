@@ -7,6 +7,7 @@
 #include "workgroup/wide_joins.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 using namespace llvm;
@@ -14,7 +15,7 @@ using namespace llvm;
 namespace weft {
 namespace {
 
-constexpr StringLiteral pieceMark = "weft-piece";
+constexpr StringLiteral pieceMark = "weft-piece", splitMark = "weft.split";
 
 /// Whether the work-items that are not in `block` have nothing left to do but return.
 bool isConvergent(const BasicBlock &block, const Schedule &schedule) {
@@ -102,7 +103,11 @@ void copyInputs(const Piece &piece) {
 bool hasManyBranches(const Function &kernel) {
   size_t branches = 0;
   for (const BasicBlock &block : kernel) branches += std::max(succ_size(&block), 1U) - 1;
-  return branches > thresholds::hugeKernelBranches;
+  if (branches <= thresholds::hugeKernelLoops) return false;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(kernel, backEdges);
+  return branches > thresholds::hugeKernelBranches ||
+         backEdges.size() > thresholds::hugeKernelLoops;
 }
 
 bool isHuge(const Function &kernel) {
@@ -143,17 +148,48 @@ void outlinePieces(ArrayRef<Piece> pieces) {
   }
 }
 
+void outlineLoops(Function &function) {
+  const uint64_t whole = function.getInstructionCount();
+  if (whole < 2 * thresholds::partSize) return;
+  const LoopInfo loops{DominatorTree(function)};
+  std::vector<Piece> pieces;
+  for (SmallVector<Loop *> pending(loops.begin(), loops.end()); !pending.empty();) {
+    const Loop &loop = *pending.pop_back_val();
+    uint64_t size = 0;
+    for (const BasicBlock *block : loop.blocks()) size += block->size();
+    if (size > whole * 3 / 4)
+      append_range(pending, loop);
+    else if (size >= thresholds::smallestOutlinedLoop)
+      pieces.push_back({to_vector(loop.blocks()), true});
+  }
+  const CodeExtractorAnalysisCache cache(function);
+  for (const Piece &piece : pieces)
+    if (Function *outlined = CodeExtractor(piece.blocks).extractCodeRegion(cache)) {
+      outlined->addFnAttr(Attribute::NoInline);
+      outlined->addFnAttr(pieceMark, "loops");
+    }
+}
+
+void requestFastCodeGen(Function &function) { function.addFnAttr(pieceMark, "fast"); }
+
 bool isPiece(const Function &function) { return function.hasFnAttribute(pieceMark); }
 
 bool usesFastCodeGen(const Function &function) {
   return function.getFnAttribute(pieceMark).getValueAsString() == "fast";
 }
 
-PreservedAnalyses splitLongBlocks(Function &function) {
+void keepSplitBlocksApart(Function &function) {
+  const unsigned mark = function.getContext().getMDKindID(splitMark);
   // The code generator joins blocks too, unless their address is taken.
+  for (BasicBlock &block : function)
+    if (block.getTerminator()->hasMetadata(mark) && block.getSinglePredecessor())
+      BlockAddress::get(&block);
+}
+
+PreservedAnalyses splitLongBlocks(Function &function) {
   for (BasicBlock *block :
        splitBlocks(function, thresholds::longestBlock, thresholds::splitBlockSize))
-    BlockAddress::get(block);
+    block->getTerminator()->setMetadata(splitMark, MDNode::get(function.getContext(), {}));
   return PreservedAnalyses::none();
 }
 

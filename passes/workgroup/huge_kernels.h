@@ -28,14 +28,21 @@ struct Piece {
 /// Moves each piece to a function of its own, which bounds what the code generator sees.
 void outlinePieces(llvm::ArrayRef<Piece> pieces);
 
+/// In optimised code that is long but not huge, moves the outermost loops that leave something
+/// behind to functions of their own. Those are the loops of its regions, as a rule.
+void outlineLoops(llvm::Function &function);
+
 bool isPiece(const llvm::Function &function);
 
 /// Whether a piece gets no more optimisation, and fast code generation, which takes a third of the
 /// time: if it has no loops, or could not be cut and is huge, where the usual way is quadratic.
 bool usesFastCodeGen(const llvm::Function &function);
+void requestFastCodeGen(llvm::Function &function);
 
 /// Splits very long blocks in any kernel, since scheduling and register allocation take time that
 /// grows with the square of their length. A simplification would join them again.
 llvm::PreservedAnalyses splitLongBlocks(llvm::Function &function);
+/// For just before the code generator, as bitcode does not keep what it does.
+void keepSplitBlocksApart(llvm::Function &function);
 
 } // namespace weft

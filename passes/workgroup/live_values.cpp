@@ -185,6 +185,49 @@ SmallPtrSet<const Value *, 32> findShared(Function &kernel, const Crossings &cro
   return shared;
 }
 
+/// Keeps a value in a context array from its definition to its uses.
+void demote(Instruction &value, const WorkItemLayout &items) {
+  const auto uses = to_vector(make_pointer_range(value.uses()));
+  Type *type = value.getType();
+  Type *kept = type->isIntOrIntVectorTy(1) ? type->getWithNewBitWidth(32) : type;
+  GlobalVariable &variable =
+      createScratch(*value.getModule(), Scope::WorkItem, kept,
+                    value.getDataLayout().getABITypeAlign(kept), value.getName());
+  IRBuilder<> builder(value.getParent(), *value.getInsertionPointAfterDef());
+  const auto address = [&] { return builder.CreateGEP(kept, &variable, items.index(builder)); };
+  Value *stored = builder.CreateSExt(&value, kept);
+  builder.CreateStore(stored, address());
+  // A phi needs the same value for each edge from one block.
+  DenseMap<BasicBlock *, Value *> atEnds;
+  for (Use *use : uses) {
+    auto *user = cast<Instruction>(use->getUser());
+    Value *once = nullptr;
+    Value *&copy = isa<PHINode>(user) ? atEnds[blockOfUse(*use)] : once;
+    if (!copy) {
+      builder.SetInsertPoint(isa<PHINode>(user) ? blockOfUse(*use)->getTerminator() : user);
+      copy = builder.CreateTrunc(builder.CreateLoad(kept, address(), value.getName()), type);
+    }
+    use->set(copy);
+  }
+}
+
+/// Otherwise each value would be stored and loaded at each barrier that it crosses.
+void demoteLongLivedValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
+                           const WorkItemLayout &items) {
+  if (barriers.size() <= thresholds::manyCrossingsOfValue ||
+      barriers.size() * kernel.getInstructionCount() <= thresholds::manyCrossings)
+    return;
+  const Crossings crossings = findCrossings(kernel, barriers);
+  uint64_t total = 0;
+  for (const auto &[value, crossed] : crossings) total += crossed.count();
+  if (total <= thresholds::manyCrossings) return;
+  // One with a use in nearly every region is loaded there anyway, and may then stay uniform.
+  for (const auto &[value, crossed] : crossings)
+    if (crossed.count() > thresholds::manyCrossingsOfValue &&
+        !value->hasNUsesOrMore(crossed.count()))
+      demote(*value, items);
+}
+
 void keepRemainingValues(Function &kernel, ArrayRef<BarrierEdge> barriers,
                          function_ref<bool(const Value *)> isUniform, const WorkItemLayout &items) {
   const Crossings crossings = findCrossings(kernel, barriers);
@@ -281,6 +324,7 @@ bool splitInductions(ArrayRef<BarrierEdge> barriers, const ShapeInfo &shapes) {
 void carryAcrossBarriers(Function &kernel, ArrayRef<BarrierEdge> barriers,
                          function_ref<bool(const Value *)> isUniform, const WorkItemLayout &items) {
   rematerialiseCheapValues(kernel, barriers, isUniform);
+  demoteLongLivedValues(kernel, barriers, items);
   keepRemainingValues(kernel, barriers, isUniform, items);
 }
 

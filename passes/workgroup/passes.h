@@ -57,6 +57,13 @@ bool hasGridStrideLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &a
 /// neighbouring work-items is then one vector, and a uniform index needs no gather.
 void placePrivateMemory(llvm::Function &kernel, const WorkItemLayout &items);
 
+/// Moves the allocas of subroutines into frames, in a scratch variable. No call is recursive, so
+/// every frame has a fixed place.
+///
+///     define @f() { %a = alloca [8 x i32]  ->  define @f(ptr %frame) { %a = gep ptr %frame, 0
+///     call @f()                                call @f(ptr gep @weft.frames, step.index)
+void placeCallFrames(llvm::Function &kernel, const WorkItemLayout &items);
+
 /// Wraps each region in loops over the work-items, and all of them in a loop over the groups.
 ///
 ///     define @k.region0()      for (group = first; group < end; ++group) {

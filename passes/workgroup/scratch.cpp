@@ -16,6 +16,9 @@ constexpr uint64_t groupSizeLimit = 1 << 24;
 
 std::optional<uint64_t> knownValue(const Variant &variant, Primitive primitive,
                                    unsigned dimension) {
+  using enum Primitive;
+  if (takesDimension(primitive) && dimension >= variant.dimensions)
+    return is_contained({GlobalSize, LocalSize, EnqueuedLocalSize, GroupCount}, primitive);
   const unsigned size = variant.localSize[dimension];
   if (size && (primitive == Primitive::LocalSize || primitive == Primitive::EnqueuedLocalSize))
     return size;

@@ -1,6 +1,7 @@
 weft_add_test(compiler-tests SOURCES
   barriers_test.cpp
   cache_test.cpp
+  calls_test.cpp
   convergence_test.cpp
   edge_groups_test.cpp
   facts_test.cpp
@@ -13,6 +14,10 @@ weft_add_test(compiler-tests SOURCES
   sub_groups_test.cpp
   variables_test.cpp
   vectoriser_test.cpp)
+
+add_test(NAME compiler.InQuickAndFullCodeMixed COMMAND compiler-tests --gtest_filter=*/cpu*-Huge*)
+set_tests_properties(compiler.InQuickAndFullCodeMixed PROPERTIES
+  ENVIRONMENT WEFT_QUICK_CODE=mixed FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 # Every architecture's code is generated on every machine, and uses its own vector registers.
 foreach(architecture_and_register "sse4.2;mulps.*xmm" "avx2;fmadd.*ymm" "avx512;fmadd.*zmm" "neon;fmla.v[0-9]+.4s")

@@ -51,6 +51,58 @@ TEST_P(HugeKernels, KeepTheirStatementsInOrder) {
   EXPECT_EQ(read<uint32_t>(out), expected);
 }
 
+/// Varying, uniform and boolean values, some of them changed by a loop around the barriers.
+TEST_P(HugeKernels, KeepManyValuesAcrossManyBarriers) {
+  constexpr uint32_t values = 120, barriers = 40;
+  std::string define, wait, use;
+  for (uint32_t k = 0; k < values; ++k) {
+    define += fmt::format("uint v{0} = in[{1}] * {0}; bool b{0} = in[{0} % 70] & 2;\n", k,
+                          k % 3 ? "id" : "1");
+    use += fmt::format("sum = sum * 3 + (b{0} ? v{0} : 1); v{0} += lap;\n", k);
+  }
+  for (uint32_t k = 0; k < barriers; ++k) wait += "barrier(CLK_GLOBAL_MEM_FENCE); out[id] += 1;\n";
+  std::vector<uint32_t> in(items), expected(items);
+  for (uint32_t item = 0; item < items; ++item) in[item] = item * 389 + 3;
+  for (uint32_t item = 0; item < items; ++item) {
+    uint32_t sum = 0;
+    for (uint32_t lap = 0; lap < 3; ++lap)
+      for (uint32_t k = 0; k < values; ++k)
+        sum = sum * 3 + (in[k % items] & 2 ? in[k % 3 ? item : 1] * k + lap / 2 : 1);
+    expected[item] = sum + 3 * barriers;
+  }
+  const Buffer out = makeBuffer(std::vector<uint32_t>(items));
+  run(buildKernel("kernel void run(global uint *out, global uint *in, uint laps) {\n"
+                  "uint id = get_global_id(0), sum = 0;\n" +
+                  define + "for (uint lap = 0; lap < laps; ++lap) {" + wait + use +
+                  "} out[id] += sum; }"),
+      {{items}, {items}}, out, makeBuffer(in), 3U);
+  EXPECT_EQ(read<uint32_t>(out), expected);
+}
+
+TEST_P(HugeKernels, FollowAMachineOfManyStates) {
+  const auto target = [](uint32_t state) { return (state * 577 + 13) % links; };
+  std::string source =
+      "kernel void run(global uint *out) { uint x = get_global_id(0), fuel = 50;\n";
+  for (uint32_t state = 0; state < links; ++state)
+    source +=
+        fmt::format("L{0}: x = x * 5 + {0}; if ((x & 0x300) == 0 && fuel && fuel--) goto L{1};\n",
+                    state, target(state));
+  std::vector<uint32_t> expected(items);
+  for (uint32_t item = 0; item < items; ++item) {
+    uint32_t x = item, fuel = 50;
+    for (uint32_t state = 0; state < links;) {
+      x = x * 5 + state;
+      const bool jumps = (x & 0x300) == 0 && fuel;
+      fuel -= jumps;
+      state = jumps ? target(state) : state + 1;
+    }
+    expected[item] = x;
+  }
+  const Buffer out = makeBuffer(std::vector<uint32_t>(items));
+  run(buildKernel(source + "out[get_global_id(0)] = x; }"), {{items}}, out);
+  EXPECT_EQ(read<uint32_t>(out), expected);
+}
+
 TEST_P(HugeKernels, TakeOneArmOfALongChoice) {
   std::string chain, cases;
   for (uint32_t link = 0; link < links; ++link) {

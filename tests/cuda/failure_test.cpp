@@ -38,9 +38,12 @@ TEST_F(Failures, ToLoadAKernelNameIt) {
   const Buffer buffer = gpu().makeBuffer(counting<int>(4));
   setArguments(kernel, buffer);
   standin::failCall("cuModuleLoadDataEx", 1, cuda::CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
-  EXPECT_EQ(gpu().enqueue(kernel, {{4}}), CL_OUT_OF_RESOURCES);
+  EXPECT_EQ(gpu().enqueue(kernel, {{4}}), CL_SUCCESS);
+  EXPECT_EQ(clFinish(gpu().queue), CL_OUT_OF_RESOURCES);
   EXPECT_TRUE(contains(gpu().messages(), "kernel 'increment': cuModuleLoadDataEx failed with "
                                          "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"));
+  gpu().run(kernel, {{4}}, buffer);
+  EXPECT_EQ(gpu().read<int>(buffer), (std::vector{1, 2, 3, 4}));
 }
 
 TEST_F(Failures, ToAssembleInlinePtxFailTheBuildWithTheCardsLog) {

@@ -2,6 +2,7 @@
 #include "cpu/machine.h"
 #include "cpu/mappings.h"
 #include "support/device_test.h"
+#include "weft/support/cgroup.h"
 #include "weft/support/error.h"
 
 #include <malloc.h>

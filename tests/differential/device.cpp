@@ -48,7 +48,10 @@ Device::Device(const std::string &platformName) {
     cl_int status = CL_SUCCESS;
     context.reset(clCreateContext(nullptr, 1, &id, nullptr, nullptr, &status));
     require(status, "clCreateContext");
-    queue.reset(clCreateCommandQueueWithProperties(context.get(), id, nullptr, &status));
+    const cl_queue_properties profiles[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
+    queue.reset(clCreateCommandQueueWithProperties(context.get(), id, profiles, &status));
+    require(status, "clCreateCommandQueueWithProperties");
+    mixingQueue.reset(clCreateCommandQueueWithProperties(context.get(), id, nullptr, &status));
     require(status, "clCreateCommandQueueWithProperties");
     return;
   }
@@ -97,11 +100,12 @@ Owned<cl_kernel> Device::build(const std::string &source, const std::string &opt
 }
 
 void Device::run(cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
-                 const size_t *local) const {
-  require(clEnqueueNDRangeKernel(queue.get(), kernel, dimensions, offset, global, local, 0, nullptr,
+                 const size_t *local, bool mixesCode) const {
+  cl_command_queue chosen = (mixesCode ? mixingQueue : queue).get();
+  require(clEnqueueNDRangeKernel(chosen, kernel, dimensions, offset, global, local, 0, nullptr,
                                  nullptr),
           "clEnqueueNDRangeKernel");
-  require(clFinish(queue.get()), "clFinish");
+  require(clFinish(chosen), "clFinish");
 }
 
 GuardedMemory::GuardedMemory(std::span<const unsigned char> contents, std::optional<size_t> skew,

@@ -16,10 +16,12 @@ namespace differential {
 struct Build {
   const char *name = "", *options = "";
   const char *spirvLevel = nullptr; ///< If not null, Clang first makes SPIR-V with this option.
+  /// On a CPU, each launch changes from quick code to the full code half way.
+  bool mixesCode = false;
 };
 
 inline constexpr Build scalarBuild{"scalar", "-cl-opt-disable"}, defaultBuild{"default"},
-    loudBuild{"loud-poison", "-weft-loud-poison"};
+    loudBuild{"loud-poison", "-weft-loud-poison"}, mixedBuild{.name = "mixed", .mixesCode = true};
 
 /// A kernel that the tools outside Weft cannot turn into SPIR-V.
 struct NoSpirv : std::runtime_error {
@@ -46,11 +48,13 @@ public:
                          const Build &how) const;
   /// Launches it and waits. `offset` and `local` may be null.
   void run(cl_kernel kernel, cl_uint dimensions, const size_t *offset, const size_t *global,
-           const size_t *local) const;
+           const size_t *local, bool mixesCode = false) const;
 
   cl_device_id id = nullptr;
   Owned<cl_context> context{nullptr, clReleaseContext};
-  Owned<cl_command_queue> queue{nullptr, clReleaseCommandQueue};
+  /// The first profiles, and so gets no quick code from WEFT_QUICK_CODE=mixed.
+  Owned<cl_command_queue> queue{nullptr, clReleaseCommandQueue},
+      mixingQueue{nullptr, clReleaseCommandQueue};
 };
 
 /// Memory that lies against an inaccessible page at one end and guard bytes at the other, so that

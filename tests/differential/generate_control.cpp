@@ -42,7 +42,7 @@ void Generator::addStatement(Nodes &out) {
       {frame_.divergent ? 0 : 16, &Generator::addExchange},
       {nests ? 16 : 0, &Generator::addIf},
       {nests ? 4 : 0, &Generator::addSwitch},
-      {nests ? 4 : 0, &Generator::addCall},
+      {nests ? (keepsCalls_ ? 24 : 4) : 0, &Generator::addCall},
       {loops ? 14 : 0, &Generator::addLoop},
       {loops ? 2 : 0, &Generator::addIrreducibleLoop},
       {loops ? 1 : 0, &Generator::addChains},
@@ -204,8 +204,23 @@ void Generator::addGridStrideLoop(Nodes &out) {
                                     : walk);
 }
 
+/// Labels that jump to each other at random, too tangled to be given loops.
+void Generator::addStateMachine(Nodes &out) {
+  const int states = random_.between(20, 40), first = labels_ + 1;
+  labels_ += states;
+  const Node steps = declare(out, "steps", intType, {constant(intType, 0)}, {});
+  for (int label = first; label < first + states; ++label) {
+    out.push_back(statement(Op::Label, {}, label));
+    out.push_back(assign({steps, binary(Op::Add, steps, 1)}));
+    out.push_back(mix(binary(Op::Add, steps, label)));
+    out.push_back(when(binary(Op::LogicalAnd, {binary(Op::Less, steps, 30), condition(false, 0)}),
+                       {statement(Op::Goto, {}, first + random_.between(0, states - 1))}));
+  }
+}
+
 /// A loop of two blocks, either of which may come first. The second may repeat itself.
 void Generator::addIrreducibleLoop(Nodes &out) {
+  if (random_.percent(10)) return addStateMachine(out);
   const bool uniform = random_.percent(50);
   const int first = ++labels_, second = ++labels_;
   const auto jumpIf = [&](const Node &test, int label) {

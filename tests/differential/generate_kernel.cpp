@@ -345,13 +345,15 @@ void Generator::endFunction(Nodes &out) {
 Generator::Callee Generator::addFunction() {
   Callee callee;
   Frame inner{.result = anyType(), .exchanging = -1};
-  inner.hasBarriers = !frame_.divergent && random_.percent(60);
+  inner.hasBarriers = !frame_.divergent && random_.percent(keepsCalls_ ? 20 : 60);
   for (const Symbol &symbol : frame_.scope)
     if (symbol.id != frame_.exchanging && random_.percent(symbol.role == Role::Exchanged ? 70 : 20))
       callee.arguments.push_back(symbol);
 
   Frame outer = std::exchange(frame_, inner);
-  Function function{.result = *inner.result, .hasBarriers = inner.hasBarriers};
+  Function function{.result = *inner.result,
+                    .hasBarriers = inner.hasBarriers,
+                    .isNoInline = keepsCalls_ && random_.percent(80)};
   for (Symbol symbol : callee.arguments) {
     Type type = typeOf(symbol);
     if (!type.isIndexed() && symbol.writable && !symbol.uniform && random_.percent(50))
@@ -376,6 +378,7 @@ Generator::Callee Generator::addFunction() {
 }
 
 Program Generator::run() {
+  keepsCalls_ = random_.percent(35);
   chooseFeatures();
   chooseTypes();
   chooseLaunches();

@@ -30,7 +30,7 @@ void Generator::addRecurrence(Nodes &out) {
   if (!array) return addAssignment(out);
   const Type pointer = typeOf(*array).pointer();
 
-  Function helper{.result = intType};
+  Function helper{.result = intType, .isNoInline = keepsCalls_};
   const auto addParameter = [&](const char *name, const Type &kind) {
     helper.parameters.push_back(int(program_.variables.size()));
     program_.variables.push_back({.name = name, .type = kind, .isRestrict = true});

@@ -177,6 +177,7 @@ private:
   void addLoop(Nodes &out);
   void addGridStrideLoop(Nodes &out);
   void addIrreducibleLoop(Nodes &out);
+  void addStateMachine(Nodes &out);
   void addChains(Nodes &out);
   void addPadding(Nodes &out);
   void addLongSwitch(Nodes &out);
@@ -194,6 +195,7 @@ private:
   std::vector<Callee> callees_;
   bool usesGroups_ = false, hasOffsets_ = false, hasEdges_ = false, hasLoneItems_ = false,
        usesRecord_ = false;
+  bool keepsCalls_ = false; ///< Most functions are `noinline`, and they are called often.
   int maxItems_ = 1, maxGroupSize_ = 1, maxGroups_ = 1;
   int result_ = 0, same_ = 0, tickets_ = -1, row_ = -1;
   Node rowLength_;

@@ -335,6 +335,7 @@ private:
     for (const int id : function.parameters)
       parameters.push_back(declaration(program_.variables[id]));
     std::string head = format("{} function{}", nameOf(function.result), index);
+    if (function.isNoInline) head.insert(0, "__attribute__((noinline)) ");
     if (&function == &program_.kernel()) {
       head = "kernel void run";
       if (program_.subGroupSize)

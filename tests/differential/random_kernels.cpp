@@ -25,7 +25,8 @@ cl_image_format formatOf(const Type &pixel) {
           isFloat(pixel.scalar) ? CL_FLOAT : integers[int(pixel.scalar)]};
 }
 
-void checkLaunch(const Device &device, cl_kernel kernel, const Test &test, size_t index) {
+void checkLaunch(const Device &device, cl_kernel kernel, const Test &test, size_t index,
+                 bool mixesCode) {
   const Program &program = test.program;
   const Launch &launch = program.launches[index];
   std::map<int, GuardedMemory> buffers;
@@ -68,7 +69,7 @@ void checkLaunch(const Device &device, cl_kernel kernel, const Test &test, size_
   }
 
   device.run(kernel, program.dimensions, launch.offset.data(), launch.global.data(),
-             launch.hasLocalSize ? launch.local.data() : nullptr);
+             launch.hasLocalSize ? launch.local.data() : nullptr, mixesCode);
   for (const auto &[id, expected] : test.expected[index]) {
     const Variable &variable = program.variables[id];
     compare(buffers.at(id).read(device, variable.name), expected, variable.name,
@@ -83,7 +84,7 @@ std::optional<std::string> check(const Device &device, const Test &test, const B
     const Owned<cl_kernel> kernel =
         device.build(print(test.program), test.program.isVersion3 ? "-cl-std=CL3.0" : "", build);
     while (launches < test.program.launches.size())
-      checkLaunch(device, kernel.get(), test, launches++);
+      checkLaunch(device, kernel.get(), test, launches++, build.mixesCode);
   } catch (const NoSpirv &reason) {
     fmt::print(stderr, "the {} build is skipped: {}\n", build.name, reason.what());
   } catch (const std::runtime_error &error) {
@@ -105,6 +106,7 @@ std::vector<Build> buildsFor(uint64_t seed, const Program &program, Dialect dial
                              const Device &device) {
   // Junk in place of poison changes what LLVM does, so half of the seeds go without.
   std::vector builds{dialect == Dialect::Cpu && seed % 2 ? loudBuild : defaultBuild};
+  if (dialect == Dialect::Cpu && seed % 5 == 2) builds = {mixedBuild};
   if (seed % scalarPeriod == 0) builds.insert(builds.begin(), scalarBuild);
   // The producer of SPIR-V is in the build tree, and not in the archive.
   if (access(WEFT_TO_SPIRV, X_OK) == 0 && dialect != Dialect::Portable && seed % spirvPeriod == 0 &&

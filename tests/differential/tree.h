@@ -203,7 +203,7 @@ struct Variable {
 struct Function {
   std::vector<int> parameters;
   Type result;
-  bool hasBarriers = false;
+  bool hasBarriers = false, isNoInline = false;
   Node body;
 };
 

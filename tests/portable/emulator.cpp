@@ -65,7 +65,7 @@ public:
 
 private:
   Emulator &owner_;
-  driver::Address start_ = sharedStart + aligned(sizeof(Job));
+  driver::Address start_ = sharedStart + aligned(sizeof(GuestJob));
 };
 
 Emulator::Emulator() {
@@ -82,8 +82,8 @@ std::unique_ptr<driver::Memory> Emulator::allocate(size_t bytes) {
 std::unique_ptr<MemoryFile> Emulator::link(std::string_view objectFile) {
   const MemoryFile object(objectFile);
   auto program = std::make_unique<MemoryFile>();
-  execute({"sh", "-c", R"("$0" --threads=1 -o - "$1" "$2" >"$3")", WEFT_LLD, WEFT_RUNNER,
-           object.path(), program->path()});
+  execute({"sh", "-c", R"("$0" --threads=1 -o - "$1" --whole-archive "$2" >"$3")", WEFT_LLD,
+           WEFT_RUNNER, object.path(), program->path()});
   return program;
 }
 
@@ -96,7 +96,7 @@ cpu::StepShape Emulator::run(const MemoryFile &program, const Launch &launch) {
     return address;
   };
   const auto [x, y, z] = launch.range.localSize;
-  Job &job = *reinterpret_cast<Job *>(sharedStart);
+  GuestJob &job = *reinterpret_cast<GuestJob *>(sharedStart);
   job = {.arguments = share(launch.arguments),
          .range = share(std::as_bytes(std::span(&launch.range, 1))),
          .localArgumentBytes = aligned(launch.localArgumentBytes),

@@ -5,7 +5,7 @@
 /// What the driver and the runner share: a file that both map at one address. It starts with a job.
 #define SHARED_ADDRESS 0x1000000000
 
-struct Job {
+struct GuestJob {
   uint64_t sharedBytes;
   /// The addresses of the argument block and of the `LaunchRange`.
   uint64_t arguments, range;

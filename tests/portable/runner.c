@@ -41,7 +41,7 @@ static char *systemCall(long number, long address, long bytes, long flags) {
 }
 
 void _start(void) {
-  struct Job *job = (struct Job *)systemCall(Map, SHARED_ADDRESS, sizeof *job, SharedFixed);
+  struct GuestJob *job = (struct GuestJob *)systemCall(Map, SHARED_ADDRESS, sizeof *job, SharedFixed);
   systemCall(Map, SHARED_ADDRESS, job->sharedBytes, SharedFixed);
   memcpy(job->stepShape, weft_step_shape, sizeof job->stepShape);
 

@@ -112,7 +112,7 @@ const Case<const char *> refused[] = {
      SOURCE({"typedef int V __attribute__((ext_vector_type(65536)));", "*(global V *)out *= x;"}),
      "more than 1024 elements in a vector"},
     {"CallsThatDouble",
-     SOURCE(expression("f99(x)", "int f0(int x) { return x * x + 1; }" +
+     SOURCE(expression("f99(x)", "int f0(int x) { barrier(0); return x * x + 1; }" +
                                      series(99, "int f{0}(int x) {{ return f{1}(f{1}(x)); }}"))),
      "operations once its calls are inlined"},
     {"AChainOfCalls",

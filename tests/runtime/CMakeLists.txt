@@ -12,6 +12,10 @@ target_compile_definitions(weft-runtime-tests PRIVATE
 add_dependencies(weft-runtime-tests reduction saxpy weft-command weft-icd weft-probe
   weft-remote-tree)
 
+weft_add_test(weft-generation-tests AS_ONE SOURCES generation_test.cpp)
+set_tests_properties(weft-generation-tests PROPERTIES
+  ENVIRONMENT "WEFT_DEVICES=cpu;WEFT_LOG=info;WEFT_QUICK_CODE=on" TIMEOUT 300)
+
 weft_add_test(weft-migration-tests AS_ONE SOURCES migration_test.cpp LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(weft-migration-tests PRIVATE
   WEFT_REMOTE_DRIVER="$<TARGET_FILE:weft-remote-driver>")

@@ -58,6 +58,9 @@ struct RemoteMemory final : Memory {
 };
 
 struct RemoteLaunch final : PreparedLaunch {
+  bool hasCode() const override { return real->hasCode(); }
+  void awaitCode() override { real->awaitCode(); }
+
   std::unique_ptr<PreparedLaunch> real;
   bool faults = false;
 };

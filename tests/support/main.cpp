@@ -29,6 +29,8 @@ int main(int argc, char **argv) try {
   // Tests neither read nor fill the user's cache, and an ICD loader sees only this build.
   setenv(weft::settings::cacheDir.name, (weft::test::scratchFolder() / "cache").c_str(), 1);
   setenv(weft::settings::verifyIr.name, "on", 0);
+  // Otherwise a test of a long kernel could end before the optimiser had seen it.
+  setenv(weft::settings::quickCode.name, "off", 0);
   setenv("OCL_ICD_VENDORS", WEFT_BUILD_DIR "/etc/OpenCL/vendors", 1);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

@@ -206,7 +206,7 @@ ExitStatus compile(const CompileOptions &options) {
     if (!options.stage.empty()) {
       output += built.module->print(kernel, variant, options.stage);
     } else if (options.printAfter.empty()) {
-      built.module->generate(kernel, variant);
+      if (!options.timesPasses) built.module->generate(kernel, variant);
       output += summary(kernel);
     }
   }

@@ -44,9 +44,14 @@ public:
   /// What all the kernels of an executable share. Null if it has no such variables.
   virtual const VariableBlock *variables() const { return nullptr; }
 
-  /// The code of one of `kernels()`, from the cache if it is there. For a CPU it is an object file
-  /// for `Compiler::load`, with the symbols of `abi/cpu.h`. For PTX, see `abi/ptx.h`.
+  /// The code of one of `kernels()`, from the cache if it is there. For a CPU it is an object file,
+  /// or an archive of them, for `Compiler::load`, with the symbols of `abi/cpu.h`. For PTX, see
+  /// `abi/ptx.h`.
   virtual std::string generate(const KernelInfo &kernel, const Variant &variant) const = 0;
+  /// Whether `generate` would find that code in the cache.
+  virtual bool isCached(const KernelInfo & /*kernel*/, const Variant & /*variant*/) const {
+    return false;
+  }
   /// The IR or assembly of one of `kernels()` after one of `Compiler::stages`.
   virtual std::string print(const KernelInfo &kernel, const Variant &variant,
                             std::string_view stage) const = 0;
@@ -130,13 +135,14 @@ public:
   virtual BuildResult compile(const spirv::Program &program, const spirv::Constants &constants,
                               std::string_view options) const = 0;
 
-  virtual std::unique_ptr<LoadedCode> load(std::string_view objectFile) const = 0;
+  virtual std::unique_ptr<LoadedCode> load(std::string_view code) const = 0;
 
   /// The stages of the target's pipeline, in order.
   virtual std::vector<Stage> stages(const Target &target) const = 0;
 };
 
 class ForkGate;
+class Jobs;
 
 struct CompilerSettings {
   std::string cacheFolder; ///< Created at need. Empty for no cache.
@@ -162,6 +168,8 @@ struct CompilerSettings {
 
   /// Holds back `fork` while LLVM runs. A program that never forks needs none.
   ForkGate *forkGate = nullptr;
+  /// The threads that help with the parts of a long kernel. If null, it is generated whole.
+  Jobs &(*jobs)() = nullptr;
 
   /// The path of `spirv::helperProgram`. Empty if it is not installed.
   std::string spirvHelper;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "weft/driver/compiler.h"
+#include "weft/support/jobs.h"
 
 #include <chrono>
 #include <cstdint>
@@ -130,12 +131,20 @@ struct Launch {
   std::vector<Reachable> reachable; ///< Empty unless it is checked or confined.
   Path path = Path::Optimised;
   std::vector<std::string> disabledPasses; ///< For `Variant::disabledPasses`.
+  /// `Kernel::prepare` may return before the code exists, as `PreparedLaunch::awaitCode` follows.
+  bool mayDeferCode = false;
+  bool isProfiled = false;     ///< The application may judge the kernel by this launch's time.
+  uint64_t largestInteger = 0; ///< Of the arguments' magnitudes, which may bound loops.
 };
 
 /// A launch with its code and its groups chosen. Only its own driver looks inside.
 class PreparedLaunch {
 public:
   virtual ~PreparedLaunch() = default;
+  /// Whether `awaitCode` would return at once.
+  virtual bool hasCode() const { return true; }
+  /// Returns once the launch can run, or throws why it cannot.
+  virtual void awaitCode() {}
 };
 
 class Kernel {
@@ -147,8 +156,8 @@ public:
   /// A local size that divides the range of `launch`, which has none. If the kernel can see its
   /// groups, it is the one that `prepare` would choose.
   virtual Size3 suggestLocalSize(const Launch & /*launch*/) const { return {1, 1, 1}; }
-  /// Generates code if it must. The runtime calls it on the thread that enqueues, unless it
-  /// verifies.
+  /// Generates code if it must, or has a job do so. The runtime calls it on the thread that
+  /// enqueues, unless it verifies.
   virtual std::unique_ptr<PreparedLaunch> prepare(const Launch &launch) = 0;
 };
 
@@ -259,6 +268,7 @@ class Host {
 public:
   /// Loads the compiler library at the first call.
   virtual const Compiler &compiler() = 0;
+  virtual Jobs &jobs() = 0;
   /// While finding devices: why there is none, or what is wrong with a setting.
   virtual void note(std::string_view sentence) = 0;
   /// A line for WEFT_LOG=info.

@@ -37,6 +37,7 @@ struct ArgumentInfo {
   size_t pointeeAlignment = 1;
   /// An integer that multiplies an id, so that code is worth specialising on its being 1.
   bool isIncrement = false;
+  bool isInteger = false; ///< A scalar of an integer type.
 
   cl_mem_object_type imageType = 0;
   bool isDepthImage = false;
@@ -57,6 +58,9 @@ struct KernelUses {
   /// Pointers read from memory or made from integers, which may lead into any argument's memory.
   bool storedPointers = false;
   bool inlinePtx = false;
+  bool loops = false;
+  /// Arithmetic that the optimiser may round differently, as under `-cl-fast-relaxed-math`.
+  bool relaxedArithmetic = false;
 };
 
 /// Everything that queries, launch checks and code generation know of a kernel's declaration.
@@ -77,6 +81,8 @@ struct KernelInfo {
 
   size_t localBytes = 0;   ///< `local` variables declared in the kernel, without its arguments.
   size_t privateBytes = 0; ///< Private arrays and structs of one work-item, before optimisation.
+  /// Its operations once all calls are inlined, from which the length of a build is estimated.
+  size_t operations = 0;
   bool reportsResources = false; ///< The build log is to say what its machine code takes.
   bool hasLines = false;         ///< It was built with `-g`.
   KernelUses uses;

@@ -33,6 +33,8 @@ struct Variant {
   std::array<uint32_t, 3> localSize{};
   /// With no `localSize`: powers of two that divide the size of every group, edges included.
   std::array<uint32_t, 3> localSizeMultiple{1, 1, 1};
+  /// In the dimensions after these, the range has a size of 1 and no offset. Only for a CPU.
+  uint32_t dimensions = 3;
   /// The application's groups have one work-item each, and no barriers or local memory. The code
   /// computes their ids itself, so the groups that really run can be of any size.
   bool itemsAreGroups = false;
@@ -59,6 +61,8 @@ struct Variant {
   bool reference = false;
   /// With `reference`: other choices where OpenCL leaves them open. See `debug/passes.h`.
   bool perturbed = false;
+  /// Made in the least time, to run until the full code is ready. Only for a CPU.
+  bool quick = false;
   /// Optional passes to leave out, beside `CompilerSettings::disabledPasses`. For a bisection.
   std::vector<std::string> disabledPasses;
 

@@ -91,6 +91,14 @@ inline std::optional<Explain> parseExplain(std::string_view text) {
   return std::nullopt;
 }
 
+enum class QuickCode { Off, On, Mixed };
+
+inline std::optional<QuickCode> parseQuickCode(std::string_view text) {
+  if (isOneOf(text, {"mixed"})) return QuickCode::Mixed;
+  if (const auto isOn = parseSwitch(text)) return *isOn ? QuickCode::On : QuickCode::Off;
+  return std::nullopt;
+}
+
 /// The timeline's file. Empty for none.
 inline std::optional<std::string> parseTraceFile(std::string_view text) {
   if (const auto isOn = parseSwitch(text)) return *isOn ? "weft-trace.json" : "";
@@ -136,6 +144,12 @@ inline constexpr Typed<parseSize> cacheSize{
     "WEFT_CACHE_SIZE", "`1G`", "The most that the cache may hold. With `0`, there is no cache.",
     "a size such as 500M or 2GB"};
 
+inline constexpr Typed<parseQuickCode> quickCode{
+    "WEFT_QUICK_CODE", "`on`",
+    "`off` has every launch on the CPU wait for its full code. `mixed` runs half of each launch's "
+    "groups in quick code, to test it.",
+    "on, off or mixed"};
+
 inline constexpr Switch check{
     "WEFT_CHECK", false,
     "`on` stops a kernel on the CPU at its first bad access, divergent barrier or race on local "
@@ -176,8 +190,8 @@ inline constexpr Switch perf{
     "`on` names the CPU's kernels for perf in `/tmp/perf-PID.map`, which outlasts the process."};
 
 inline constexpr auto all = std::to_array<Setting>(
-    {devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions, check,
-     verify, disablePasses, verifyIr, explain, trace, stats, perf});
+    {devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions,
+     quickCode, check, verify, disablePasses, verifyIr, explain, trace, stats, perf});
 
 /// A sentence for each variable whose value is ignored.
 inline std::vector<std::string> refusals() {

@@ -68,7 +68,6 @@ int startJob(pthread_t &thread, Job &job) {
 }
 
 void runOnThread(Job &job) {
-  const ForkGate::Pass pass = passForkGate();
   if (hasLostALock)
     throw Error(CL_OUT_OF_HOST_MEMORY,
                 "the compiler ran out of memory while it was starting, and cannot start again");
@@ -121,6 +120,11 @@ void prepareIsolation(ForkGate *gate) {
 ForkGate::Pass passForkGate() { return ForkGate::Pass(forkGate); }
 
 void runIsolated(function_ref<void()> work) {
+  const ForkGate::Pass pass(currentJob ? nullptr : forkGate);
+  runPartIsolated(work);
+}
+
+void runPartIsolated(function_ref<void()> work) {
   Job job{work};
   if (currentJob)
     runJob(&job);

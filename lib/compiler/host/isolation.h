@@ -21,6 +21,10 @@ ForkGate::Pass passForkGate();
 /// fatal abandons the job, and becomes an `Error` too. A job within a job shares its thread.
 void runIsolated(llvm::function_ref<void()> work);
 
+/// The same, for work that a running job waits for. That job holds back `fork` for both: a `fork`
+/// that waits for it would keep a second from beginning.
+void runPartIsolated(llvm::function_ref<void()> work);
+
 /// Whether the job has used so much of its stack that it should go no deeper.
 bool stackIsLow();
 

@@ -1,11 +1,12 @@
 #include "link/checks.h"
 
+#include "common/call_graph.h"
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
 
 #include <fmt/core.h>
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -20,6 +21,7 @@ constexpr uint64_t maxUnrolled = 50'000;
 /// A function with everything that it calls.
 struct Extent {
   uint64_t operations = 0, callDepth = 0, loopDepth = 0, lanes = 0, variableBytes = 0;
+  uint64_t inlinedOperations = 0; ///< With only the functions that must be inlined.
 };
 
 constexpr struct {
@@ -27,19 +29,13 @@ constexpr struct {
   uint64_t limit;
   const char *what;
 } limits[] = {
-    {&Extent::operations, 8'000'000, "operations once its calls are inlined"},
+    {&Extent::inlinedOperations, maxOperations, "operations once its calls are inlined"},
     {&Extent::callDepth, 2048, "levels of calls"},
     {&Extent::loopDepth, 256, "levels of loops"},
     {&Extent::lanes, 1024, "elements in a vector"},
     // A launch has far lower limits, and its sums must not overflow before they are checked.
     {&Extent::variableBytes, uint64_t{1} << 32, "bytes in a private variable"},
 };
-
-/// Variables that will live in registers cost nothing.
-bool isOperation(const Instruction &instruction) {
-  return !isa<AllocaInst>(instruction) && !instruction.isLifetimeStartOrEnd() &&
-         !isa_and_nonnull<AllocaInst>(getLoadStorePointerOperand(&instruction));
-}
 
 /// The loop's operations once it and those in it are unrolled as far as their hints still say.
 uint64_t limitUnrolling(Loop &loop, const DenseMap<const Loop *, uint64_t> &ownOperations) {
@@ -73,11 +69,14 @@ Extent measure(Function &function, const DenseMap<const Function *, Extent> &kno
         part.variableBytes = *slot->getAllocationSize(function.getDataLayout());
       const uint64_t operations = std::max<uint64_t>(part.operations, isOperation(instruction));
       inLoop = SaturatingAdd(inLoop, operations);
-      extent = {SaturatingAdd(extent.operations, operations),
-                std::max(extent.callDepth, part.callDepth + 1),
-                std::max(extent.loopDepth, part.loopDepth + loopDepth),
-                std::max(extent.lanes, part.lanes),
-                std::max(extent.variableBytes, part.variableBytes)};
+      extent = {
+          SaturatingAdd(extent.operations, operations),
+          std::max(extent.callDepth, part.callDepth + 1),
+          std::max(extent.loopDepth, part.loopDepth + loopDepth),
+          std::max(extent.lanes, part.lanes),
+          std::max(extent.variableBytes, part.variableBytes),
+          SaturatingAdd(extent.inlinedOperations,
+                        std::max<uint64_t>(part.inlinedOperations, isOperation(instruction)))};
     }
   }
   for (Loop *loop : loops) limitUnrolling(*loop, ownOperations);
@@ -107,12 +106,12 @@ std::vector<std::string> enforceProgramLimits(Module &module) {
   checkVariables(module, problems);
 
   DenseMap<const Function *, Extent> known;
-  CallGraph calls(module);
-  for (const CallGraphNode *node : post_order(&calls)) {
-    Function *function = node->getFunction();
-    if (!function || function->isDeclaration()) continue;
+  const auto functions = calleesFirst(to_vector(make_pointer_range(module)));
+  const DenseSet<const Function *> inlineOnly = findInlineOnly(functions);
+  for (Function *function : functions) {
     const Extent extent = measure(*function, known);
     known[function] = extent;
+    if (!inlineOnly.contains(function)) known[function].inlinedOperations = 0;
     if (!isKernel(*function)) continue;
     for (const auto &[measure, limit, what] : limits)
       if (extent.*measure > limit)

@@ -1,5 +1,6 @@
 #include "link/whole_program.h"
 
+#include "common/call_graph.h"
 #include "common/called_kernels.h"
 #include "common/kernel_metadata.h"
 #include "spirv/protocol.h"
@@ -53,7 +54,6 @@ void unmarkBuiltins(Module &module) {
   }
 }
 
-/// From here on, `noinline` marks the rare paths of built-ins and nothing else.
 bool isKept(Attribute attribute) {
   if (attribute.isStringAttribute())
     return attribute.getKindAsString().contains("-math") ||
@@ -108,8 +108,17 @@ void foldIfNull(Instruction &cast) {
   cast.eraseFromParent();
 }
 
-void tidyFunction(Function &function) {
+/// A producer of SPIR-V that does not optimise marks every function so, even the kernels.
+bool meansNoInline(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return isKernel(function) && !function.hasFnAttribute(Attribute::NoInline);
+  });
+}
+
+void tidyFunction(Function &function, bool honoursNoInline) {
+  const bool staysCall = honoursNoInline && function.hasFnAttribute(Attribute::NoInline);
   function.setAttributes(withKnownAttributes(function.getContext(), function.getAttributes()));
+  if (staysCall) function.addFnAttr(noInlineMark);
   function.clearGC();
   function.setPersonalityFn(nullptr);
   function.setPrefixData(nullptr);
@@ -138,8 +147,9 @@ void prepareWholeProgram(Module &module) {
     if (!object.isDeclaration()) internalise(object);
   }
   unmarkBuiltins(module);
+  const bool honoursNoInline = meansNoInline(module);
   for (Function &function : module)
-    if (!function.isIntrinsic()) tidyFunction(function);
+    if (!function.isIntrinsic()) tidyFunction(function, honoursNoInline);
   module.setModuleInlineAsm("");
   ModuleAnalysisManager unused;
   GlobalDCEPass().run(module, unused);

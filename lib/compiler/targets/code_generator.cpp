@@ -3,11 +3,13 @@
 #include "thresholds.h"
 #include "weft/support/error.h"
 #include "workarounds/workarounds.h"
+#include "workgroup/huge_kernels.h"
 
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Pass.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 #include <mutex>
@@ -34,29 +36,58 @@ void registerCodeGenerators() {
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
     keepMaskedLoadsApart();
+    // The register coalescer's rule goes through all uses of a value for each copy of it. This
+    // copy of LLVM is Weft's alone, and so are its options.
+    if (cl::Option *rule = cl::getRegisteredOptions().lookup("terminal-rule"))
+      rule->addOccurrence(0, rule->ArgStr, "false");
   });
 }
 
-/// For a long kernel, leaves out a pass of NVPTX's whose time grows with the square of the length.
-/// It only saves some arithmetic on addresses.
+/// Leaves out passes that take time and gain little or nothing.
 class CodeGenPasses final : public legacy::PassManager {
 public:
-  explicit CodeGenPasses(bool isLong) : isLong_(isLong) {}
+  CodeGenPasses(const llvm::Module &module, const Triple &triple) {
+    // Its time grows with the square of the length, and it only saves arithmetic on addresses.
+    if (module.getInstructionCount() > thresholds::longPtxKernelSize)
+      unwanted_.push_back("Straight line strength reduction");
+    // The first is quadratic too, and the processor reorders anyway. The others are never asked to
+    // act, but have their analyses run.
+    if (triple.isX86())
+      append_values(unwanted_, "Post RA top-down list latency scheduler",
+                    "X86 Load Value Injection (LVI) Load Hardening",
+                    "Merge contiguous icmps into a memcmp", "Expand memcmp() to load/stores",
+                    "Partially inline calls to library functions", "Stack Frame Layout Analysis");
+  }
 
   void add(Pass *pass) override {
-    if (isLong_ && pass->getPassName() == "Straight line strength reduction")
+    if (is_contained(unwanted_, pass->getPassName()))
       delete pass;
     else
       PassManager::add(pass);
   }
 
 private:
-  bool isLong_;
+  SmallVector<StringRef, 8> unwanted_;
+};
+
+/// LLVM tells the size of a frame only in a warning.
+struct FrameListener final : DiagnosticHandler {
+  FrameListener(std::unique_ptr<DiagnosticHandler> others, StringMap<uint64_t> &frameBytes)
+      : others(std::move(others)), frameBytes(frameBytes) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &diagnostic) override {
+    const auto *frame = dyn_cast<DiagnosticInfoStackSize>(&diagnostic);
+    if (frame) frameBytes[frame->getFunction().getName()] = frame->getStackSize();
+    return frame || others->handleDiagnostics(diagnostic);
+  }
+
+  std::unique_ptr<DiagnosticHandler> others;
+  StringMap<uint64_t> &frameBytes;
 };
 
 } // namespace
 
-std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, bool optimises) {
+std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, CodeGenOptLevel level) {
   const Triple triple(backEnd.triple);
   registerCodeGenerators();
   std::string problem;
@@ -65,24 +96,28 @@ std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, bool 
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict; // the source's FP_CONTRACT decides, in the IR
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, backEnd.processor, backEnd.features, options, Reloc::PIC_, CodeModel::Small,
-      optimises ? backEnd.optimisation : CodeGenOptLevel::Less));
+      triple, backEnd.processor, backEnd.features, options, Reloc::PIC_, CodeModel::Small, level));
 }
 
-std::string emitCode(llvm::Module &module, TargetMachine &machine, CodeGenFileType type,
-                     const KernelInfo &kernel) {
-  // Broken IR would crash the code generator, and the host program with it.
-  std::string problems;
-  if (raw_string_ostream stream(problems); verifyModule(module, &stream))
-    throw Error(CL_OUT_OF_RESOURCES, "internal compiler error in kernel '{}': {}", kernel.name,
-                problems);
+MachineCode emitCode(llvm::Module &module, TargetMachine &machine, CodeGenFileType type) {
+  for (Function &function : module) {
+    keepSplitBlocksApart(function);
+    if (type == CodeGenFileType::ObjectFile) function.addFnAttr("warn-stack-size", "0");
+  }
+  MachineCode code;
+  LLVMContext &context = module.getContext();
+  auto listener = std::make_unique<FrameListener>(context.getDiagnosticHandler(), code.frameBytes);
+  std::unique_ptr<DiagnosticHandler> &others = listener->others;
+  context.setDiagnosticHandler(std::move(listener));
 
-  SmallString<0> code;
-  raw_svector_ostream stream(code);
-  CodeGenPasses passes(/*isLong=*/module.getInstructionCount() > thresholds::longPtxKernelSize);
+  SmallString<0> bytes;
+  raw_svector_ostream stream(bytes);
+  CodeGenPasses passes(module, machine.getTargetTriple());
   machine.addPassesToEmitFile(passes, stream, nullptr, type);
   passes.run(module);
-  return code.str().str();
+  context.setDiagnosticHandler(std::exchange(others, nullptr));
+  code.bytes = bytes.str();
+  return code;
 }
 
 } // namespace weft

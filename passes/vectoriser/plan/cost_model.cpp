@@ -2,9 +2,10 @@
 
 #include "analysis/access.h"
 #include "analysis/linear_address.h"
+#include "common/call_graph.h"
 #include "common/primitives.h"
 #include "thresholds.h"
-#include "vectoriser/plan/packing.h"
+#include "vectoriser/plan/call_plan.h"
 #include "vectoriser/widen/instruction.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
@@ -186,7 +187,7 @@ double VectorUnit::transposing(Type *type, unsigned lanes) const {
   return splitRegisters(type, lanes) * Log2_32_Ceil(componentTypes(type).size());
 }
 
-Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit) {
+Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit, FunctionAnalysisManager &analyses) {
   const Estimator estimator(shapes, unit);
   const Schedule &schedule = shapes.schedule();
   const Step &step = shapes.step();
@@ -203,6 +204,12 @@ Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit) {
     // LLVM's loop vectoriser is credited with half the width, since the loop may be short.
     const double ownLanes = node.loop && isLoopVectorisable(*node.loop) ? unit.lanes() / 2.0 : 1;
     for (Instruction &instruction : *node.block) {
+      callsSubroutines |= calledSubroutine(instruction) != nullptr;
+      if (const CallPlan *call = planCall(instruction, shapes, analyses)) {
+        scalarWork += frequency * call->scalarWork;
+        vectorWork += frequency * waste * call->plannedWork;
+        continue;
+      }
       const double work = estimator.partWork(instruction);
       const double sharers = step.factor * (estimator.differsByRow(instruction) ? 1 : step.rows);
       scalarWork += frequency * estimator.scalarWork(instruction) / ownLanes;

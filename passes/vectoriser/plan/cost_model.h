@@ -25,7 +25,7 @@ struct VectorUnit {
 /// What a function in normal form costs with the step that its shapes are for. Work is counted in
 /// simple instructions for one work-item, with each loop taken to run a few times.
 struct Cost {
-  Cost(const ShapeInfo &shapes, const VectorUnit &unit);
+  Cost(const ShapeInfo &shapes, const VectorUnit &unit, llvm::FunctionAnalysisManager &analyses);
 
   double scalarWork = 0, vectorWork = 0;
   /// The registers that each part of a step keeps busy where most of the work is done.
@@ -38,6 +38,7 @@ struct Cost {
   double widestPacked = 0;
   /// The vector instructions of one part, which is what the build time grows with.
   double size = 0;
+  bool callsSubroutines = false;
   /// The share of `vectorWork` that is fused multiply-adds, which have a long latency.
   double multiplyAdds = 0;
 };

@@ -184,7 +184,8 @@ bool prefersWholeVectors(Function &kernel, const Variant &variant, bool isHuge,
   if (normalise(copy, analyses)) {
     const ShapeInfo &shapes = stepShapes(copy, {.factor = unit.lanes()}, variant, {}, analyses);
     const double saving = Packing(shapes, unit).saving() / unit.lanes();
-    prefers = saving > thresholds::packingSavingShare * (Cost(shapes, unit).vectorWork + saving) &&
+    prefers = saving > thresholds::packingSavingShare *
+                           (Cost(shapes, unit, analyses).vectorWork + saving) &&
               none_of(instructions(copy),
                       [&](const Instruction &found) { return hidesStrides(found, shapes); });
   }

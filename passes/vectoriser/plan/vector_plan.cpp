@@ -83,7 +83,7 @@ Cost VectorPlanner::cost(const Step &step) const {
   auto &known = analyses.getResult<CostAnalysis>(region);
   for (const auto &[judged, cost] : known)
     if (judged == step) return cost;
-  return known.emplace_back(step, Cost(shapes(step), unit())).second;
+  return known.emplace_back(step, Cost(shapes(step), unit(), analyses)).second;
 }
 
 Step VectorPlanner::singleVector() const {
@@ -131,7 +131,8 @@ VectorPlan VectorPlanner::planSubGroups(unsigned width) const {
 }
 
 void VectorPlanner::planInterleave(VectorPlan &plan) const {
-  if (!plan.main || plan.isLong) return;
+  // More parts would need more copies of each subroutine.
+  if (!plan.main || plan.isLong || (plan.cost && plan.cost->callsSubroutines)) return;
   const Step step = arrange(*this, plan.main->step, plan.maxInterleavedVectors);
   // With several rows, a loop that only rows leave at different times diverges too.
   if (!findIllegality(shapes(step))) plan.main->step = step;

@@ -4,6 +4,7 @@
 
 #include "common/primitives.h"
 #include "thresholds.h"
+#include "vectoriser/widen/call.h"
 #include "vectoriser/widen/guard_test.h"
 #include "vectoriser/widen/instruction.h"
 #include "verify/expect.h"
@@ -20,13 +21,21 @@ namespace {
 
 class Widener {
 public:
-  Widener(Function &wide, const ShapeInfo &shapes, const Packing &layouts,
-          const TargetTransformInfo &target)
-      : wide_(wide), shapes_(shapes), schedule_(shapes.schedule()),
-        builder_(wide, shapes, layouts, target), states_(schedule_.nodes().size()) {}
+  /// `called` is null for a region.
+  Widener(Function &wide, Function &scalar, const ShapeInfo &shapes, const Packing &layouts,
+          const CallPlan *called, FunctionAnalysisManager &analyses)
+      : wide_(wide), scalar_(scalar), shapes_(shapes), schedule_(shapes.schedule()),
+        called_(called), analyses_(analyses),
+        builder_(wide, shapes, layouts, analyses.getResult<TargetIRAnalysis>(scalar)),
+        states_(schedule_.nodes().size()) {}
 
   void run() {
     builder_.SetInsertPoint(builder_.createBlock("step"));
+    if (called_)
+      receiveArguments(builder_, *called_);
+    else
+      for (const auto &[from, to] : zip_equal(scalar_.args(), wide_.args()))
+        builder_.defineScalar(&from, 0, &to);
     for (const auto &[index, node] : enumerate(schedule_.nodes())) prepare(index, node);
     if (builder_.step.partial) maskRowEnd();
     entryMask_ = builder_.mask;
@@ -200,10 +209,12 @@ private:
     for (const unsigned child : states_[index].children) reset(child);
     for (Instruction &instruction :
          make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator()))
-      widenInstruction(builder_, instruction);
+      emitInstruction(instruction);
 
     auto *branch = dyn_cast<BranchInst>(block.getTerminator());
-    if (!branch)
+    if (!branch && called_)
+      returnResult(builder_, cast<ReturnInst>(*block.getTerminator()));
+    else if (!branch)
       builder_.CreateRet(builder_.getTrue());
     else if (branch->isUnconditional())
       takeTogether(block, *branch->getSuccessor(0));
@@ -211,6 +222,17 @@ private:
       emitDivergentBranch(*branch);
     else
       emitUniformBranch(*branch);
+  }
+
+  void emitInstruction(Instruction &instruction) {
+    CallPlan *call = planCall(instruction, shapes_, analyses_);
+    if (!call || !call->isWidened) return widenInstruction(builder_, instruction);
+    if (!call->wide) {
+      call->wide = &declareWideSubroutine(*call);
+      Widener(*call->wide, call->subroutine, call->shapes, call->layouts, call, analyses_).run();
+    }
+    builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+    widenCall(builder_, cast<CallInst>(instruction), *call);
   }
 
   /// Sends the work-items in `mask` along an edge: notes their arrival and sets their phis.
@@ -299,9 +321,11 @@ private:
                             states_[index + 1].start);
   }
 
-  Function &wide_;
+  Function &wide_, &scalar_;
   const ShapeInfo &shapes_;
   const Schedule &schedule_;
+  const CallPlan *called_;
+  FunctionAnalysisManager &analyses_;
   WideBuilder builder_;
   std::vector<NodeState> states_;
   DenseMap<const PHINode *, PhiVariables> phis_;
@@ -325,8 +349,8 @@ Function &widen(Function &function, const VectorPlan::Version &version, const Va
   wide->setAttributes(function.getAttributes());
   for (const auto &[from, to] : zip_equal(function.args(), wide->args()))
     to.setName(from.getName());
-  Widener(*wide, stepShapes(function, step, variant, version.guards, analyses), version.layouts,
-          analyses.getResult<TargetIRAnalysis>(function))
+  Widener(*wide, function, stepShapes(function, step, variant, version.guards, analyses),
+          version.layouts, nullptr, analyses)
       .run();
   return *wide;
 }

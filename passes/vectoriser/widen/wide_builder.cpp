@@ -37,9 +37,7 @@ void WideBuilder::defineVectors(const Value *value, unsigned part, Components ve
 }
 
 Value *WideBuilder::scalar(Value *value, unsigned row) {
-  if (const auto *argument = dyn_cast<Argument>(value))
-    return function_.getArg(argument->getArgNo());
-  if (!isa<Instruction>(value)) return value;
+  if (!isa<Instruction, Argument>(value)) return value;
   if (!hasScalar(value))
     return CreateExtractElement(vector(value, row * step.interleave), uint64_t{0});
   Value *known = scalars_.lookup({value, row % rowsOf(value)});

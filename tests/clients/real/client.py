@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 STEADY_SECONDS = 0.3
+IDLE_SECONDS = 0.5
 
 
 @dataclass
@@ -58,10 +59,20 @@ def start(open_device: Callable[[], Any]) -> Any:
     return result
 
 
+def settle() -> None:
+    """Waits until the runtime's threads are idle, as it may go on compiling after a first result."""
+    while True:
+        before = time.process_time()
+        time.sleep(IDLE_SECONDS)
+        if time.process_time() - before < IDLE_SECONDS / 4:
+            return
+
+
 def measure(workloads: Iterable[Workload]) -> None:
     for work in workloads:
         cold, result = seconds_of(work.run)
         right = error(work.read(result), work.expected, work.outliers) <= work.tolerance
+        settle()
         times: list[float] = []
         while len(times) < work.repeats or sum(times) < STEADY_SECONDS:
             times.append(seconds_of(work.run)[0])

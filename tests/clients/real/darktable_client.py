@@ -34,14 +34,17 @@ def write_inputs() -> None:
     waves = [0.25 + 0.2 * np.sin(x / period) * np.cos(y / 41) for period in (23, 57, 131)]
     pixels = np.dstack(waves).astype("<f4")
     Path("in.pfm").write_bytes(f"PF\n{WIDTH} {HEIGHT}\n-1.0\n".encode() + pixels.tobytes())
-    entries = [ENTRY.format(index, name, version, parameters.hex()) for index, (name, (version, parameters)) in enumerate(MODULES.items())]
+    entries = [
+        ENTRY.format(index, name, version, parameters.hex())
+        for index, (name, (version, parameters)) in enumerate(MODULES.items())
+    ]
     Path("edits.xmp").write_text(HISTORY.format(len(entries), "".join(entries)))
 
 
 def develop(opencl: bool) -> str:
     """Writes out.pfm, and returns the log."""
     Path("out.pfm").unlink(missing_ok=True)
-    command = ["darktable-cli", "in.pfm", "edits.xmp", "out.pfm", "--core", "-d", "perf"]
+    command = ["darktable-cli", "in.pfm", "edits.xmp", "out.pfm", "--core", "-d", "opencl"]
     command += ["--configdir", str(SETTINGS.parent), "--conf", f"opencl={str(opencl).upper()}"]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
@@ -51,8 +54,11 @@ def picture() -> np.ndarray:
 
 
 def read(log: str) -> np.ndarray:
-    """darktable falls back on its own code without a word, so the log must show the device."""
-    assert log.count("on GPU, blended") > len(MODULES) and "on CPU, blended" not in log, log
+    """darktable falls back on its own code without failing, so the log must show the device."""
+    assert (
+        re.search(r"\d\d+ events were successful and 0 events lost", log)
+        and "falling back" not in log
+    ), log
     return picture()
 
 
@@ -61,7 +67,9 @@ def workloads() -> Iterator[client.Workload]:
     develop(opencl=False)
     expected = picture()
     # That run has listed the device, as disabled since it is a CPU. The flag is the eighth field.
-    SETTINGS.write_text(re.sub(r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1", r"\g<1>0", SETTINGS.read_text()))
+    SETTINGS.write_text(
+        re.sub(r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1", r"\g<1>0", SETTINGS.read_text())
+    )
     name = f"{len(MODULES)} edits, {WIDTH}x{HEIGHT}"
     yield client.Workload(name, lambda: develop(opencl=True), read, expected, 0.02, 0.01, repeats=1)
 

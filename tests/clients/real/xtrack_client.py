@@ -29,7 +29,7 @@ def workloads() -> Iterator[client.Workload]:
     ring = [part for _ in range(CELLS) for part in cell()]
     line = xt.Line(elements=[element for element, _, _ in ring])
     # So near the axis that the sextupoles and octupoles do nothing.
-    start = np.random.default_rng(1).normal(size=(2, PARTICLES)) * 1e-8
+    start = np.random.default_rng(1).normal(size=(2, PARTICLES)) * 1e-6
     expected = start
     for _, length, focusing in ring * TURNS:
         expected = expm(np.array([[0, 1], [-focusing, 0]]) * length) @ expected
@@ -41,7 +41,9 @@ def workloads() -> Iterator[client.Workload]:
         line.track(particles, num_turns=TURNS)
         return np.array([particles.x.get(), particles.px.get()])
 
-    yield client.Workload(f"{PARTICLES} particles, {TURNS} turns", track, np.asarray, expected, 1e-4)
+    yield client.Workload(
+        f"{PARTICLES} particles, {TURNS} turns", track, np.asarray, expected, 1e-4
+    )
 
 
 if __name__ == "__main__":
