@@ -20,7 +20,8 @@ bool needsKernel(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   if (!call) return false;
   const auto primitive = calledPrimitive(*call);
-  if (const Function *callee = call->getCalledFunction(); callee && isImageBuiltin(*callee))
+  if (const Function *callee = call->getCalledFunction();
+      callee && callee->isDeclaration() && ImageFunction::named(callee->getName()))
     return true;
   if (!primitive)
     return call->isInlineAsm() || any_of(call->args(), [](const Value *value) {

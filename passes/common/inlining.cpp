@@ -2,10 +2,11 @@
 
 #include "common/call_graph.h"
 #include "common/llvm_passes.h"
-#include "common/primitives.h"
+#include "common/sub_groups.h"
 #include "common/synchronisation.h"
 #include "common/variables.h"
 #include "thresholds.h"
+#include "weft/support/error.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/DebugInfo.h>
@@ -73,6 +74,26 @@ void keepLong(ArrayRef<Function *> order, const Functions &inlineOnly, Functions
         size >= thresholds::pieceSize && size <= thresholds::hugeKernelSize / 2 &&
         !inlineOnly.contains(function) && !function->hasFnAttribute(Attribute::NoInline))
       kept.insert(function);
+}
+
+/// The lanes of a sub-group can take turns at a lock only if `waiting-loops` sees the loop.
+void addObservers(ArrayRef<Function *> order, Functions &inlineOnly) {
+  DenseMap<const Function *, uint64_t> sizes;
+  for (const Function *function : order) {
+    uint64_t size = 0;
+    bool observes = false;
+    for (const Instruction &instruction : instructions(*function)) {
+      const uint64_t inlined = sizes.lookup(definedCallee(instruction));
+      observes |= inlined || observesOtherWorkItems(instruction);
+      size = SaturatingAdd(size, std::max<uint64_t>(inlined, 1));
+    }
+    if (!observes) continue;
+    inlineOnly.insert(function);
+    if ((sizes[function] = size) > maxOperations)
+      throw weft::Error(CL_OUT_OF_RESOURCES,
+                        "kernel '{}' has more than {} operations once its calls are inlined",
+                        order.back()->getName().str(), maxOperations);
+  }
 }
 
 void dropClaims(Function &subroutine) {
@@ -170,7 +191,9 @@ void inlineInto(Function &kernel, Inlining policy, ModuleAnalysisManager &analys
   tidyBeforeInlining(module, /*isQuick=*/policy == Inlining::Least, analyses);
 
   const SmallVector<Function *> order = calleesFirst(&kernel);
-  const Functions inlineOnly = findInlineOnly(order);
+  Functions inlineOnly = findInlineOnly(order);
+  if (any_of(order, [](Function *function) { return hasCollectives(*function); }))
+    addObservers(order, inlineOnly);
   Functions kept;
   keepRepeated(order, policy, inlineOnly, kept);
   if (policy != Inlining::All) keepLong(order, inlineOnly, kept);

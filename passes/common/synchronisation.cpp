@@ -2,9 +2,11 @@
 
 #include "common/primitives.h"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -18,7 +20,7 @@ namespace {
 constexpr std::pair<BarrierKind, StringLiteral> marks[] = {
     {BarrierKind::PerIteration, "weft.iteration"}, {BarrierKind::Divergent, "weft.divergent"}};
 
-constexpr StringLiteral observerMark = "weft-observes";
+constexpr StringLiteral observerMark = "weft-observes", waiterMark = "weft-waits";
 
 using Instructions = SetVector<const Instruction *>;
 
@@ -106,7 +108,17 @@ BarrierKind kindOf(const Instruction &barrier) {
 }
 
 void noteWhetherItObserves(Function &subroutine) {
-  if (any_of(instructions(subroutine), observesOtherWorkItems)) subroutine.addFnAttr(observerMark);
+  if (none_of(instructions(subroutine), observesOtherWorkItems)) return;
+  subroutine.addFnAttr(observerMark);
+  for (auto blocks = scc_begin(&subroutine); !blocks.isAtEnd(); ++blocks)
+    for (const BasicBlock *block : *blocks)
+      if (any_of(*block, blocks.hasCycle() ? observesOtherWorkItems : mayWaitInside))
+        return subroutine.addFnAttr(waiterMark);
+}
+
+bool mayWaitInside(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->hasFnAttr(waiterMark);
 }
 
 bool observesOtherWorkItems(const Instruction &instruction) {

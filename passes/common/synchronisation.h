@@ -17,7 +17,9 @@ BarrierKind kindOf(const llvm::Instruction &barrier);
 
 /// Whether the instruction can see what other work-items do while it runs.
 bool observesOtherWorkItems(const llvm::Instruction &instruction);
-/// Makes that true of the calls of `subroutine`, if it is of any of its instructions.
+/// Whether it calls a subroutine that does so in a loop, and so may wait for another work-item.
+bool mayWaitInside(const llvm::Instruction &instruction);
+/// Lets those two answer for the calls of `subroutine`, once they can for the calls in it.
 void noteWhetherItObserves(llvm::Function &subroutine);
 
 /// Replaces an atomic or volatile access by a plain one, for memory that one thread has to itself.

@@ -19,6 +19,9 @@ public:
   Value *widen(Value *mask) {
     if (Value *known = wide_.lookup(mask)) return known;
     Type *type = mask->getType()->getWithNewBitWidth(32);
+    if (auto *argument = dyn_cast<Argument>(mask))
+      return wide_[mask] =
+                 IRBuilder<>(&argument->getParent()->front().front()).CreateSExt(mask, type);
     auto *instruction = dyn_cast<Instruction>(mask);
     if (!instruction) return IRBuilder<>(mask->getContext()).CreateSExt(mask, type);
 

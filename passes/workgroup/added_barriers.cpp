@@ -10,7 +10,7 @@ namespace weft {
 
 bool dependsOnOrder(const Function &kernel, const LoopInfo &loops) {
   return any_of(instructions(kernel), [&](const Instruction &instruction) {
-    return calledPrimitive(instruction) == Primitive::PrintfBuffer ||
+    return calledPrimitive(instruction) == Primitive::PrintfBuffer || mayWaitInside(instruction) ||
            (observesOtherWorkItems(instruction) && loops.getLoopFor(instruction.getParent()));
   });
 }

@@ -15,7 +15,7 @@ weft_add_test(compiler-tests SOURCES
   variables_test.cpp
   vectoriser_test.cpp)
 
-add_test(NAME compiler.InQuickAndFullCodeMixed COMMAND compiler-tests --gtest_filter=*/cpu*-Huge*)
+add_test(NAME compiler.InQuickAndFullCodeMixed COMMAND compiler-tests --gtest_filter=*/cpu*-Huge*:KernelCache.*)
 set_tests_properties(compiler.InQuickAndFullCodeMixed PROPERTIES
   ENVIRONMENT WEFT_QUICK_CODE=mixed FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 

@@ -134,6 +134,23 @@ TEST_P(Calls, MayTryALockInTheCallersLoop) {
             1 + items);
 }
 
+TEST_P(Calls, MayWaitForALockThatTheCallerReleases) {
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "only the CPU lets the work-items of a group take turns at a lock";
+  for (const char *one : {"1", "sub_group_all(1) != 0"})
+    EXPECT_EQ(resultOf(fmt::format(R"(
+      CALLED void spin(volatile global uint *lock) {{ while (atomic_cmpxchg(lock, 0, 1)) {{}} }}
+      CALLED void take(volatile global uint *lock) {{ spin(lock); }}
+      kernel void run(volatile global uint *p) {{
+        uint one = {};
+        take(p);
+        p[1] += one;
+        atomic_xchg(p, 0);
+      }})",
+                                   one))[1],
+              1 + items);
+}
+
 /// With every call inlined, it would have 4^14 copies of the first function.
 TEST_P(Calls, LetATreeOfHelpersBuild) {
   std::string source = "uint f0(uint x, uint way) { return x * 3 + 1; }\n";

@@ -27,7 +27,7 @@ std::optional<Reason> findIllegality(const ShapeInfo &shapes) {
     for (const Instruction &instruction : *node.block) {
       if (!needsLockStep && calledPrimitive(instruction) == Primitive::PrintfBuffer)
         return Reason::Prints;
-      if (!needsLockStep && inDivergentLoop && observesOtherWorkItems(instruction))
+      if (!needsLockStep && (inDivergentLoop ? observesOtherWorkItems : mayWaitInside)(instruction))
         return Reason::MayWait;
       if (!fitsVectors(instruction.getType()) || !all_of(instruction.operands(), [](Value *value) {
             return fitsVectors(value->getType());
