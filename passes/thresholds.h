@@ -96,8 +96,8 @@ inline constexpr unsigned wideJoinEdges = 100;
 /// and 200 states joined by `goto` then took 40 s. Measured on a Zen 5.
 inline constexpr int64_t maxIrreducibleEdges = 8;
 /// A module of twice this size goes to the code generator in parts, for which loops of the second
-/// size or more become functions. An estimate.
-inline constexpr uint64_t partSize = 1000, smallestOutlinedLoop = 250;
+/// size or more become functions. Tried on the yardstick, on a Zen 5.
+inline constexpr uint64_t partSize = 300, smallestOutlinedLoop = 120;
 /// A longer block is split into blocks of the second size.
 inline constexpr uint64_t longestBlock = 1500, splitBlockSize = 500;
 /// An array with more uses is hidden from InstCombine, which took 40% of the build of a chain of

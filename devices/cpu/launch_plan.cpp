@@ -22,6 +22,8 @@ constexpr size_t fewLoneItems = 1024;
 constexpr size_t slowBuildOperations = 250;
 /// An operation takes about as long to generate in full as to run this often in quick code.
 constexpr size_t quickItemsPerThread = 50'000;
+/// A shorter kernel that has loops is taken to run each of its operations this often.
+constexpr size_t longKernelOperations = 1000, loopTrips = 4;
 /// A group cannot change its code, so a launch of fewer groups for each thread may spend much of
 /// its time in quick code. It takes that only if its loops have no great bound in sight.
 constexpr size_t fewGroups = 8, shortLoopInteger = 1 << 16, shortLoopBytes = 4 << 20;
@@ -120,7 +122,9 @@ bool LaunchPlanner::mayTakeQuickCode(const driver::Launch &launch) const {
   const bool groupsEndSoon =
       !kernel_.uses.loops || items / groupItems >= fewGroups * threads_ ||
       (launch.largestInteger <= shortLoopInteger && launch.largestBuffer <= shortLoopBytes);
-  return !launch.isProfiled && items <= quickItemsPerThread * threads_ && groupsEndSoon;
+  const size_t trips =
+      kernel_.uses.loops && kernel_.operations < longKernelOperations ? loopTrips : 1;
+  return !launch.isProfiled && items <= quickItemsPerThread / trips * threads_ && groupsEndSoon;
 }
 
 bool LaunchPlanner::mayTakeGeneralCode(const driver::Launch &launch) const {

@@ -14,6 +14,9 @@ Function &defineExport(IRBuilderBase &builder, Function &loops, StringRef name, 
   Function *function = Function::Create(FunctionType::get(result, parameters, false),
                                         Function::ExternalLinkage, name, loops.getParent());
   function->setDoesNotThrow();
+  // They do next to nothing, and the code generator then skips most of its passes.
+  function->addFnAttr(Attribute::NoInline);
+  function->addFnAttr(Attribute::OptimizeNone);
   for (const Attribute &attribute : loops.getAttributes().getFnAttrs())
     if (attribute.isStringAttribute()) function->addFnAttr(attribute);
   builder.SetInsertPoint(BasicBlock::Create(builder.getContext(), "entry", function));

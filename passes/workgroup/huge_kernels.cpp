@@ -159,7 +159,8 @@ void outlineLoops(Function &function) {
     for (const BasicBlock *block : loop.blocks()) size += block->size();
     if (size > whole * 3 / 4)
       append_range(pending, loop);
-    else if (size >= thresholds::smallestOutlinedLoop)
+    // One that lies deeper than a region's is entered more often, so the call must weigh less.
+    else if (size >= thresholds::smallestOutlinedLoop * (loop.getLoopDepth() > 2 ? 2 : 1))
       pieces.push_back({to_vector(loop.blocks()), true});
   }
   const CodeExtractorAnalysisCache cache(function);

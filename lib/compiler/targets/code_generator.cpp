@@ -12,6 +12,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
+#include <map>
 #include <mutex>
 
 using namespace llvm;
@@ -85,9 +86,7 @@ struct FrameListener final : DiagnosticHandler {
   StringMap<uint64_t> &frameBytes;
 };
 
-} // namespace
-
-std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, CodeGenOptLevel level) {
+std::unique_ptr<TargetMachine> createMachine(const BackEnd &backEnd, CodeGenOptLevel level) {
   const Triple triple(backEnd.triple);
   registerCodeGenerators();
   std::string problem;
@@ -97,6 +96,33 @@ std::unique_ptr<TargetMachine> createCodeGenerator(const BackEnd &backEnd, CodeG
   options.AllowFPOpFusion = FPOpFusion::Strict; // the source's FP_CONTRACT decides, in the IR
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       triple, backEnd.processor, backEnd.features, options, Reloc::PIC_, CodeModel::Small, level));
+}
+
+struct SpareMachines {
+  std::mutex mutex;
+  std::multimap<std::string, std::unique_ptr<TargetMachine>> byKey;
+} spares;
+
+} // namespace
+
+CodeGenerator::CodeGenerator(const BackEnd &backEnd, CodeGenOptLevel level)
+    : level_(level), key_(backEnd.identity() + char('0' + int(level))) {
+  std::unique_lock lock(spares.mutex);
+  auto spare = spares.byKey.extract(key_);
+  lock.unlock();
+  machine_ = spare ? std::move(spare.mapped()) : createMachine(backEnd, level);
+}
+
+CodeGenerator::~CodeGenerator() {
+  // NVPTX's machine keeps the names of every kernel that it has seen.
+  if (machine_->getTargetTriple().isNVPTX() || machine_->getOptLevel() != level_ ||
+      std::uncaught_exceptions())
+    return;
+  // Nothing is allocated under the lock, as a job that runs out of memory is not unwound.
+  decltype(spares.byKey) entry;
+  entry.emplace(std::move(key_), std::move(machine_));
+  const std::lock_guard lock(spares.mutex);
+  spares.byKey.merge(entry);
 }
 
 MachineCode emitCode(llvm::Module &module, TargetMachine &machine, CodeGenFileType type) {

@@ -6,9 +6,22 @@
 
 namespace weft {
 
-/// A machine serves one thread at a time.
-std::unique_ptr<llvm::TargetMachine> createCodeGenerator(const BackEnd &backEnd,
-                                                         llvm::CodeGenOptLevel level);
+/// The use of a target machine, which serves one thread at a time. It is then kept for the next
+/// kernel, as making its tables takes a twentieth of a short build.
+class CodeGenerator {
+public:
+  CodeGenerator(const BackEnd &backEnd, llvm::CodeGenOptLevel level);
+  CodeGenerator(const CodeGenerator &) = delete;
+  ~CodeGenerator();
+
+  llvm::TargetMachine &operator*() const { return *machine_; }
+  llvm::TargetMachine *operator->() const { return machine_.get(); }
+
+private:
+  llvm::CodeGenOptLevel level_;
+  std::string key_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
 
 struct MachineCode {
   std::string bytes;

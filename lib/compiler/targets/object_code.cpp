@@ -69,7 +69,7 @@ private:
       context.setDiscardValueNames(true);
       const auto module = readFunctions(*bitcode_, functions_, context);
       for (GlobalVariable &variable : module->globals()) variable.setInitializer(nullptr);
-      code = emitCode(*module, *createCodeGenerator(backEnd_, level_), CodeGenFileType::ObjectFile);
+      code = emitCode(*module, *CodeGenerator(backEnd_, level_), CodeGenFileType::ObjectFile);
       if (!context.errors().empty())
         throw Error(CL_OUT_OF_RESOURCES, "cannot generate a kernel: {}", context.errors());
     });

@@ -36,9 +36,9 @@ std::string runPipeline(llvm::Module &module, const KernelInfo &kernel, const Va
                              .tuning = backEnd.tuning,
                              .disabledPasses = settings.disabledPasses};
   append_range(options.disabledPasses, variant.disabledPasses);
-  const auto machine = createCodeGenerator(backEnd, variant.quick       ? CodeGenOptLevel::None
-                                                    : options.optimises ? backEnd.optimisation
-                                                                        : CodeGenOptLevel::Less);
+  const CodeGenerator machine(backEnd, variant.quick       ? CodeGenOptLevel::None
+                                       : options.optimises ? backEnd.optimisation
+                                                           : CodeGenOptLevel::Less);
   Compilation compilation(module, kernel, variant, *machine, std::move(options));
   PassRunner runner(compilation, settings.verifiesIr, job.tracing.value_or(Tracing()));
 
