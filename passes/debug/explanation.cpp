@@ -85,7 +85,8 @@ public:
     std::vector<Finding> found = findKeptValues(region_);
     if (const auto &version = step_ ? plan_.main : plan_.fallback)
       append_range(found, findSlowCode(stepShapes(region_, version->step, variant_, version->guards,
-                                                  analyses_)));
+                                                  analyses_),
+                                       analyses_));
     if (reason_ == Reason::Prints)
       for (const auto &[call, primitive] : primitivesIn(region_))
         if (primitive == Primitive::PrintfBuffer)
@@ -137,6 +138,8 @@ private:
 
   std::string whyNoWider() const {
     if (!interleaves_) return "the pass 'plan-interleave' is disabled";
+    if (plan_.cost && plan_.cost->callsSubroutines)
+      return "it calls a function that is not inlined";
     if (step_->size() >= Step::maxSize)
       return fmt::format("a step has at most {} work-items", Step::maxSize);
     if (step_->width() >= sizeMultiple(variant_, step_->order[0]))

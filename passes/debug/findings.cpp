@@ -1,7 +1,9 @@
 #include "debug/findings.h"
 
 #include "analysis/access.h"
+#include "common/call_graph.h"
 #include "common/primitives.h"
+#include "vectoriser/plan/call_plan.h"
 #include "vectoriser/widen/instruction.h"
 #include "workgroup/scratch.h"
 
@@ -54,7 +56,10 @@ std::string nameOf(const Value &object) {
 
 class Finder {
 public:
-  explicit Finder(const ShapeInfo &shapes) : shapes_(shapes) {}
+  using Plans = SmallPtrSet<const CallPlan *, 8>;
+
+  Finder(const ShapeInfo &shapes, FunctionAnalysisManager &analyses, Plans &seen)
+      : shapes_(shapes), analyses_(analyses), seen_(seen) {}
 
   std::vector<Finding> run() {
     for (const Schedule::Node &node : shapes_.schedule().nodes()) {
@@ -66,6 +71,8 @@ public:
           access(instruction);
         else if (const auto *branch = dyn_cast<BranchInst>(&instruction))
           this->branch(*branch, node.loop);
+        else if (calledSubroutine(instruction))
+          call(instruction);
         else if (!isa<PHINode>(instruction) && !instruction.isTerminator())
           operation(instruction);
       }
@@ -176,6 +183,15 @@ private:
     }
   }
 
+  void call(const Instruction &call) {
+    const CallPlan *plan = planCall(call, shapes_, analyses_);
+    if (!plan || !plan->isWidened)
+      add(call, "left scalar: this function is not inlined, and each lane calls it in turn",
+          "pass it values rather than private pointers, or let it be inlined");
+    else if (seen_.insert(plan).second)
+      append_range(found_, Finder(plan->shapes, analyses_, seen_).run());
+  }
+
   void operation(const Instruction &instruction) {
     if (calledPrimitive(instruction) || isa<FenceInst>(instruction)) return;
     const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
@@ -213,6 +229,8 @@ private:
   }
 
   const ShapeInfo &shapes_;
+  FunctionAnalysisManager &analyses_;
+  Plans &seen_;
   std::vector<Finding> found_;
   SmallPtrSet<const DILocation *, 4> loops_;
 };
@@ -244,7 +262,10 @@ const DILocation *inSource(const DILocation *location) {
   return location && location->getLine() ? location : nullptr;
 }
 
-std::vector<Finding> findSlowCode(const ShapeInfo &shapes) { return Finder(shapes).run(); }
+std::vector<Finding> findSlowCode(const ShapeInfo &shapes, FunctionAnalysisManager &analyses) {
+  Finder::Plans seen;
+  return Finder(shapes, analyses, seen).run();
+}
 
 std::vector<Finding> findKeptValues(const Function &region) {
   MapVector<const GlobalVariable *, const DILocation *> kept;

@@ -19,8 +19,8 @@ void markBuiltinCalls(llvm::Module &module);
 /// `location`, or if that is inside a built-in, its call. Null if there is no line.
 const llvm::DILocation *inSource(const llvm::DILocation *location);
 
-/// The divergent branches, gathers, scatters and scalarised operations.
-std::vector<Finding> findSlowCode(const ShapeInfo &shapes);
+/// The divergent branches, gathers, scatters and scalarised operations, in its subroutines too.
+std::vector<Finding> findSlowCode(const ShapeInfo &shapes, llvm::FunctionAnalysisManager &analyses);
 
 /// The values and private arrays that a region leaves in memory for the next.
 std::vector<Finding> findKeptValues(const llvm::Function &region);

@@ -1,5 +1,6 @@
 #include "link/checks.h"
 
+#include "common/call_graph.h"
 #include "common/check_program.h"
 #include "common/image_functions.h"
 #include "common/kernel_metadata.h"
@@ -25,10 +26,14 @@ bool hidesItsSource(const Instruction &instruction) {
 }
 
 void inlineAndPromote(Module &module) {
-  for (Function &function : module)
-    if (!function.isDeclaration() && !isKernel(function) &&
-        !function.hasFnAttribute(Attribute::NoInline))
-      function.addFnAttr(Attribute::AlwaysInline);
+  // The others have no image or sampler, and could be too many to inline.
+  const auto defined = calleesFirst(to_vector(make_pointer_range(module)));
+  const DenseSet<const Function *> inlineOnly = findInlineOnly(defined);
+  for (Function *function : defined)
+    if (inlineOnly.contains(function) && !isKernel(*function))
+      function->addFnAttr(Attribute::AlwaysInline);
+    else
+      function->removeFnAttr(Attribute::AlwaysInline);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;

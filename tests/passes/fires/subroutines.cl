@@ -2,7 +2,9 @@
 // RUN: %{compile} | FileCheck '%s'
 // RUN: env WEFT_DISABLE_PASSES=prepare-subroutines %{compile} | FileCheck '%s' --check-prefix=OFF
 // RUN: %weft compile '%s' --device cuda --emit asm | FileCheck '%s' --check-prefix=PTX
+// RUN: %weft explain '%s' --arch avx2 | FileCheck '%s' --check-prefix=WHY --implicit-check-not='left scalar'
 
+// WHY: it calls a function that is not inlined
 // Both calls go to one wide copy, which takes the table and the length as scalars, and a mask.
 // CHECK: define {{.*}} @horner.8x1(ptr addrspace(1) %0, i32 %1, <8 x float> %2, <8 x i1> %3)
 // CHECK-NOT: define {{.*}} @horner
