@@ -157,8 +157,7 @@ void outlineLoops(Function &function) {
     const Loop &loop = *pending.pop_back_val();
     uint64_t size = 0;
     for (const BasicBlock *block : loop.blocks()) size += block->size();
-    if (size > whole * 3 / 4)
-      append_range(pending, loop);
+    if (size > whole * 3 / 4) append_range(pending, loop);
     // One that lies deeper than a region's is entered more often, so the call must weigh less.
     else if (size >= thresholds::smallestOutlinedLoop * (loop.getLoopDepth() > 2 ? 2 : 1))
       pieces.push_back({to_vector(loop.blocks()), true});

@@ -8,7 +8,10 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array
 from boxtree import TreeBuilder
-from boxtree.constant_one import ConstantOneExpansionWrangler, ConstantOneTreeIndependentDataForWrangler
+from boxtree.constant_one import (
+    ConstantOneExpansionWrangler,
+    ConstantOneTreeIndependentDataForWrangler,
+)
 from boxtree.fmm import drive_fmm
 from boxtree.traversal import FMMTraversalBuilder
 from pytools.obj_array import new_1d
@@ -36,7 +39,9 @@ def workloads() -> Iterator[client.Workload]:
         return drive_fmm(ConstantOneExpansionWrangler(data, lists.get(queue)), [np.ones(PARTICLES)])
 
     expected = np.full(PARTICLES, PARTICLES)
-    yield client.Workload(f"tree and lists, {PARTICLES:,} points", build, count_interactions, expected)
+    yield client.Workload(
+        f"tree and lists, {PARTICLES:,} points", build, count_interactions, expected
+    )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 """What the scripts of the clients share. run.py starts each as one of:
 
 SCRIPT check   prints a line that says what passed, or exits with a status of 1
-SCRIPT time    prints a line of JSON for each workload
+SCRIPT time    prints a line of JSON for each workload, and one for the peak memory
 """
 
 import json
+import resource
 import statistics
 import sys
 import time
@@ -16,6 +17,7 @@ import numpy as np
 
 STEADY_SECONDS = 0.3
 IDLE_SECONDS = 0.5
+MEMORY = "peak memory"  # The last record, which so shows that a client has ended.
 
 
 @dataclass
@@ -89,6 +91,11 @@ def main(check: Callable[[], None], time_workloads: Callable[[], None]) -> None:
         check()
     else:
         time_workloads()
+        peak = max(
+            resource.getrusage(who).ru_maxrss
+            for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        )
+        print(json.dumps({"workload": MEMORY, "peak_mib": peak / 1024, "right": True}))
 
 
 def main_of(workloads: Callable[[], Iterable[Workload]]) -> None:

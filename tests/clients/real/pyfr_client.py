@@ -57,7 +57,9 @@ def periodic_cube() -> str:
     square = [(0, 0), (1, 0), (1, 1), (0, 1)]
     names, elements = ['3 1 "fluid"'], []
     for x, y, z in product(range(SIDE), repeat=3):
-        elements.append([5, 2, 1, 1, *(number[x + i, y + j, z + k] for k in (0, 1) for i, j in square)])
+        elements.append(
+            [5, 2, 1, 1, *(number[x + i, y + j, z + k] for k in (0, 1) for i, j in square)]
+        )
     for axis, (side, level) in product(range(3), (("l", 0), ("r", SIDE))):
         group = len(names) + 1
         names.append(f'2 {group} "periodic_{axis}_{side}"')
@@ -71,7 +73,9 @@ def periodic_cube() -> str:
     return (
         "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
         + section("PhysicalNames", names)
-        + section("Nodes", [f"{number[c]} {c[0] / SIDE} {c[1] / SIDE} {c[2] / SIDE}" for c in corners])
+        + section(
+            "Nodes", [f"{number[c]} {c[0] / SIDE} {c[1] / SIDE} {c[2] / SIDE}" for c in corners]
+        )
         + section("Elements", [" ".join(map(str, [n, *e])) for n, e in enumerate(elements, 1)])
     )
 
@@ -91,7 +95,9 @@ def workloads() -> Iterator[client.Workload]:
     Path("wave.ini").write_text(SETTINGS)
     command("import", "cube.msh", "cube.pyfrm")
     # The mean square of the wave, if it has got to the right place.
-    yield client.Workload("Navier-Stokes, 20 steps", solve, np.asarray, np.array(0.1**2 / 2), 1e-3, repeats=1)
+    yield client.Workload(
+        "Navier-Stokes, 20 steps", solve, np.asarray, np.array(0.1**2 / 2), 1e-3, repeats=1
+    )
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from client import MEMORY
 from verification import summarise
 
 HERE = Path(__file__).resolve().parent
@@ -59,12 +61,14 @@ def check(client: str, prefix: Path, verify: bool) -> bool:
     return not process.returncode and kernels > 0 and agrees
 
 
-def measure(client: str, runtimes: dict[str, str]) -> tuple[Timings, bool]:
+def measure(client: str, runtimes: dict[str, str], seconds: int) -> tuple[Timings, bool]:
     """The timings, and whether Weft's are whole and right. A peer's failure is only shown."""
     timings: Timings = {}
     sound = True
     for runtime, vendors in runtimes.items():
-        process = run_script(client, ["time"], [], {"OCL_ICD_VENDORS": vendors})
+        process = run_script(
+            client, ["time"], ["timeout", str(seconds)], {"OCL_ICD_VENDORS": vendors}
+        )
         records = [json.loads(line) for line in process.stdout.splitlines() if line[:1] == "{"]
         for record in records:
             timings.setdefault(record.pop("workload"), {})[runtime] = record
@@ -84,7 +88,39 @@ def print_table(client: str, timings: Timings, runtimes: list[str]) -> None:
     columns = [(key, runtime) for key in ("cold_s", "steady_s") for runtime in runtimes]
     rows = [[f"{client}, ms", *(f"{key[:-2]} {runtime}" for key, runtime in columns)]]
     for name, records in timings.items():
-        rows.append([name, *(cell(records.get(runtime), key) for key, runtime in columns)])
+        if name != MEMORY:
+            rows.append([name, *(cell(records.get(runtime), key) for key, runtime in columns)])
+    print_rows(rows)
+
+
+def print_leads(clients: dict[str, Timings]) -> None:
+    """A lead is the better peer's time over Weft's. A client's cold time is that of all its workloads."""
+    rows = [["", "cold s", "peer's", "lead", "steady lead", "peak MiB", "peer's"]]
+    colds, steadies = [], []
+    for client, timings in clients.items():
+        peaks = timings.get(MEMORY, {})
+        peers = [runtime for runtime in peaks if runtime != "weft"]
+        if not peers or "weft" not in peaks:
+            continue
+        work = [records for name, records in timings.items() if name != MEMORY]
+        cold = {runtime: sum(records[runtime]["cold_s"] for records in work) for runtime in peaks}
+        best = min(cold[runtime] for runtime in peers)
+        leads = [
+            min(records[runtime]["steady_s"] for runtime in peers) / records["weft"]["steady_s"]
+            for records in work
+            if records["weft"]["steady_s"]
+        ]
+        colds.append(best / cold["weft"])
+        steadies += leads
+        figures = (cold["weft"], best, colds[-1], statistics.geometric_mean(leads))
+        memory = (peaks["weft"]["peak_mib"], min(peaks[runtime]["peak_mib"] for runtime in peers))
+        rows.append([client, *(f"{x:.2f}" for x in figures), *(f"{x:.0f}" for x in memory)])
+    if colds:
+        means = (f"{statistics.geometric_mean(each):.2f}" for each in (colds, steadies))
+        print_rows([*rows, ["geometric mean", "", "", *means, "", ""]])
+
+
+def print_rows(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print()
     for name, *cells in rows:
@@ -107,6 +143,7 @@ def main() -> int:
     add("--no-timings", action="store_true", help="only run the checks")
     add("--verify", action="store_true", help="run the checks under `weft run --verify`")
     add("--prefix", type=Path, default=HERE.parents[2] / "build", help="a built or installed Weft")
+    add("--timeout", type=int, default=900, metavar="S", help="for one client on one runtime")
     add("--json", type=Path, metavar="FILE", help="also write the timings here")
     options = parser.parse_args()
     prefix = options.prefix.absolute()
@@ -118,9 +155,10 @@ def main() -> int:
     results = [check(name, prefix, options.verify) for name in clients if not options.no_checks]
     timings = {}
     for client in () if options.no_timings else clients:
-        timings[client], sound = measure(client, runtimes)
+        timings[client], sound = measure(client, runtimes, options.timeout)
         print_table(client, timings[client], list(runtimes))
         results.append(sound)
+    print_leads(timings)
     if options.json:
         options.json.write_text(json.dumps(timings, indent=1) + "\n")
     return 0 if all(results) else 1
