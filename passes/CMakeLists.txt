@@ -24,6 +24,7 @@ add_library(weft-passes STATIC
   common/kernel_metadata.cpp
   common/llvm_passes.cpp
   common/lower_printf.cpp
+  common/narrow_conversions.cpp
   common/normal_form.cpp
   common/primitives.cpp
   common/retarget.cpp

@@ -120,6 +120,8 @@ constexpr RegisteredPass passes[] = {
   {.name = "contraction", .description = "Decides which products and sums are fused",
    .unit = Unit::Function, .needs = NotInlined,
    .run = RUN(resolveContraction(f, c.hasFeature("+fma"), /*hasHalfFma=*/false))},
+  {.name = "narrow-conversions", .description = "Converts to char and short by way of int",
+   .unit = Unit::Function, .needs = NotInlined, .run = RUN(widenConversions(f))},
   {.name = "arguments", .description = "Applies what the launch knows of the arguments",
    .unit = Unit::Module, .needs = NotInlined,
    .run = REWRITE(prepareArguments(f, c.info, c.variant))},

@@ -24,6 +24,8 @@ public:
   /// Awaits its code and brings its buffers to the device, which does not count towards its own
   /// time.
   virtual void gather(Device & /*device*/) {}
+  /// Whether it has failed because its code could not be generated.
+  virtual bool lacksCode() const { return false; }
   /// Gives the work to the stream.
   virtual void issue(Device &device, driver::Stream &stream) = 0;
   /// Called once the stream has done it.

@@ -115,6 +115,7 @@ cl_int Event::run() noexcept {
   if (isTimed_ && queue_->number)
     timeline::addCommand(queue_->number, queue_->device(), type_, command_.get(), status,
                          times_.queued, times_.started, times_.ended);
+  lacksCode_ = command_ && command_->lacksCode();
   if (lane_) leaveLane();
   command_.reset();
   startFence_.reset();

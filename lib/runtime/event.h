@@ -61,6 +61,7 @@ private:
   /// Its own end matters, even if the application has no reference to it.
   std::atomic<bool> isWatched_{false};
   std::unique_ptr<Command> command_;
+  bool lacksCode_ = false;      ///< As `Command::lacksCode`, once it has run.
   Queue::Lane *lane_ = nullptr; ///< Set once it has been issued early.
   std::unique_ptr<driver::Fence> startFence_;
   std::shared_ptr<driver::Fence> end_;

@@ -53,7 +53,9 @@ public:
   }
 
   void gather(Device &device) override {
+    lacksCode_ = true;
     prepared_->awaitCode();
+    lacksCode_ = false;
     acquireBuffers(device);
     if (code_->info->uses.printf) printf_ = PrintfOutput::open(device, stdout);
   }
@@ -70,6 +72,7 @@ public:
     throw;
   }
 
+  bool lacksCode() const override { return lacksCode_; }
   void finish() override { print(); }
 
 private:
@@ -180,7 +183,7 @@ private:
   std::vector<std::byte> block_;
   std::vector<Binding> bindings_;
   std::vector<LocalArgument> locals_;
-  bool hasSharedPointers_ = false;
+  bool hasSharedPointers_ = false, lacksCode_ = false;
   PointedMemory pointed_;
   std::string range_;
   std::unique_ptr<driver::PreparedLaunch> prepared_;

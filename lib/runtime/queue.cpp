@@ -42,7 +42,7 @@ Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command
   context_->scheduler().enqueue(*event, waitList, ordering);
   if (ordering.blocking) {
     context_->scheduler().wait(*event);
-    reportFault();
+    reportFault(/*isForCommand=*/true);
     if (event->status() < 0) throw Error(event->status(), "an event in the wait list has failed");
   }
   return event;
@@ -51,12 +51,12 @@ Ref<Event> Queue::enqueue(cl_command_type type, std::unique_ptr<Command> command
 void Queue::finish() {
   const Ref<Queue> held(*this); // A callback or another thread may release it meanwhile.
   context_->scheduler().finish(*this);
-  reportFault();
+  reportFault(/*isForCommand=*/false);
 }
 
 /// Without this, an application that keeps no events would take a failed kernel for a good one.
-void Queue::reportFault() {
-  if (const cl_int code = context_->scheduler().takeFault(*this))
+void Queue::reportFault(bool isForCommand) {
+  if (const cl_int code = context_->scheduler().takeFault(*this, isForCommand))
     throw Error(code, "a command in the queue has failed");
 }
 

@@ -53,7 +53,7 @@ public:
   const unsigned number = timeline::numberQueue();
 
 private:
-  void reportFault();
+  void reportFault(bool isForCommand);
 
   Ref<Context> context_;
   Device &device_;

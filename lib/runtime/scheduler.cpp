@@ -89,6 +89,7 @@ void Scheduler::link(Event &event, std::span<const cl_event> waitList, Ordering 
       flushLocked(*earlier.queue());
     }
   }
+  if (backlog.isHalted) event.node_.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   if (backlog.barrier) depend(event, *backlog.barrier, false);
   if (ordering.followsAllEarlier && !queue.inOrder()) {
     for (auto entry = std::next(backlog.pending.rbegin()); entry != backlog.pending.rend();
@@ -183,6 +184,7 @@ void Scheduler::runNext(Queue &queue, Lock &lock) {
   --backlog.running;
   if (status != CL_SUCCESS && status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     backlog.unreportedFault = status;
+  backlog.isHalted |= event.lacksCode_ && queue.inOrder();
   complete(event, status, lock);
 }
 
@@ -194,7 +196,7 @@ void Scheduler::complete(Event &event, cl_int status, Lock &lock) {
 
   EventList issuable;
   for (const Node::Edge &edge : std::exchange(node.edges, {})) {
-    if (edge.spreadsFailure && status < 0)
+    if ((edge.spreadsFailure || (queue && queue->backlog.isHalted)) && status < 0)
       edge.dependent->node_.failure = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     if (edge.blocksIssue) meetIssue(*edge.dependent, issuable);
     meet(*edge.dependent, queue);
@@ -347,9 +349,11 @@ void Scheduler::drain(Queue &queue) {
   }
 }
 
-cl_int Scheduler::takeFault(Queue &queue) {
+cl_int Scheduler::takeFault(Queue &queue, bool isForCommand) {
   const Lock lock(mutex_);
-  return std::exchange(queue.backlog.unreportedFault, CL_SUCCESS);
+  const cl_int code = std::exchange(queue.backlog.unreportedFault, CL_SUCCESS);
+  const bool wasHalted = std::exchange(queue.backlog.isHalted, false);
+  return wasHalted && isForCommand ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : code;
 }
 
 bool Scheduler::completeUserEvent(Event &event, cl_int status) {

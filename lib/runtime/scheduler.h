@@ -65,6 +65,9 @@ struct Backlog {
   size_t outsideStreams = 0;     ///< The pending commands that have no fence.
   unsigned running = 0, sleepingHelpers = 0;
   cl_int unreportedFault = CL_SUCCESS;
+  /// That fault is of a launch that had no code. Its enqueue would have failed, had it waited, so
+  /// an in-order queue runs nothing more until the application has heard of it.
+  bool isHalted = false;
 
   std::atomic<bool> hasReady{false};
   std::atomic<bool> flushed{false};   ///< Until nothing is pending.
@@ -100,7 +103,9 @@ public:
   /// Runs commands while the queue has ready ones.
   void drain(Queue &queue);
   /// The code of a command that has gone wrong in the queue since the last call, or CL_SUCCESS.
-  cl_int takeFault(Queue &queue);
+  /// A blocking command that the fault has cancelled gets that command's own status, as PyOpenCL
+  /// would answer CL_OUT_OF_RESOURCES by trying again in silence.
+  cl_int takeFault(Queue &queue, bool isForCommand = false);
 
   /// False if the event's status has been set before.
   bool completeUserEvent(Event &event, cl_int status);

@@ -14,6 +14,15 @@ namespace weft {
 /// Until then, the optimiser would treat a zero divisor as unreachable.
 llvm::PreservedAnalyses makeDivisionSafe(llvm::Function &function);
 
+/// Converts floating-point numbers to integers of 8 or 16 bits by way of `int`, as processors do.
+///
+///     %c = fptoui float %x to i8  ->  %i = fptosi float %x to i32
+///                                     %c = trunc i32 %i to i8
+///
+/// OpenCL leaves a result that is out of range to the implementation. To LLVM it is poison, so each
+/// version of a kernel could give another, even one that its type cannot hold.
+llvm::PreservedAnalyses widenConversions(llvm::Function &function);
+
 /// Turns each `llvm.fmuladd` into `llvm.fma` or `fmul` and `fadd`, so all copies round alike.
 llvm::PreservedAnalyses resolveContraction(llvm::Function &function, bool hasFma, bool hasHalfFma);
 

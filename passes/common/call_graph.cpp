@@ -13,7 +13,8 @@ namespace {
 constexpr StringLiteral subroutineMark = "weft-subroutine";
 
 /// Clang passes structs by address, but SPIR-V may pass them whole, which no vector holds.
-bool isHardToPass(const Type *type) { return type->isAggregateType() || isImageOrSampler(type); }
+/// Images, samplers and events have no form in machine code.
+bool isHardToPass(const Type *type) { return type->isAggregateType() || type->isTargetExtTy(); }
 
 bool needsKernel(const Instruction &instruction) {
   if (isImageOrSampler(instruction.getType())) return true;

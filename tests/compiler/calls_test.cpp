@@ -121,6 +121,18 @@ TEST_P(Calls, WithABarrierAreInlinedWhateverTheyAsk) {
             tableOf([](uint32_t i) { return i ^ 1; }));
 }
 
+TEST_P(Calls, MayTakeAndReturnEvents) {
+  EXPECT_EQ(resultOf(R"(
+    CALLED event_t same(event_t event) { return event; }
+    kernel void run(global uint *p) {
+      local uint all[48];
+      event_t copied = same(async_work_group_copy(all, p + 48 * get_group_id(0), 48, 0));
+      wait_group_events(1, &copied);
+      p[get_global_id(0)] = all[get_local_id(0) ^ 1];
+    })"),
+            tableOf([](uint32_t i) { return i ^ 1; }));
+}
+
 TEST_P(Calls, MayTryALockInTheCallersLoop) {
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
     GTEST_SKIP() << "only the CPU runs such a loop one work-item at a time";

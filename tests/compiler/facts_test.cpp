@@ -258,5 +258,22 @@ TEST_P(Facts, AMisalignedVectorInABufferGivesItsBytes) {
   for (size_t i = 0; i < found.size(); ++i) ASSERT_EQ(found[i], i % 4 == 3) << i;
 }
 
+TEST_P(Facts, OfANarrowTypeHoldForAFloatOutsideItsRange) {
+  if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "the result is the device's to choose";
+  std::vector<float> in(64);
+  std::vector<cl_uint> expected(in.size());
+  for (int item = 0; item < 64; ++item) {
+    in[item] = float((item - 32) * 3001);
+    expected[item] = uint8_t((item - 32) * 3001) + uint16_t((item - 32) * 3001);
+  }
+  const Buffer out = makeBuffer(std::vector<cl_uint>(in.size()));
+  run(buildKernel("kernel void run(global uint *out, global const float *in) {"
+                  "  float x = in[get_global_id(0)]; out[get_global_id(0)] = (uchar)x + "
+                  "convert_ushort(x); }"),
+      {{in.size()}}, out, makeBuffer(in));
+  EXPECT_EQ(read<cl_uint>(out), expected);
+}
+
 } // namespace
 } // namespace weft::test

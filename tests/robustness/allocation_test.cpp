@@ -94,7 +94,8 @@ bool survives(long number, long failures, const std::string &source) {
   last = -1;
   const bool hasFailed = made > number;
   EXPECT_TRUE(code == CL_SUCCESS ||
-              (hasFailed && (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES)))
+              (hasFailed && (code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES ||
+                             code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)))
       << "code " << code << " after allocation " << number;
   EXPECT_TRUE(eventually([] { return isFreed.load(); })) << "after allocation " << number;
   return hasFailed && !testing::Test::HasFailure();

@@ -104,7 +104,7 @@ TEST_F(Generation, MakesNoQuickCodeOfRelaxedArithmetic) {
   EXPECT_EQ(fullVersions(), 1);
 }
 
-TEST_F(Generation, FailsOnlyTheLaunchWhoseCodeCannotBeMade) {
+TEST_F(Generation, ThatFailsHaltsTheQueueUntilTheProgramHasHeard) {
   constexpr int levels = 200, vectors = 40;
   std::string before, after, source = "void f0(global volatile double16 *p) {}\n";
   for (int k = 0; k < vectors; ++k) {
@@ -122,7 +122,18 @@ TEST_F(Generation, FailsOnlyTheLaunchWhoseCodeCannotBeMade) {
   setArguments(kernel, vectorsBuffer);
   cl_event event = nullptr;
   ASSERT_EQ(enqueue(kernel, {{1}}, &event), CL_SUCCESS);
-  EXPECT_EQ(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  // What follows it would give stale results, whether it comes before the failure or after.
+  std::array<cl_event, 2> reads{};
+  cl_uint word = 0;
+  for (cl_event &copy : reads) {
+    check(clEnqueueReadBuffer(queue, out, CL_FALSE, 0, sizeof word, &word, 0, nullptr, &copy));
+    while (info<cl_int>(clGetEventInfo, copy, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_COMPLETE)
+      usleep(1000);
+    EXPECT_LT(info<cl_int>(clGetEventInfo, copy, CL_EVENT_COMMAND_EXECUTION_STATUS), 0);
+    clReleaseEvent(copy);
+  }
+  EXPECT_EQ(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof word, &word, 0, nullptr, nullptr),
+            CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_EQ(info<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS),
             CL_OUT_OF_RESOURCES);
   clReleaseEvent(event);

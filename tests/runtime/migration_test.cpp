@@ -124,6 +124,9 @@ TEST_F(MixedContext, AgreesWithAModelOverRandomRangesAndDevices) {
 TEST_F(MixedContext, ResolvesADependencyOnOneDeviceInItsStreams) {
   const Queue other = makeQueue(all[first]);
   const Buffer buffer = makeBuffer(counting<int>(64));
+  // A launch enters a stream early only once it has its code.
+  launch(other, increment, makeBuffer(counting<int>(64)));
+  check(clFinish(other));
   const Event gate(create(clCreateUserEvent, context));
   const Event earlier = launch(queues[first], increment, buffer, gate);
   const Event later = launch(other, increment, buffer, earlier);

@@ -20,7 +20,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <functional>
+#include <thread>
 
 namespace weft::tools {
 namespace {
@@ -185,6 +187,16 @@ std::string measureHost(const Platform &platform, size_t largestBytes, double bu
   return report;
 }
 
+/// A runtime may go on generating better code after the first result.
+void awaitIdleRuntime() {
+  using namespace std::chrono_literals;
+  for (int turn = 0; turn < 6000; ++turn) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(10ms);
+    if (std::clock() - before < CLOCKS_PER_SEC / 500) return;
+  }
+}
+
 /// Saves the outputs of the first run. With no `budget`, that is the only run.
 std::string measureCase(const Platform &platform, const Case &work, const std::string &outputFile,
                         std::optional<double> budget) {
@@ -218,6 +230,7 @@ std::string measureCase(const Platform &platform, const Case &work, const std::s
   std::string outputs;
   for (size_t i = 0; i < arguments.size(); ++i)
     if (arguments[i].isOutput()) outputs += session.read(arguments[i], buffers[i]);
+  if (budget) awaitIdleRuntime();
   const double runTime = !budget ? 0 : medianOf(*budget, run, [&] {
     for (size_t i = 0; i < arguments.size(); ++i)
       if (arguments[i].role == CaseArgument::InOut)

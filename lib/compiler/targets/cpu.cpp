@@ -15,7 +15,7 @@ const PipelineStage pipeline[] = {
   {"linked", "the front end's IR with its built-ins",
    {"bind-images", "check-argument", "source-lines", "remove-unused"}},
   {"prepared", "one work-item, inlined and optimised for the launch",
-   {"retarget", "perturb", "safe-division", "contraction", "arguments",
+   {"retarget", "perturb", "safe-division", "contraction", "narrow-conversions", "arguments",
     "inline-verbatim", "keep-variables", "add-checks", "keep-only-lines",
     "forget-address-claims", "pin-collective-loops", "inline",
     "wrap-products", "generic-pointers", "lower-images", "launch-facts", "sub-groups",
