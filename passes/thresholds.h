@@ -84,7 +84,8 @@ inline constexpr unsigned maxSubroutineVersions = 2;
 
 // Build time. Measured on generated kernels of 20,000 lines, on an Ice Lake.
 
-/// A kernel with more instructions, branches or loops is cut into pieces of about `pieceSize`.
+/// A kernel with more instructions, branches, or loops or barriers is cut into pieces of about
+/// `pieceSize`.
 inline constexpr uint64_t hugeKernelSize = 25000, hugeKernelBranches = 1000, hugeKernelLoops = 300;
 inline constexpr uint64_t pieceSize = 1000;
 /// Unless its private arrays are larger, as every work-item of the group then needs a copy.
@@ -106,6 +107,9 @@ inline constexpr unsigned busyArrayUses = 400;
 /// Longer PTX gets no strength reduction, which took 70% of the code generator's time on a chain of
 /// table look-ups with 6,700 instructions. Measured on a Zen 5.
 inline constexpr uint64_t longPtxKernelSize = 2500;
+/// Longer PTX loses two more passes, each of which took over half of the build of a switch of 3,000
+/// cases or of 3,000 live values. Measured on a Zen 5.
+inline constexpr uint64_t veryLongPtxKernelSize = 10000;
 
 // PTX. Not measured on any GPU.
 

@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 using namespace llvm;
@@ -111,7 +112,8 @@ bool hasManyBranches(const Function &kernel) {
 }
 
 bool isHuge(const Function &kernel) {
-  return kernel.getInstructionCount() > thresholds::hugeKernelSize || hasManyBranches(kernel);
+  return kernel.getInstructionCount() > thresholds::hugeKernelSize || hasManyBranches(kernel) ||
+         uint64_t(count_if(instructions(kernel), isBarrier)) > thresholds::hugeKernelLoops;
 }
 
 void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {

@@ -51,6 +51,9 @@ public:
     // Its time grows with the square of the length, and it only saves arithmetic on addresses.
     if (module.getInstructionCount() > thresholds::longPtxKernelSize)
       unwanted_.push_back("Straight line strength reduction");
+    // So does theirs, and NVIDIA's assembler orders blocks and folds addresses again.
+    if (triple.isNVPTX() && module.getInstructionCount() > thresholds::veryLongPtxKernelSize)
+      append_values(unwanted_, "Branch Probability Basic Block Placement", "CodeGen Prepare");
     // The first is quadratic too, and the processor reorders anyway. The others are never asked to
     // act, but have their analyses run.
     if (triple.isX86())
