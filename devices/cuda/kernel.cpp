@@ -157,6 +157,7 @@ std::shared_ptr<Code> Kernel::entryFor(const Variant &variant) const {
   if (const auto known = std::ranges::find(codes_, variant, &Code::variant); known != codes_.end())
     return *known;
   std::vector<Variant> earlier;
+  earlier.reserve(codes_.size());
   for (const std::shared_ptr<Code> &code : codes_) earlier.push_back(code->variant);
   return codes_.emplace_back(std::make_shared<Code>(resources_, module_, info_, variant,
                                                     describeGeneration(info_, variant, earlier)));

@@ -18,10 +18,10 @@ PendingReads::Overlap PendingReads::find(driver::Address start, driver::Address 
     overlap.anyStaged |= read->piece != nullptr;
     if (!overlap.source || read->serial > overlap.source->serial) overlap.source = read;
   }
-  if (const Read *last = overlap.source.get();
-      last && !(last->piece && !last->hasGaps && orderedBy && last->orderedBy == orderedBy &&
-                last->start <= start && end <= last->end))
-    overlap.source = nullptr;
+  const Read *last = overlap.source.get();
+  const bool covers = last && last->piece && !last->hasGaps && orderedBy &&
+                      last->orderedBy == orderedBy && last->start <= start && end <= last->end;
+  if (!covers) overlap.source = nullptr;
   return overlap;
 }
 

@@ -89,7 +89,8 @@ void addObservers(ArrayRef<Function *> order, Functions &inlineOnly) {
     }
     if (!observes) continue;
     inlineOnly.insert(function);
-    if ((sizes[function] = size) > maxOperations)
+    sizes[function] = size;
+    if (size > maxOperations)
       throw weft::Error(CL_OUT_OF_RESOURCES,
                         "kernel '{}' has more than {} operations once its calls are inlined",
                         order.back()->getName().str(), maxOperations);

@@ -52,7 +52,9 @@ class Compilers:
         file, output = self.folder / "kernel.cu", self.folder / "kernel.ptx"
         file.write_text(source)
         command = ["-ptx", "-w", "-arch", self.architecture, "-o", str(output), *NVCC_OPTIONS]
-        sass.run("nvcc", *command, "-include", Path(__file__).with_name("opencl.cuh"), *options, file)
+        sass.run(
+            "nvcc", *command, "-include", Path(__file__).with_name("opencl.cuh"), *options, file
+        )
         return sass.assemble(output.read_text(), self.architecture)
 
     def both(self, source: str, options: list[str]) -> list[dict[str, sass.Code]]:
@@ -65,7 +67,9 @@ def as_cuda(source: str) -> str:
     source = re.sub(r"__attribute__\(\(reqd_work_group_size\((.*?)\)\)\)", bounds_of, source)
     source = re.sub(r"\b(global|constant)( const)? (\w+) \*", pointer_of, source)
     source = re.sub(r"\blocal (\w+) \*(\w+)(.*?\{)", r"int\3 SHARED(\1, \2)", source, flags=re.S)
-    source = re.sub(r"^(?=(?!kernel|typedef|void)\w+ \w+\(.*\{$)", "__device__ ", source, flags=re.M)
+    source = re.sub(
+        r"^(?=(?!kernel|typedef|void)\w+ \w+\(.*\{$)", "__device__ ", source, flags=re.M
+    )
     source = re.sub(r"\.xyz \+= (.*);", r".add3(\1);", source).replace(".xyz", ".xyz()")
     return re.sub(r"\(((?:float|int|uint|uchar)\d)\)\(", r"\1(", source)
 
@@ -130,7 +134,9 @@ def compare_loops(compilers: Compilers, only: str) -> dict[str, float]:
         what = "The whole kernel, which has no loop"
         if our_loop or their_loop:
             # A loop that is unrolled fully is counted with the rest of its kernel.
-            works = zip(sass.work_of(our_loop or ours), sass.work_of(their_loop or theirs), strict=True)
+            works = zip(
+                sass.work_of(our_loop or ours), sass.work_of(their_loop or theirs), strict=True
+            )
             weft *= next(their_work / work for work, their_work in works if work and their_work)
             what = "The hot loop" if our_loop and their_loop else "A loop that one has unrolled"
             ratios[file.stem] = weft / nvcc
@@ -160,7 +166,10 @@ def main() -> int:
         compilers = Compilers(arguments.weft, arguments.arch, Path(folder))
         builtins = compare_builtins(compilers, arguments.only)
         loops = compare_loops(compilers, arguments.only)
-    results = [summarise("built-ins", builtins, BUILTIN_LIMIT), summarise("loops", loops, LOOP_LIMIT)]
+    results = [
+        summarise("built-ins", builtins, BUILTIN_LIMIT),
+        summarise("loops", loops, LOOP_LIMIT),
+    ]
     return 0 if all(results) else 1
 
 

@@ -62,7 +62,9 @@ def assemble(ptx: str, architecture: str) -> dict[str, Code]:
         source, binary = Path(folder, "k.ptx"), Path(folder, "k.cubin")
         source.write_text(ptx)
         run("ptxas", "-arch", architecture, source, "-o", binary)
-        parts = re.split(r"^\s*\.section\s+\.text\.(\w+)", run("nvdisasm", "-c", binary), flags=re.M)
+        parts = re.split(
+            r"^\s*\.section\s+\.text\.(\w+)", run("nvdisasm", "-c", binary), flags=re.M
+        )
     return {name: parse(listing) for name, listing in zip(parts[1::2], parts[2::2], strict=True)}
 
 

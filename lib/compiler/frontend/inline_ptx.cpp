@@ -45,7 +45,10 @@ void OutputConstraints::operator()(clang::Token &token) {
   if (token.is(kw_asm)) isInStatement_ = true, hasOperands_ = false, depth_ = 0;
   if (!isInStatement_) return;
   if (token.is(l_paren)) ++depth_;
-  if (token.is(r_paren) && (depth_ == 0 || --depth_ == 0)) isInStatement_ = false;
+  if (token.is(r_paren)) {
+    if (depth_ > 0) --depth_;
+    isInStatement_ = depth_ > 0;
+  }
   if (depth_ != 1) return;
   hasOperands_ |= token.isOneOf(colon, coloncolon);
   if (!hasOperands_ || !token.is(string_literal)) return;

@@ -62,7 +62,7 @@ def start(open_device: Callable[[], Any]) -> Any:
 
 
 def settle() -> None:
-    """Waits until the runtime's threads are idle, as it may go on compiling after a first result."""
+    """Waits until the runtime's threads are idle, as it may compile on after a first result."""
     while True:
         before = time.process_time()
         time.sleep(IDLE_SECONDS)

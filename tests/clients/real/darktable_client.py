@@ -19,7 +19,8 @@ MODULES = {
     "velvia": (2, pack("<2f", 25, 1)),
 }
 ENTRY = """<rdf:li darktable:num="{}" darktable:operation="{}" darktable:modversion="{}"
- darktable:params="{}" darktable:enabled="1" darktable:multi_name="" darktable:multi_priority="0"/>"""
+ darktable:params="{}" darktable:enabled="1" darktable:multi_name=""
+ darktable:multi_priority="0"/>"""
 HISTORY = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" darktable:xmp_version="4"

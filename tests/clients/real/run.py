@@ -13,7 +13,7 @@ from client import MEMORY
 from verification import summarise
 
 HERE = Path(__file__).resolve().parent
-CLIENTS = ("pyopencl", "clblast", "hashcat", "opencv", "tinygrad")
+CLIENTS: tuple[str, ...] = ("pyopencl", "clblast", "hashcat", "opencv", "tinygrad")
 CLIENTS += ("pyfr", "dpnp", "boxtree", "pyvkfft", "xtrack", "darktable")
 GENERATED = "weft: code for kernel "
 
@@ -94,7 +94,7 @@ def print_table(client: str, timings: Timings, runtimes: list[str]) -> None:
 
 
 def print_leads(clients: dict[str, Timings]) -> None:
-    """A lead is the better peer's time over Weft's. A client's cold time is that of all its workloads."""
+    """A lead is the better peer's time over Weft's. A client's cold time is a sum."""
     rows = [["", "cold s", "peer's", "lead", "steady lead", "peak MiB", "peer's"]]
     colds, steadies = [], []
     for client, timings in clients.items():
