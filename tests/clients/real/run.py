@@ -49,7 +49,8 @@ def complaint(process: subprocess.CompletedProcess[str]) -> str:
 
 def check(client: str, prefix: Path, verify: bool) -> bool:
     launcher = [str(prefix / "bin/weft"), "run", "--log", "info", *["--verify"] * verify, "--"]
-    process = run_script(client, ["check"], launcher, {})
+    # The timings check each first result, which may come from quick code.
+    process = run_script(client, ["check"], launcher, {"WEFT_QUICK_CODE": "off"})
     kernels = process.stderr.count(GENERATED)
     if process.returncode:
         print(f"{client}: FAILED\n{complaint(process)}")
