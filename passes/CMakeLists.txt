@@ -5,6 +5,7 @@ add_library(weft-passes STATIC
   analysis/schedule.cpp
   analysis/shape.cpp
   analysis/shape_analysis.cpp
+  analysis/waiting.cpp
   checks/accesses.cpp
   checks/add_checks.cpp
   checks/check_builder.cpp
@@ -19,8 +20,8 @@ add_library(weft-passes STATIC
   common/facts.cpp
   common/generic_pointers.cpp
   common/image_functions.cpp
-  common/increments.cpp
   common/inlining.cpp
+  common/integer_arguments.cpp
   common/kernel_metadata.cpp
   common/llvm_passes.cpp
   common/lower_printf.cpp
@@ -42,6 +43,7 @@ add_library(weft-passes STATIC
   cpu/launch_facts.cpp
   cpu/lower_halves.cpp
   cpu/relax_memory.cpp
+  cpu/retry_loops.cpp
   cpu/short_arrays.cpp
   cpu/widen_masks.cpp
   debug/debug_info.cpp
@@ -112,6 +114,7 @@ add_library(weft-passes STATIC
   workgroup/group_loops.cpp
   workgroup/huge_kernels.cpp
   workgroup/live_values.cpp
+  workgroup/narrow_counters.cpp
   workgroup/private_memory.cpp
   workgroup/regions.cpp
   workgroup/resumed_loops.cpp

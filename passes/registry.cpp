@@ -17,6 +17,7 @@
 #include "images/passes.h"
 #include "ptx/passes.h"
 #include "vectoriser/passes.h"
+#include "weft/driver/choices.h"
 #include "weft/support/error.h"
 #include "workarounds/workarounds.h"
 #include "workgroup/huge_kernels.h"
@@ -61,8 +62,11 @@ Inlining inliningFor(const Compilation &c) {
   return c.debugInfo ? Inlining::All : Inlining::Usual;
 }
 
+bool hasFewItems(const Compilation &c) { return c.variant.reversedChoices & choices::anyWidening; }
+
 bool mayReorder(const Compilation &c) {
-  return c.options.optimises && !c.keepsOrder() && !c.info.uses.subGroups && !c.items.isHuge;
+  return c.options.optimises && !hasFewItems(c) && !c.keepsOrder() && !c.info.uses.subGroups &&
+         !c.items.isHuge;
 }
 
 /// Why the options leave a region scalar. One with sub-group functions is widened regardless.
@@ -71,6 +75,7 @@ std::optional<Reason> forbiddenWidening(const Compilation &c) {
   if (c.options.keepsVariables) return Reason::Debugged;
   if (!c.options.optimises) return Reason::NotOptimised;
   if (c.isDisabled("widen")) return Reason::Disabled;
+  if (hasFewItems(c)) return Reason::FewItems;
   return std::nullopt;
 }
 
@@ -146,7 +151,8 @@ constexpr RegisteredPass passes[] = {
   {.name = "whole-vectors", .description = "Decides whether the source's vectors stay whole",
    .isOptional = true, .needs = ConstantDimensions,
    .applies = WHEN(maySimplify(c) && !isTooBranchy(f)),
-   .run = DECIDE(if (prefersWholeVectors(f, c.items.variant, isHuge(f), c.analyses))
+   .run = DECIDE(if (hasFewItems(c) ||
+                     prefersWholeVectors(f, c.items.variant, isHuge(f), c.analyses))
                    c.withWholeVectors.insert(&f))},
   {.name = "simplify", .description = "LLVM's optimisation of one work-item",
    .isOptional = true, .needs = Inlined | Simplifiable, .ends = NotSimplified,
@@ -156,12 +162,23 @@ constexpr RegisteredPass passes[] = {
    .description = "Turns a divergent index into a short private array into selects",
    .unit = Unit::Kernel, .isOptional = true,
    .needs = ConstantDimensions | Simplifiable | NormalForm,
-   .applies = WHEN(maySimplify(c) && !isHuge(f) && hasShortArrays(f, c.analyses)),
+   .applies = WHEN(maySimplify(c) && !hasFewItems(c) && !isHuge(f) &&
+                   hasShortArrays(f, c.analyses)),
    .run = REWRITE(selectFromShortArrays(f, c.analyses))},
 
   // Regions.
   {.name = "classify-size", .description = "Decides whether build time matters more than speed",
    .unit = Unit::Kernel, .run = REWRITE(classifySizes(c))},
+  {.name = "retry-loops",
+   .description = "Makes subroutines of compare-and-swap loops, which lanes then call in turn",
+   .unit = Unit::Module, .isOptional = true, .needs = ConstantDimensions | PrivateOnStack,
+   .applies = WHEN(c.info.uses.synchronisation && mayReorder(c) && !forbiddenWidening(c) &&
+                   !c.debugInfo && hasRetryLoops(f, c.analyses)),
+   .run = REWRITE(outlineRetryLoops(f, c.analyses))},
+  {.name = "narrow-counters", .description = "Counts in 32 bits where only those are read",
+   .unit = Unit::Kernel, .isOptional = true, .needs = ConstantDimensions,
+   .applies = WHEN(c.options.optimises && c.info.uses.loops && !c.items.isHuge),
+   .run = RUN(narrowCounters(f, c.analyses))},
   {.name = "pieces", .description = "Adds barriers that cut a huge kernel into pieces",
    .unit = Unit::Kernel, .isOptional = true,
    .needs = ConstantDimensions | PrivateOnStack | NormalForm,
@@ -175,7 +192,7 @@ constexpr RegisteredPass passes[] = {
    .unit = Unit::Kernel, .isOptional = true,
    .needs = ConstantDimensions | PrivateOnStack | NormalForm,
    .applies = WHEN(mayReorder(c) && hasGridStrideLoops(f, c.analyses)),
-   .run = REWRITE(c.items.stridesOverRange = interchangeGridStrideLoops(f, c.analyses))},
+   .run = REWRITE(interchangeGridStrideLoops(f, c.items, c.analyses))},
   {.name = "call-frames",
    .description = "Moves the variables of subroutines from the stack to scratch memory",
    .unit = Unit::Module, .needs = ConstantDimensions | PrivateOnStack,

@@ -24,6 +24,10 @@ inline constexpr double localAtomicWork = 2, globalAtomicWork = 20;
 
 // The plan. Tuned with the kernels of `weft bench` on a Zen 3, unless noted.
 
+/// An estimated gain or loss of less than the first factor is in doubt. So is any gain, if the
+/// second share of the work is in divergent loops: boxtree's walk of a tree has an estimate of 3.2,
+/// and loses. Regions with less work than the third number are not worth a trial.
+inline constexpr double sureGain = 2, doubtedDivergentShare = 0.5, leastDoubtedWork = 16;
 /// A region with more vector instructions is not interleaved, and gets no fallback version.
 inline constexpr double longRegionSize = 1000;
 /// The most vector instructions in a step that interleaves more than two vectors.
@@ -69,6 +73,9 @@ inline constexpr int rematerialisationBudget = 16;
 inline constexpr uint64_t manyCrossings = 4000, manyCrossingsOfValue = 2;
 /// What a grid-stride loop carries goes through memory in each iteration.
 inline constexpr unsigned maxGridStrideValues = 4;
+/// A constant stride of more elements is no group's size. Work-items that start within the second
+/// number of bytes or elements of each other are neighbours.
+inline constexpr uint64_t largestGroupStride = 1024, maxNeighbourDistance = 32;
 
 // Calls, in operations. Estimates, tried on xtrack and hashcat on a Zen 5.
 

@@ -7,6 +7,7 @@ add_library(weft-cpu-parts STATIC
   checked_launch.cpp
   code.cpp
   configuration.cpp
+  contest.cpp
   faults.cpp
   kernel.cpp
   launch_plan.cpp
@@ -14,8 +15,12 @@ add_library(weft-cpu-parts STATIC
   mappings.cpp
   pool.cpp
   processors.cpp
+  ready_launch.cpp
   running.cpp
+  seating.cpp
+  tasks.cpp
   transfers.cpp
+  tuner.cpp
 )
 target_include_directories(weft-cpu-parts INTERFACE ..)
 target_include_directories(weft-cpu-parts SYSTEM PRIVATE ${WEFT_HWLOC_INCLUDE_DIR})

@@ -5,12 +5,18 @@
 
 namespace weft::cpu {
 
+/// What the code of one kernel is made from.
+struct KernelSource {
+  driver::Host &host;
+  std::shared_ptr<const Module> module;
+  const KernelInfo &info;
+};
+
 /// One variant of a kernel, and the job that generates and loads it. That may outlive the kernel.
 class Code final : public Job {
 public:
-  Code(driver::Host &host, std::shared_ptr<const Module> module, const KernelInfo &info,
-       Variant variant, std::string announcement)
-      : variant(std::move(variant)), host_(host), module_(std::move(module)), info_(info),
+  Code(KernelSource source, Variant variant, std::string announcement)
+      : variant(std::move(variant)), source_(std::move(source)),
         announcement_(std::move(announcement)) {}
 
   const Variant variant;
@@ -33,9 +39,7 @@ public:
 private:
   void work() override;
 
-  driver::Host &host_;
-  std::shared_ptr<const Module> module_;
-  const KernelInfo &info_;
+  KernelSource source_;
   std::string announcement_;
 };
 

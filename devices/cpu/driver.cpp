@@ -31,7 +31,7 @@ public:
 
   Device(const Device &parent, Units units)
       : host_(parent.host_), properties_(describePart(parent.properties_, units)),
-        units_(std::move(units)), ownPool_(std::make_unique<Pool>(units_.count, helperSetUp())) {}
+        units_(std::move(units)), ownPool_(std::make_unique<Pool>(units_)) {}
 
   const driver::Properties &properties() const override { return properties_; }
 
@@ -59,19 +59,12 @@ public:
 
   /// Calls `work` with the pool. For a sub-device, this thread is on its processors meanwhile.
   template <class Work> void perform(Work work) const {
-    if (!ownPool_) return work(perProcess<Pool>(units_.count, helperSetUp()));
+    if (!ownPool_) return work(perProcess<Pool>(units_));
     const Processors::Confinement confinement(units_.processors);
     work(*ownPool_);
   }
 
 private:
-  /// The thread that starts a helper may be pinned, which the helper would inherit.
-  struct HelperSetUp {
-    const Processors *processors;
-    void operator()() const { processors->bindThisThread(); }
-  };
-  HelperSetUp helperSetUp() const { return {&units_.processors}; }
-
   Parts partsWith(std::vector<Units> all) const {
     Parts parts;
     for (Units &units : all) parts.push_back(std::make_unique<Device>(*this, std::move(units)));

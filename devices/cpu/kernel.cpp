@@ -1,6 +1,6 @@
 #include "kernel.h"
 
-#include "running.h"
+#include "ready_launch.h"
 #include "weft/driver/generation_log.h"
 #include "weft/support/error.h"
 #include "weft/support/settings.h"
@@ -16,6 +16,12 @@ using Urgency = Jobs::Urgency;
 constexpr auto patience = 120ms;
 /// A kernel with more is generated as it is enqueued, so that the call can refuse it.
 constexpr size_t muchPrivateMemory = Variant::smallLimit / Kernel::groupItemLimit / 4;
+constexpr size_t maxForcedVariants = 16;
+
+bool isTuningForced() {
+  static const bool isForced = settings::tuning.value() == settings::Tuning::Forced;
+  return isForced;
+}
 
 QuickCode quickCodeSetting() {
   static const QuickCode setting = settings::quickCode.value().value_or(QuickCode::On);
@@ -26,16 +32,8 @@ QuickCode quickCodeSetting() {
 
 class Kernel::Prepared final : public ReadyLaunch {
 public:
-  Prepared(Kernel &kernel, const driver::Launch &launch) : kernel_(kernel) {
-    context = launch.context;
-    path = launch.path;
-    localArgumentBytes = launch.localArgumentBytes;
-    range.dimensions = launch.dimensions;
-    range.variables = launch.variables;
-    range.globalOffset = launch.globalOffset;
-    range.globalSize = launch.globalSize;
-    askedLocalSize_ = launch.localSize;
-  }
+  Prepared(Kernel &kernel, const driver::Launch &launch)
+      : ReadyLaunch(launch, kernel.planner_), kernel_(kernel) {}
 
   bool hasCode() const override { return isSettled_ || hasFullCode(); }
 
@@ -54,7 +52,6 @@ public:
     isSettled_ = true;
   }
 
-  std::optional<Size3> localSize; ///< As in `LaunchPlan`.
   bool mayTakeQuickCode = false;
 
 private:
@@ -73,23 +70,16 @@ private:
   void chooseGroups() {
     // Tiles of whole multiples suit any step that the full code may turn out to have.
     const StepShape anyStep{{0, 1, 2}, code->variant.localSizeMultiple};
-    range.localSize = localSize
-                          ? *localSize
-                          : kernel_.planner_.chooseTile(
-                                {.globalSize = range.globalSize, .localSize = askedLocalSize_},
-                                code->variant, quickCode ? anyStep : *code->step);
-    for (size_t axis = 0; axis < 3; ++axis)
-      range.groupCount[axis] = (range.globalSize[axis] - 1) / range.localSize[axis] + 1;
-    scratchBytes = quickCode ? quickCode->scratchBytes(groupItems()) : fullScratchBytes();
-    if (scratchBytes > Variant::smallLimit)
+    range = rangeFor(code->variant, quickCode ? anyStep : *code->step);
+    if (const size_t bytes = scratchBytes(quickCode ? *quickCode : *code, range);
+        bytes > Variant::smallLimit)
       throw Error(
           CL_OUT_OF_RESOURCES,
           "a work-group of kernel '{}' needs {} bytes of private memory, and the limit is {}",
-          kernel_.info_.name, scratchBytes, Variant::smallLimit);
+          kernel_.source_.info.name, bytes, Variant::smallLimit);
   }
 
   Kernel &kernel_;
-  std::optional<Size3> askedLocalSize_;
   bool isSettled_ = false;
 };
 
@@ -99,19 +89,24 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
   LaunchPlan plan = planner_.plan(launch);
   if (!launch.reachable.empty() && !plan.variant.reference)
     plan.variant = checkedVariant(plan, launch.globalSize);
+  const bool isTuned = launch.path == driver::Path::Optimised && !plan.variant.checked;
+  if (isTuned && isTuningForced() && !launch.isProfiled && codes_.size() < maxForcedVariants)
+    plan.variant = withEveryTrial(plan.variant, source_.info, launch.arguments);
   prepared->localSize = plan.localSize;
   prepared->code = codeFor(plan.variant);
   if (const auto edges = edgeVariant(plan, launch.globalSize)) prepared->edgeCode = codeFor(*edges);
 
   const bool mayDefer =
-      launch.mayDeferCode && !plan.variant.checked && info_.privateBytes < muchPrivateMemory;
-  if (mayDefer && quickCodeSetting() == QuickCode::Mixed && hasQuickCode(info_) &&
+      launch.mayDeferCode && !plan.variant.checked && source_.info.privateBytes < muchPrivateMemory;
+  if (mayDefer && quickCodeSetting() == QuickCode::Mixed && mayChangeCode(source_.info) &&
       !launch.isProfiled) {
     prepared->quickCode = quickCodeFor(plan.variant);
     prepared->mixesCode = true;
     return prepared;
   }
   if (mayDefer && !prepared->hasFullCode()) makeDoWithGeneralCode(*prepared, launch);
+  if (isTuned && launch.disabledPasses.empty())
+    prepared->tuner = &tuners_.try_emplace(prepared->code, source_, prepared->code).first->second;
   if (mayDefer && !prepared->hasFullCode()) {
     startGenerating(*prepared, launch);
     return prepared;
@@ -119,7 +114,7 @@ std::unique_ptr<driver::PreparedLaunch> Kernel::prepare(const driver::Launch &la
   lock.unlock();
   prepared->awaitCode();
   if (plan.variant.checked)
-    prepared->checks = std::make_unique<Checks>(info_, *prepared->code->loaded, launch);
+    prepared->checks = std::make_unique<Checks>(source_.info, *prepared->code->loaded, launch);
   return prepared;
 }
 
@@ -138,17 +133,17 @@ void Kernel::makeDoWithGeneralCode(Prepared &prepared, const driver::Launch &lau
   prepared.missedCode = std::exchange(prepared.code, codeFor(general));
   prepared.missedCode->isMissed = true;
   // Relaxed arithmetic may round differently in each variant, and a launch should repeat itself.
-  if (prepared.code->hasSucceeded() && !info_.uses.relaxedArithmetic &&
+  if (prepared.code->hasSucceeded() && !source_.info.uses.relaxedArithmetic &&
       prepared.missedCode->nanosecondsLost > uint64_t(prepared.code->generationTime.count()))
     offer(prepared.missedCode, Urgency::Background);
 }
 
 void Kernel::startGenerating(Prepared &prepared, const driver::Launch &launch) {
   Code &code = *prepared.code;
-  prepared.mayTakeQuickCode = quickCodeSetting() == QuickCode::On && hasQuickCode(info_) &&
+  prepared.mayTakeQuickCode = quickCodeSetting() == QuickCode::On && mayChangeCode(source_.info) &&
                               planner_.mayTakeQuickCode(launch) && !code.hasFailedBefore;
   const auto isQuick = [](const std::shared_ptr<Code> &other) { return other->variant.quick; };
-  const bool isLong = buildsSlowly(info_) || std::ranges::any_of(codes_, isQuick);
+  const bool isLong = buildsSlowly(source_.info) || std::ranges::any_of(codes_, isQuick);
   if (prepared.mayTakeQuickCode && isLong && !isCached(code)) {
     prepared.quickCode = quickCodeFor(code.variant);
     offer(prepared.quickCode, Urgency::Awaited);
@@ -163,13 +158,13 @@ void Kernel::startGenerating(Prepared &prepared, const driver::Launch &launch) {
 
 bool Kernel::offer(const std::shared_ptr<Code> &code, Urgency urgency) {
   if (code->offered && *code->offered <= urgency) return true;
-  if (!host_.jobs().offer(code, urgency)) return false;
+  if (!source_.host.jobs().offer(code, urgency)) return false;
   code->offered = urgency;
   return true;
 }
 
 bool Kernel::isCached(Code &code) {
-  if (!code.isCached) code.isCached = module_->isCached(info_, code.variant);
+  if (!code.isCached) code.isCached = source_.module->isCached(source_.info, code.variant);
   return *code.isCached;
 }
 
@@ -189,8 +184,8 @@ std::shared_ptr<Code> Kernel::codeFor(const Variant &variant) {
   std::vector<Variant> earlier;
   for (const std::shared_ptr<Code> &code : codes_)
     if (code->offered || code->hasBegun()) earlier.push_back(code->variant);
-  codes_.push_back(std::make_shared<Code>(host_, module_, info_, variant,
-                                          describeGeneration(info_, variant, earlier)));
+  codes_.push_back(
+      std::make_shared<Code>(source_, variant, describeGeneration(source_.info, variant, earlier)));
   codes_.back()->hasFailedBefore = !isNew;
   return codes_.back();
 }

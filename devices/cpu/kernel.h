@@ -1,7 +1,9 @@
 #pragma once
 
-#include "code.h"
 #include "launch_plan.h"
+#include "tuner.h"
+
+#include <map>
 
 namespace weft::cpu {
 
@@ -13,7 +15,7 @@ public:
 
   Kernel(driver::Host &host, std::shared_ptr<const Module> module, const KernelInfo &info,
          unsigned threads)
-      : host_(host), module_(std::move(module)), info_(info), planner_(info, threads) {}
+      : source_{host, std::move(module), info}, planner_(info, threads) {}
 
   size_t maxGroupItems() const override { return groupItemLimit; }
   Size3 suggestLocalSize(const driver::Launch &launch) const override {
@@ -32,12 +34,11 @@ private:
   void makeDoWithGeneralCode(Prepared &prepared, const driver::Launch &launch);
   void startGenerating(Prepared &prepared, const driver::Launch &launch);
 
-  driver::Host &host_;
-  std::shared_ptr<const Module> module_;
-  const KernelInfo &info_;
+  const KernelSource source_;
   std::mutex mutex_;
   LaunchPlanner planner_;
   std::vector<std::shared_ptr<Code>> codes_;
+  std::map<std::shared_ptr<Code>, Tuner> tuners_;
 };
 
 } // namespace weft::cpu

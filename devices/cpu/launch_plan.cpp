@@ -1,7 +1,10 @@
 #include "launch_plan.h"
 
+#include "weft/driver/choices.h"
+
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <numeric>
 
 namespace weft::cpu {
@@ -15,8 +18,8 @@ constexpr size_t maxTileItems = 2048, maxRowItems = 256, maxChosenGroupItems = 2
 /// Groups for each thread, enough to balance the load.
 constexpr size_t groupsPerThread = 16;
 /// Up to so many groups of one work-item for each thread are taken to be long and vectorised by
-/// hand.
-constexpr size_t fewLoneItems = 1024;
+/// hand, and so start as scalar code. The second is for a kernel that cannot see its groups.
+constexpr size_t fewLoneItems = 1024, fewBlindLoneItems = 8;
 
 /// A kernel of more operations takes over 50 ms to generate on a Zen 5, as a rule.
 constexpr size_t slowBuildOperations = 250;
@@ -64,10 +67,14 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   if (launch.path != driver::Path::Optimised) return planReference(launch);
   LaunchPlan plan{};
   Variant &variant = plan.variant;
-  variant.itemsAreGroups = hasManyLoneItems(launch);
-  if (!kernel_.uses.groups || variant.itemsAreGroups) {
+  const bool isLone = hasLoneItems(launch);
+  variant.itemsAreGroups = isLone && kernel_.uses.groups;
+  if (!kernel_.uses.groups || isLone) {
+    const size_t few = kernel_.uses.groups ? fewLoneItems : fewBlindLoneItems;
+    if (isLone && kernel_.uses.loops && itemsIn(launch.globalSize) <= few * threads_)
+      variant.reversedChoices = choices::anyWidening;
     // A small range is better shared out than rounded to whole steps.
-    if (itemsIn(launch.globalSize) >= stepItems * threads_)
+    else if (itemsIn(launch.globalSize) >= stepItems * threads_)
       std::ranges::transform(launch.globalSize, variant.localSizeMultiple.begin(), multipleOf);
     // A long row does better with wide steps and a remainder than with narrow ones.
     if (variant.localSizeMultiple[0] < 32 && launch.globalSize[0] > stepItems)
@@ -91,8 +98,8 @@ LaunchPlan LaunchPlanner::plan(const driver::Launch &launch) {
   variant.distinctBuffers = !launch.buffersOverlap;
   variant.imageFacts = launch.imageFacts;
   variant.disabledPasses = launch.disabledPasses;
-  if (launch.unitIncrements && specialiseOn(launch.unitIncrements, unitIncrements_))
-    variant.unitArguments = launch.unitIncrements;
+  if (auto units = unitIncrements(launch); !units.empty() && specialiseOn(units, unitIncrements_))
+    variant.argumentValues = std::move(units);
   return plan;
 }
 
@@ -107,12 +114,31 @@ LaunchPlan LaunchPlanner::planReference(const driver::Launch &launch) const {
   return plan;
 }
 
-bool LaunchPlanner::hasManyLoneItems(const driver::Launch &launch) const {
+bool LaunchPlanner::hasLoneItems(const driver::Launch &launch) const {
   if (!launch.reachable.empty()) return false; // Checks report the real groups.
   const KernelUses &uses = kernel_.uses;
-  return uses.groups && launch.localSize == Size3{1, 1, 1} && !uses.barriers && !uses.subGroups &&
-         !kernel_.localBytes && !launch.localArgumentBytes &&
-         itemsIn(launch.globalSize) > fewLoneItems * threads_;
+  return launch.localSize == Size3{1, 1, 1} && !uses.barriers && !uses.subGroups &&
+         !kernel_.localBytes && !launch.localArgumentBytes;
+}
+
+Variant::ArgumentValues LaunchPlanner::unitIncrements(const driver::Launch &launch) const {
+  Variant::ArgumentValues units;
+  for (uint32_t index = 0; index < kernel_.arguments.size(); ++index)
+    if (const ArgumentInfo &argument = kernel_.arguments[index];
+        argument.isIncrement && integerArgument(argument, launch.arguments) == 1)
+      units.emplace_back(index, 1);
+  return units;
+}
+
+/// Of the arguments' magnitudes, which may bound loops.
+uint64_t LaunchPlanner::largestInteger(const driver::Launch &launch) const {
+  uint64_t largest = 0;
+  for (const ArgumentInfo &argument : kernel_.arguments) {
+    if (!argument.isInteger) continue;
+    const uint64_t value = integerArgument(argument, launch.arguments);
+    largest = std::max(largest, std::min(value, -value & UINT64_MAX >> (64 - 8 * argument.size)));
+  }
+  return largest;
 }
 
 bool LaunchPlanner::mayTakeQuickCode(const driver::Launch &launch) const {
@@ -121,7 +147,7 @@ bool LaunchPlanner::mayTakeQuickCode(const driver::Launch &launch) const {
       kernel_.uses.groups && launch.localSize ? itemsIn(*launch.localSize) : stepItems;
   const bool groupsEndSoon =
       !kernel_.uses.loops || items / groupItems >= fewGroups * threads_ ||
-      (launch.largestInteger <= shortLoopInteger && launch.largestBuffer <= shortLoopBytes);
+      (largestInteger(launch) <= shortLoopInteger && launch.largestBuffer <= shortLoopBytes);
   const size_t trips =
       kernel_.uses.loops && kernel_.operations < longKernelOperations ? loopTrips : 1;
   return !launch.isProfiled && items <= quickItemsPerThread / trips * threads_ && groupsEndSoon;
@@ -133,22 +159,27 @@ bool LaunchPlanner::mayTakeGeneralCode(const driver::Launch &launch) const {
          itemsIn(launch.globalSize) <= maxGeneralItems / (kernel_.uses.relaxedArithmetic ? 4 : 1);
 }
 
-Size3 LaunchPlanner::chooseTile(const driver::Launch &launch, const Variant &variant,
-                                const StepShape &step) const {
-  const size_t total = itemsIn(launch.globalSize);
-  const size_t share = total / threads_ / (step.prefersLargeGroups ? 2 : groupsPerThread);
-  size_t items = std::clamp(share, stepItems, maxTileItems);
+Size3 LaunchPlanner::chooseTile(const Size3 &globalSize, const std::optional<Size3> &localSize,
+                                const Variant &variant, const StepShape &step,
+                                std::optional<unsigned> team) const {
+  // Loops may make this launch far longer than the last, and its work-items may wait for each
+  // other.
+  const size_t threads = team && !kernel_.uses.loops ? *team : threads_;
+  const size_t total = itemsIn(globalSize);
+  const size_t share = total / threads / (step.prefersLargeGroups ? 2 : groupsPerThread);
+  const bool hasFewItems = variant.reversedChoices & choices::anyWidening;
+  size_t items = std::clamp(share, hasFewItems ? 1 : stepItems, maxTileItems);
   // A few long work-items still go to every thread, if the application's groups would.
-  const size_t ownGroup = launch.localSize ? itemsIn(*launch.localSize) : 1;
-  items = std::bit_floor(std::min(items, std::max(total / threads_, ownGroup)));
+  const size_t ownGroup = localSize ? itemsIn(*localSize) : 1;
+  items = std::bit_floor(std::min(items, std::max(total / threads, ownGroup)));
 
   // Rows often read the same data, which stays in the cache if they are not too long.
-  const bool hasRows = launch.globalSize[step.order[0]] < total;
+  const bool hasRows = globalSize[step.order[0]] < total;
   Size3 tile{};
   for (const size_t axis : step.order) {
     const size_t unit = std::min(step.size[axis], variant.localSizeMultiple[axis]);
     const size_t wanted = hasRows && axis == step.order[0] ? std::min(items, maxRowItems) : items;
-    tile[axis] = std::min(launch.globalSize[axis], std::max(std::bit_floor(wanted), unit));
+    tile[axis] = std::min(globalSize[axis], std::max(std::bit_floor(wanted), unit));
     items = std::max<size_t>(items / tile[axis], 1);
   }
   return tile;
@@ -180,7 +211,13 @@ Variant forAnyRange(Variant variant) {
   return variant;
 }
 
-bool hasQuickCode(const KernelInfo &kernel) {
+uint64_t integerArgument(const ArgumentInfo &argument, std::span<const std::byte> block) {
+  uint64_t value = 0;
+  std::memcpy(&value, block.data() + argument.offset, argument.size);
+  return value;
+}
+
+bool mayChangeCode(const KernelInfo &kernel) {
   return !kernel.uses.relaxedArithmetic && !kernel.hasLines;
 }
 

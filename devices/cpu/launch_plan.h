@@ -19,8 +19,11 @@ std::optional<Variant> edgeVariant(const LaunchPlan &plan, const Size3 &globalSi
 /// `variant`, without what it knows of the numbers that divide the range.
 Variant forAnyRange(Variant variant);
 
-/// Whether quick code would give the kernel's results bit for bit, and no debugger looks at it.
-bool hasQuickCode(const KernelInfo &kernel);
+/// The bits of an argument that `isInteger`, from the block of a launch.
+uint64_t integerArgument(const ArgumentInfo &argument, std::span<const std::byte> block);
+
+/// Whether every version of its code gives the same bits, and no debugger looks at it.
+bool mayChangeCode(const KernelInfo &kernel);
 /// Whether its full code is expected to take so long that quick code is worth making at once.
 bool buildsSlowly(const KernelInfo &kernel);
 
@@ -43,22 +46,26 @@ public:
   /// The same for the code of `forAnyRange`.
   bool mayTakeGeneralCode(const driver::Launch &launch) const;
 
-  /// Long rows, whether or not they divide the range, for the code that `variant` gave.
-  Size3 chooseTile(const driver::Launch &launch, const Variant &variant,
-                   const StepShape &step) const;
+  /// Long rows, whether or not they divide the range, for the code that `variant` gave. `team`
+  /// is the number of threads that are expected to run it, if that is known.
+  Size3 chooseTile(const Size3 &globalSize, const std::optional<Size3> &localSize,
+                   const Variant &variant, const StepShape &step,
+                   std::optional<unsigned> team = {}) const;
 
   /// For a kernel that sees its groups, which must then divide the range.
   Size3 chooseLocalSize(const Size3 &globalSize) const;
 
 private:
   LaunchPlan planReference(const driver::Launch &launch) const;
-  bool hasManyLoneItems(const driver::Launch &launch) const;
+  bool hasLoneItems(const driver::Launch &launch) const;
+  Variant::ArgumentValues unitIncrements(const driver::Launch &launch) const;
+  uint64_t largestInteger(const driver::Launch &launch) const;
 
   const KernelInfo &kernel_;
   unsigned threads_;
   /// What code has been specialised on.
   std::vector<Size3> localSizes_;
-  std::vector<uint64_t> unitIncrements_;
+  std::vector<Variant::ArgumentValues> unitIncrements_;
 };
 
 } // namespace weft::cpu

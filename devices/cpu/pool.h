@@ -1,5 +1,6 @@
 #pragma once
 
+#include "seating.h"
 #include "weft/support/threads.h"
 
 #include <array>
@@ -24,24 +25,34 @@ protected:
 /// The threads that help whichever thread has a task. They start at the first task that can be
 /// shared, spin briefly after each, and then sleep.
 ///
-/// A task that is expected to be long is announced to all of them at once. Each takes chunks from a
-/// share of its own, and then from the others' shares. A task that is expected to be short wakes
-/// nobody. If it proves long, it is announced by its owner between two chunks, or by the first
-/// helper, which looks in every millisecond while such tasks keep coming.
+/// A task gets a *team*: the first threads, as many as its expected length pays for. Its owner
+/// calls two of them, and each that joins calls two more. Each takes chunks from a share of its
+/// own, which is the same in every such task, and then from the nearest shares that are unfinished.
+/// If the task proves longer, its owner enlarges the team between two chunks, or the last helper
+/// does, which looks in every millisecond while tasks keep coming.
 class Pool {
 public:
   using Duration = std::chrono::duration<double, std::nano>;
 
-  /// `threads` includes the owner of a task. Each helper first calls `setUp`.
-  Pool(unsigned threads, std::function<void()> setUp);
+  /// It has a thread for each unit, of which one is the owner of a task.
+  explicit Pool(Units units);
   Pool(const Pool &) = delete;
   /// Ends the helpers. No task may be running.
   ~Pool();
 
   /// Runs units [0, count), which one thread is expected to do in `expected`, and returns how long
-  /// they would really have taken it, or `expected` if that was not measured. Any number of threads
-  /// may call it at once. Helpers are in the default floating-point state, and the caller must be.
+  /// they would really have taken it. Any number of threads may call it at once. Helpers are in the
+  /// default floating-point state, and the caller must be.
   Duration run(const Task &task, uint64_t count, Duration expected);
+
+  /// The threads that so much work pays for.
+  unsigned teamFor(Duration work) const;
+
+  /// What sharing has cost so far.
+  struct Counts {
+    uint64_t helpersCalled = 0, sharesVisited = 0;
+  };
+  Counts counts() const;
 
 private:
   struct alignas(128) Share {
@@ -54,37 +65,55 @@ private:
     static constexpr uint32_t open = 1U << 31;
     std::atomic<bool> owned{false};
     std::atomic<uint32_t> state{0}; ///< `open`, plus the number of helpers inside.
-    std::atomic<bool> announced{false};
+    /// The threads below `called` may join. It grows to `team`, and that at most to `largestTeam`.
+    std::atomic<unsigned> called{0}, team{0}, largestTeam{0};
     std::atomic<uint64_t> serial{0};
     EventCount emptied;
 
     const Task *task = nullptr;
     std::vector<Share> shares;
+    std::vector<std::atomic<uint64_t>> unfinished; ///< A bit for each share.
     unsigned shareCount = 0;
     uint64_t largestChunk = 0;
+    bool isLengthy = false; ///< Even for each thread of its team.
+
+    bool lacksHelp() const { return (state & open) && called < largestTeam; }
+    std::optional<unsigned> firstUnfinished(unsigned first, unsigned end) const;
+    /// Calls `action` if the slot is open, and keeps its task from ending meanwhile.
+    template <class Action> void ifOpen(Action action);
+  };
+
+  struct alignas(128) Worker {
+    EventCount events;
+    std::atomic<bool> isCalled{false}, isBusy{false};
+    bool isAtHome = false;
+    std::atomic<uint64_t> calls{0}, sharesVisited{0};
   };
 
   TaskSlot *takeSlot();
-  void post(TaskSlot &slot, const Task &task, uint64_t count, unsigned shareCount) const;
-  void announce(TaskSlot &slot);
+  void post(TaskSlot &slot, const Task &task, uint64_t count, Duration expected) const;
+  void callHelpers(TaskSlot &slot);
+  void enlarge(TaskSlot &slot, unsigned team);
   uint64_t workAlone(TaskSlot &slot, std::chrono::steady_clock::time_point start);
-  uint64_t work(TaskSlot &slot, unsigned thread) const;
+  std::optional<unsigned> nearestShare(const TaskSlot &slot, unsigned thread) const;
+  uint64_t work(TaskSlot &slot, unsigned thread);
   static void close(TaskSlot &slot);
 
   void startHelpers();
   void help(unsigned thread);
-  void join(TaskSlot &slot, unsigned thread) const;
-  void keepWatch(uint32_t seen);
+  void join(TaskSlot &slot, unsigned thread);
+  void takeSeat(const TaskSlot &slot, unsigned thread);
+  void keepWatch(EventCount &events, uint32_t seen);
 
-  unsigned threads_;
-  std::function<void()> setUp_;
+  Units units_;
   std::once_flag started_;
   pid_t process_ = 0; ///< The one that has the helpers.
-  std::atomic<unsigned> helpers_{0};
+  std::vector<Seat> seats_;
+  std::vector<Worker> workers_;
+  std::atomic<unsigned> threads_{0}; ///< With the owner, once the helpers have been started.
+  std::atomic<unsigned> helpers_{0}; ///< Those that have not ended.
   std::atomic<bool> ending_{false};
   std::array<TaskSlot, 8> slots_;
-  alignas(128) EventCount announcements_;
-  EventCount watchEvents_; ///< The first helper sleeps on this one.
   alignas(128) std::atomic<bool> watching_{false};
 };
 

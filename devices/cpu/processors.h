@@ -25,6 +25,7 @@ public:
   Processors(std::shared_ptr<hwloc_topology> topology, std::vector<Member> members);
 
   size_t count() const { return members_.size(); }
+  bool has(unsigned number) const { return mask_.has(number); }
   Processors slice(size_t first, size_t end) const;
   /// Those of each NUMA node, or of each data cache at one level. `kind` is one bit.
   std::vector<Processors> domains(cl_device_affinity_domain kind) const;

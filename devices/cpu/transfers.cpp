@@ -12,13 +12,14 @@ namespace {
 constexpr size_t pieceBytes = 64 << 10;
 /// Less than this fits a core's own cache, and is not worth another's help.
 constexpr size_t sharedBytes = 512 << 10;
+constexpr double bytesPerNanosecond = 10;
 
 size_t piecesIn(size_t bytes) { return (bytes + pieceBytes - 1) / pieceBytes; }
 
 void runBytes(Pool &pool, const Task &task, uint64_t units, size_t bytes) {
   if (bytes < sharedBytes) return task.run(0, units);
   const KernelFloatingPoint floatingPoint;
-  pool.run(task, units, Pool::Duration::max());
+  pool.run(task, units, Pool::Duration(static_cast<double>(bytes) / bytesPerNanosecond));
 }
 
 /// A unit is a row, or a piece of a long one.

@@ -22,13 +22,13 @@ namespace {
 
 std::string describe(const Variant &variant) {
   const auto &[localSize, multiple, dimensions, itemsAreGroups, zeroOffset, smallIds, smallBuffers,
-               distinctBuffers, overlaps, imageFacts, unitArguments, checked, reference, perturbed,
-               quick, disabledPasses] = variant;
-  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", fmt::join(localSize, "x"),
-                     fmt::join(multiple, "x"), dimensions, itemsAreGroups, zeroOffset, smallIds,
-                     smallBuffers, distinctBuffers, overlaps, fmt::join(imageFacts, ","),
-                     unitArguments, checked, reference, perturbed, quick,
-                     fmt::join(disabledPasses, ","));
+               distinctBuffers, overlaps, imageFacts, argumentValues, reversedChoices, checked,
+               reference, perturbed, quick, disabledPasses] = variant;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}",
+                     fmt::join(localSize, "x"), fmt::join(multiple, "x"), dimensions,
+                     itemsAreGroups, zeroOffset, smallIds, smallBuffers, distinctBuffers, overlaps,
+                     fmt::join(imageFacts, ","), argumentValues, reversedChoices, checked,
+                     reference, perturbed, quick, fmt::join(disabledPasses, ","));
 }
 
 } // namespace

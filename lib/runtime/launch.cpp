@@ -23,6 +23,7 @@ public:
       : code_(std::move(code)), block_(kernel.values()) {
     for (size_t index = 0; index < kernel.arguments().size(); ++index) bind(kernel, index, launch);
     placeLocalArguments(kernel, launch);
+    launch.arguments = block_;
     launch.context = kernel.context().number();
     if (code_->variables) launch.variables = code_->variables->address();
     if (hasSharedPointers_ || code_->info->uses.storedPointers ||
@@ -118,12 +119,6 @@ private:
 
     if (slot.kind == ArgumentKind::Local) {
       locals_.push_back({&slot, argument.localBytes});
-    } else if (slot.isInteger) {
-      uint64_t value = 0;
-      std::memcpy(&value, block_.data() + slot.offset, slot.size);
-      if (slot.isIncrement && index < 64) launch.unitIncrements |= uint64_t{value == 1} << index;
-      const uint64_t negated = -value & UINT64_MAX >> (64 - 8 * slot.size);
-      launch.largestInteger = std::max(launch.largestInteger, std::min(value, negated));
     } else if (slot.kind == ArgumentKind::Sampler) {
       std::memcpy(&launch.imageFacts.emplace_back(), block_.data() + slot.offset, slot.size);
     } else if (argument.pointer) {

@@ -3,7 +3,9 @@
 #include "runtime/log.h"
 #include "runtime/nvidia_opencl.h"
 #include "runtime/plugins.h"
+#include "runtime/timeline.h"
 #include "runtime/verification/report.h"
+#include "weft/support/diagnostics.h"
 #include "weft/support/floating_point.h"
 #include "weft/support/settings.h"
 
@@ -141,5 +143,12 @@ void Platform::note(std::string_view sentence) {
 }
 
 void Platform::inform(std::string_view sentence) { log(LogLevel::Info, sentence); }
+
+void Platform::remark(std::string_view sentence) {
+  inform(sentence);
+  if (timeline::isOn()) timeline::addRemark(sentence);
+  if (settings::explain.value() == settings::Explain::AtLaunch)
+    printDiagnostics(stderr, fmt::format("remark: {}\n", sentence));
+}
 
 } // namespace weft

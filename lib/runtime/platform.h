@@ -40,6 +40,7 @@ private:
   Jobs &jobs() override { return jobPool(); }
   void note(std::string_view sentence) override;
   void inform(std::string_view sentence) override;
+  void remark(std::string_view sentence) override;
 
   std::once_flag found_;
   std::atomic<bool> hasFound_{false};

@@ -9,6 +9,7 @@
 
 #include <bit>
 #include <map>
+#include <set>
 
 namespace weft::timeline {
 namespace {
@@ -86,6 +87,11 @@ public:
     if (!append(file_, events)) giveUp();
   }
 
+  void addRemark(std::string_view sentence) {
+    const std::lock_guard lock(mutex_);
+    if (settings::stats.isOn()) remarks_.emplace(sentence);
+  }
+
   void printTotals() {
     const std::lock_guard lock(mutex_);
     if (totals_.empty()) return;
@@ -110,6 +116,7 @@ public:
                       isOther ? "(" + name + ")" : name, width, device, total.count,
                       total.time / 1e6, total.time / 1e6 / total.count, 100.0 * total.time / all);
     }
+    for (const std::string &remark : remarks_) text += fmt::format("note: {}\n", remark);
     std::fputs(text.c_str(), stderr);
   }
 
@@ -166,6 +173,7 @@ private:
   unsigned threads_ = 0;
   std::map<std::string, std::vector<Lane>> tracks_;
   std::map<Key, Total> totals_;
+  std::set<std::string> remarks_;
 };
 
 template <class Make> void record(Make make) noexcept try {
@@ -249,6 +257,8 @@ void addCode(const KernelInfo &kernel, driver::Clock::time_point start, bool fro
   record(
       [&] { return compilerSlice("generate code", kernel.name, fromCache, nanoseconds(start)); });
 }
+
+void addRemark(std::string_view sentence) { perProcess<Recorder>().addRemark(sentence); }
 
 std::string describeRange(const driver::Launch &launch) {
   const auto show = [&](const Size3 &size) {

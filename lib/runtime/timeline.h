@@ -20,6 +20,9 @@ void addBuild(const Device &device, const BuildResult &result, cl_ulong started)
 /// For `CompilerSettings::onGenerated`.
 void addCode(const KernelInfo &kernel, driver::Clock::time_point start, bool fromCache) noexcept;
 
+/// A sentence to follow the table of WEFT_STATS.
+void addRemark(std::string_view sentence);
+
 /// For `Command::range`.
 std::string describeRange(const driver::Launch &launch);
 

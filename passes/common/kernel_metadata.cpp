@@ -2,7 +2,7 @@
 
 #include "common/call_graph.h"
 #include "common/image_functions.h"
-#include "common/increments.h"
+#include "common/integer_arguments.h"
 #include "common/primitives.h"
 #include "common/sub_groups.h"
 
@@ -164,14 +164,6 @@ bool mayHaveLocalNull(ArrayRef<Constant *> reached) {
   return localNull || (fromLocal && genericNull);
 }
 
-bool mayLoop(const Function &function) {
-  SmallPtrSet<const BasicBlock *, 32> earlier;
-  return any_of(function, [&](const BasicBlock &block) {
-    earlier.insert(&block);
-    return any_of(successors(&block), [&](const BasicBlock *to) { return earlier.contains(to); });
-  });
-}
-
 /// The flags about NaNs and infinities change only results that the program has promised away.
 bool isRelaxed(const Instruction &instruction) {
   if (!isa<FPMathOperator>(instruction)) return false;
@@ -213,13 +205,14 @@ void readUses(const Function &kernel, KernelInfo &info) {
   }
 }
 
-KernelInfo readKernel(const Function &kernel, const DenseSet<const Argument *> &increments) {
+KernelInfo readKernel(const Function &kernel, const IntegerArguments &integers) {
   KernelInfo info;
   info.name = kernel.getName();
   for (const Argument &argument : kernel.args()) {
     ArgumentInfo &slot = info.arguments.emplace_back(readArgument(argument));
     slot.isInteger = argument.getType()->isIntegerTy() && slot.size <= sizeof(uint64_t);
-    slot.isIncrement = increments.contains(&argument);
+    slot.isIncrement = slot.isInteger && integers.increments.contains(&argument);
+    slot.steersCode = slot.isInteger && integers.steering.contains(&argument);
     slot.offset = alignTo(info.argumentBytes, slot.alignment);
     info.argumentBytes = slot.offset + slot.size;
     info.uses.groups |= slot.kind == ArgumentKind::Local;
@@ -252,14 +245,13 @@ std::optional<size_t> requiredSubGroupSize(const Function &kernel) {
 }
 
 std::vector<KernelInfo> readKernelMetadata(const llvm::Module &module, const Target &target) {
-  const DenseSet<const Argument *> increments = findIncrements(module);
+  const IntegerArguments integers(module);
   std::vector<KernelInfo> kernels;
   // Nothing is changed through these pointers.
   const auto all = to_vector(make_pointer_range(const_cast<llvm::Module &>(module)));
   const auto operations = countOperations(calleesFirst(all));
   for (const Function &function : make_filter_range(module, isKernel))
-    kernels.emplace_back(readKernel(function, increments)).operations =
-        operations.lookup(&function);
+    kernels.emplace_back(readKernel(function, integers)).operations = operations.lookup(&function);
   for (KernelInfo &kernel : kernels)
     kernel.subGroupSize = kernel.requiredSubGroupSize.value_or(target.defaultSubGroupSize);
   return kernels;

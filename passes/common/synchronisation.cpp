@@ -20,7 +20,8 @@ namespace {
 constexpr std::pair<BarrierKind, StringLiteral> marks[] = {
     {BarrierKind::PerIteration, "weft.iteration"}, {BarrierKind::Divergent, "weft.divergent"}};
 
-constexpr StringLiteral observerMark = "weft-observes", waiterMark = "weft-waits";
+constexpr StringLiteral observerMark = "weft-observes", waiterMark = "weft-waits",
+                        retrierMark = "weft-retries";
 
 using Instructions = SetVector<const Instruction *>;
 
@@ -115,6 +116,13 @@ void noteWhetherItObserves(Function &subroutine) {
       if (any_of(*block, blocks.hasCycle() ? observesOtherWorkItems : mayWaitInside))
         return subroutine.addFnAttr(waiterMark);
 }
+
+void markRetrying(Function &subroutine) {
+  subroutine.addFnAttr(observerMark);
+  subroutine.addFnAttr(retrierMark);
+}
+
+bool isRetrying(const Function &subroutine) { return subroutine.hasFnAttribute(retrierMark); }
 
 bool mayWaitInside(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);

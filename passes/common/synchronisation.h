@@ -22,6 +22,11 @@ bool mayWaitInside(const llvm::Instruction &instruction);
 /// Lets those two answer for the calls of `subroutine`, once they can for the calls in it.
 void noteWhetherItObserves(llvm::Function &subroutine);
 
+/// The same for one whose loop ends as soon as no other work-item interferes. Lanes call it in
+/// turn.
+void markRetrying(llvm::Function &subroutine);
+bool isRetrying(const llvm::Function &subroutine);
+
 /// Replaces an atomic or volatile access by a plain one, for memory that one thread has to itself.
 void makePlain(llvm::Instruction &access);
 

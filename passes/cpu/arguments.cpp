@@ -33,8 +33,11 @@ void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &v
       copyOnEntry(argument, described);
     else if (described.kind == ArgumentKind::Buffer && variant.distinctBuffers && !communicates)
       argument.addAttr(Attribute::NoAlias);
-    else if (argument.getArgNo() < 64 && (variant.unitArguments >> argument.getArgNo() & 1))
-      argument.replaceAllUsesWith(ConstantInt::get(argument.getType(), 1));
+  }
+  for (const auto &[index, bits] : variant.argumentValues) {
+    Argument *argument = kernel.getArg(index);
+    argument->replaceAllUsesWith(
+        ConstantInt::get(argument->getType(), bits, /*IsSigned=*/false, /*ImplicitTrunc=*/true));
   }
 }
 

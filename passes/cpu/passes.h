@@ -82,4 +82,16 @@ llvm::PreservedAnalyses batchChains(llvm::Function &function,
 /// moved, selected or classified. A simplification would narrow the rest again.
 llvm::PreservedAnalyses lowerHalves(llvm::Function &function, bool convertsHalves);
 
+/// Makes a subroutine of each loop that only retries a compare-and-swap with the value last seen.
+///
+///     do seen = *p;                              ->  call @retry(p, v)
+///     while (cmpxchg(p, seen, f(seen, v)) != seen);
+///
+/// Such a loop waits for nobody: it ends within two iterations once no other thread writes `*p`. So
+/// its region may be widened, with each lane making the call in turn. In lock-step, the lanes with
+/// one address would make each other fail.
+void outlineRetryLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
+
+bool hasRetryLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
+
 } // namespace weft

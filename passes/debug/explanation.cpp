@@ -3,6 +3,7 @@
 #include "common/source_places.h"
 #include "common/sub_groups.h"
 #include "debug/findings.h"
+#include "weft/driver/choices.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringSet.h>
@@ -36,11 +37,17 @@ Wording wordsFor(Reason reason) {
             "remove printf, or put it behind a macro, before timing the kernel"};
   case Reason::MayWait:
     return {"a loop may wait for another work-item, which would never run in lock-step",
-            "use one atomic update in place of a loop that retries or spins"};
+            "use one atomic update, or a plain compare-and-swap loop, in place of a lock"};
   case Reason::UnsupportedType: return {"it has a value that does not fit vectors", simplify};
   case Reason::ShortRows:
     return {"a row of the work-group has only one work-item",
             "launch work-groups that are 8 or more work-items wide"};
+  case Reason::FewItems:
+    return {"the launch has too few work-items to fill the lanes",
+            "launch many short work-items in place of a few long ones"};
+  case Reason::OnTrial:
+    return {"this version is to be timed against one with vectors",
+            "nothing to change; the faster one is kept"};
   case Reason::Unprofitable:
     return {"vectors would be slower",
             "remove the gathers, scatters and divergent loops listed below"};
@@ -121,6 +128,9 @@ public:
       notes.push_back(fmt::format("the estimated work for a work-item is {:.1f} in vectors and "
                                   "{:.1f} as scalar code",
                                   plan_.cost->vectorWork, plan_.cost->scalarWork));
+    if (plan_.isInDoubt)
+      notes.emplace_back(
+          "the estimate is unsure, so a kernel that runs for long is timed both ways");
     return notes;
   }
 
@@ -184,6 +194,14 @@ std::string explainPlans(Compilation &compilation, std::optional<Reason> forbidd
     text += diagnostic(nullptr, "note",
                        "Weft adds barriers to a loop that strides over the range, so that a group "
                        "walks through memory in order");
+  if (graph.items.doubts & choices::loopOrder)
+    text += diagnostic(nullptr, "note",
+                       "a loop may be faster inside or outside the loop over work-items, so a "
+                       "kernel that runs for long is timed both ways");
+  for (const auto &[index, bits] : compilation.variant.argumentValues)
+    text += diagnostic(nullptr, "note",
+                       fmt::format("this version is for launches in which '{}' is {}",
+                                   compilation.info.arguments[index].name, bits));
   if (graph.items.isHuge && graph.regions.size() > 1 && !compilation.isDisabled("pieces"))
     text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
 

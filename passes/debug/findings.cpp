@@ -3,6 +3,7 @@
 #include "analysis/access.h"
 #include "common/call_graph.h"
 #include "common/primitives.h"
+#include "common/synchronisation.h"
 #include "vectoriser/plan/call_plan.h"
 #include "vectoriser/widen/instruction.h"
 #include "workgroup/scratch.h"
@@ -185,7 +186,10 @@ private:
 
   void call(const Instruction &call) {
     const CallPlan *plan = planCall(call, shapes_, analyses_);
-    if (!plan || !plan->isWidened)
+    if (const Function *callee = calledSubroutine(call); callee && isRetrying(*callee))
+      add(call, "left scalar: this loop retries a compare-and-swap, and each lane runs it in turn",
+          "combine the values of a group first, so that fewer work-items get here");
+    else if (!plan || !plan->isWidened)
       add(call, "left scalar: this function is not inlined, and each lane calls it in turn",
           "pass it values rather than private pointers, or let it be inlined");
     else if (seen_.insert(plan).second)

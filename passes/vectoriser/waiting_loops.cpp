@@ -1,8 +1,8 @@
 #include "vectoriser/passes.h"
 
+#include "analysis/waiting.h"
 #include "common/normal_form.h"
 #include "common/primitives.h"
-#include "common/synchronisation.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -22,22 +22,6 @@ using Blocks = SmallSetVector<BasicBlock *, 8>;
 bool callsCollective(const BasicBlock *block) {
   return any_of(*block,
                 [](const Instruction &call) { return isCollective(calledPrimitive(call)); });
-}
-
-/// Whether what the loop sees of other work-items decides one of its branches.
-bool mayWait(const Loop &loop) {
-  SetVector<const Instruction *> learnt;
-  for (const BasicBlock *block : loop.blocks())
-    learnt.insert_range(make_pointer_range(make_filter_range(*block, observesOtherWorkItems)));
-  for (size_t i = 0; i < learnt.size(); ++i) {
-    const auto *store = dyn_cast<StoreInst>(learnt[i]);
-    if (learnt[i]->isTerminator() ||
-        (store && learnt.contains(dyn_cast<Instruction>(store->getValueOperand()))))
-      return true;
-    for (const User *user : learnt[i]->users())
-      if (loop.contains(cast<Instruction>(user))) learnt.insert(cast<Instruction>(user));
-  }
-  return false;
 }
 
 /// The blocks from a loop's header on that come before any point at which the sub-group must be
@@ -109,9 +93,8 @@ void giveLoopsExits(Function &region) {
 
 void yieldInWaitingLoops(Function &region, FunctionAnalysisManager &analyses) {
   Blocks waiting;
-  for (const Loop *loop : analyses.getResult<LoopAnalysis>(region).getLoopsInPreorder())
-    if (none_of(loop->blocks(), callsCollective) && mayWait(*loop))
-      waiting.insert(loop->getHeader());
+  for (const Loop *loop : findWaitingLoops(analyses.getResult<LoopAnalysis>(region), Variant()))
+    if (none_of(loop->blocks(), callsCollective)) waiting.insert(loop->getHeader());
   if (waiting.empty()) return;
 
   for (Instruction *point : to_vector(make_pointer_range(instructions(region))))

@@ -21,7 +21,7 @@ SmallVector<DimensionOrder> otherDimensionOrders(const Function &kernel, const V
 DimensionOrder chooseDimensionOrder(Function &kernel, const Variant &variant,
                                     FunctionAnalysisManager &analyses) {
   DimensionOrder best{0, 1, 2};
-  if (dependsOnOrder(kernel, analyses.getResult<LoopAnalysis>(kernel))) return best;
+  if (dependsOnOrder(kernel, analyses.getResult<LoopAnalysis>(kernel), variant)) return best;
   const auto workOf = [&](const DimensionOrder &order) {
     const VectorPlanner planner{kernel, variant, order, /*isInHugeKernel=*/false, analyses};
     const Step step = planner.singleVector();

@@ -118,7 +118,7 @@ bool isHuge(const Function &kernel) {
 
 void cutIntoPieces(Function &kernel, FunctionAnalysisManager &analyses) {
   if (!mayAddBarriers(kernel, analyses.getResult<LoopAnalysis>(kernel),
-                      thresholds::maxPiecePrivateBytes))
+                      thresholds::maxPiecePrivateBytes, Variant()))
     return;
   splitBlocks(kernel, thresholds::pieceSize / 4, thresholds::pieceSize / 4);
   analyses.invalidate(kernel, PreservedAnalyses::none());

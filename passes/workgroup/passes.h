@@ -33,6 +33,16 @@ llvm::SmallVector<DimensionOrder> otherDimensionOrders(const llvm::Function &ker
 DimensionOrder chooseDimensionOrder(llvm::Function &kernel, const Variant &variant,
                                     llvm::FunctionAnalysisManager &analyses);
 
+/// Turns a 64-bit counter of which only the low half is read into a 32-bit one.
+///
+///     %i = phi i64 [%id, ...], [%next, ...]        %low = phi i32 [trunc %id, ...], [%sum, ...]
+///     %next = add (sext (trunc %i)), %size     ->  %sum = add i32 %low, trunc %size
+///
+/// LLVM makes the first form of an `int` to which a `size_t` is added. In the second, a barrier in
+/// the loop need only keep how far the whole group has gone, so accesses stay contiguous.
+llvm::PreservedAnalyses narrowCounters(llvm::Function &kernel,
+                                       llvm::FunctionAnalysisManager &analyses);
+
 /// Moves each grid-stride loop outside the work-item loops.
 ///
 ///     for (i = id; i < n; i += size)      barrier();
@@ -42,8 +52,12 @@ DimensionOrder chooseDimensionOrder(llvm::Function &kernel, const Variant &varia
 /// A work-item that strides by the size of the range touches another page in every iteration, while
 /// its group as a whole walks through memory in order. The per-iteration barrier makes the
 /// work-items take turns, and those that have left the loop wait at the barrier after it. The one
-/// before it leaves the first region no successors but those two. Returns whether it moved a loop.
-bool interchangeGridStrideLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
+/// before it leaves the first region no successors but those two.
+///
+/// A loop with some other long stride is moved too, and one that walks down the columns of a matrix
+/// is not. Both are in doubt (`choices::loopOrder`). It notes in `items` what it did and doubted.
+void interchangeGridStrideLoops(llvm::Function &kernel, WorkItemLayout &items,
+                                llvm::FunctionAnalysisManager &analyses);
 
 bool hasGridStrideLoops(llvm::Function &kernel, llvm::FunctionAnalysisManager &analyses);
 

@@ -17,7 +17,7 @@ weft_add_test(compiler-tests SOURCES
 
 add_test(NAME compiler.InQuickAndFullCodeMixed COMMAND compiler-tests --gtest_filter=*/cpu*-Huge*:KernelCache.*)
 set_tests_properties(compiler.InQuickAndFullCodeMixed PROPERTIES
-  ENVIRONMENT WEFT_QUICK_CODE=mixed FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+  ENVIRONMENT "WEFT_QUICK_CODE=mixed;WEFT_TUNING=forced" FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 # Every architecture's code is generated on every machine, and uses its own vector registers.
 foreach(architecture_and_register "sse4.2;mulps.*xmm" "avx2;fmadd.*ymm" "avx512;fmadd.*zmm" "neon;fmla.v[0-9]+.4s")

@@ -86,6 +86,30 @@ TEST_P(Locks, MayBeHeldByOneSubGroupAtATime) {
             64);
 }
 
+TEST_P(Locks, MayBeWaitedForThroughMemory) {
+  EXPECT_EQ(sumAfter(R"(
+    global int *has = out + get_global_id(0);
+    while (!*has)
+      if (tryLock(lock)) has[n - 3] = 1;
+    *sum += l; release(lock);)"),
+            2 * 496);
+}
+
+TEST_P(Locks, AreNotNeededByALoopThatRetriesAnExchange) {
+  EXPECT_EQ(sumAfter(R"(
+    local int own;
+    if (l == 0) own = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int seen, old = 0;
+    for (int i = 0; i < l % 4; ++i)
+      do seen = old; while ((old = atomic_cmpxchg(&own, seen, seen + 1)) != seen);
+    do seen = *(volatile global int *)out; while (atomic_cmpxchg(out, seen, seen + 1) != seen);
+    atomic_add(sum, seen);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (l == 0) atomic_add(sum, own * 10000);)"),
+            2016 + 2 * 48 * 10000);
+}
+
 TEST_P(Locks, MayLeadToCodeThatNeverRuns) {
   // The optimiser takes the first loop to be endless.
   EXPECT_EQ(sumAfter(R"(

@@ -1,5 +1,7 @@
 #include "cpu/launch_plan.h"
 
+#include "weft/driver/choices.h"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -21,7 +23,8 @@ const StepShape wideStep{{0, 1, 2}, {32, 2, 1}}, tallStep{{1, 0, 2}, {4, 8, 1}};
 std::pair<Size3, Variant> groupsFor(LaunchPlanner &&planner, const driver::Launch &launch,
                                     const StepShape &step = wideStep) {
   const auto [local, variant] = planner.plan(launch);
-  return {local ? *local : planner.chooseTile(launch, variant, step), variant};
+  return {local ? *local : planner.chooseTile(launch.globalSize, launch.localSize, variant, step),
+          variant};
 }
 
 TEST(LaunchPlan, PromisesOnlyWhatEveryGroupKeeps) {
@@ -45,22 +48,47 @@ TEST(LaunchPlan, PromisesOnlyWhatEveryGroupKeeps) {
 }
 
 TEST(LaunchPlan, SpecialisesOnOnlyAFewSetsOfIncrements) {
-  LaunchPlanner planner(blind, 8);
-  for (const uint64_t units : {1, 2, 0, 3, 4, 5, 1, 6, 4})
-    EXPECT_EQ(planner.plan({.unitIncrements = units}).variant.unitArguments, units > 4 ? 0 : units);
+  KernelInfo kernel;
+  for (size_t offset = 0; offset < 3; ++offset)
+    kernel.arguments.push_back({.offset = offset, .size = 1, .isIncrement = true});
+  LaunchPlanner planner(kernel, 8);
+  for (const unsigned units : {1, 2, 0, 3, 4, 5, 1, 6, 4}) {
+    const std::array block{std::byte(units & 1), std::byte(units >> 1 & 1), std::byte(units >> 2)};
+    unsigned known = 0;
+    for (const auto &[index, value] : planner.plan({.arguments = block}).variant.argumentValues)
+      known |= value << index;
+    EXPECT_EQ(known, units > 4 ? 0 : units);
+  }
 }
 
-TEST(LaunchPlan, FusesGroupsOfOneWorkItemOnlyIfTheyAreManyAndShareNothing) {
-  const auto fuses = [](size_t items, size_t localBytes) {
+TEST(LaunchPlan, StartsFewGroupsOfOneWorkItemAsScalarCode) {
+  const KernelInfo looping{.uses = {.loops = true}};
+  const auto reversed = [&](size_t items, size_t local) {
+    return LaunchPlanner(looping, 2)
+        .plan({.globalSize = {items, 1, 1}, .localSize = Size3{local, 1, 1}})
+        .variant.reversedChoices;
+  };
+  EXPECT_EQ(reversed(8, 1), choices::anyWidening);
+  EXPECT_EQ(reversed(8, 8), 0U);
+  EXPECT_EQ(reversed(1000, 1), 0U);
+}
+
+TEST(LaunchPlan, CutsTilesForTheThreadsThatWillRunThem) {
+  const LaunchPlanner planner(blind, 192);
+  EXPECT_EQ(planner.chooseTile({256, 1, 1}, {}, {}, wideStep, 1)[0], 64U);
+  EXPECT_EQ(planner.chooseTile({256, 1, 1}, {}, {}, wideStep)[0], 1U);
+}
+
+TEST(LaunchPlan, FusesGroupsOfOneWorkItemOnlyIfTheyShareNothing) {
+  const auto fuses = [](size_t localBytes) {
     return !LaunchPlanner(grouped, 2)
-                .plan({.globalSize = {items, 1, 1},
+                .plan({.globalSize = {10000, 1, 1},
                        .localSize = Size3{1, 1, 1},
                        .localArgumentBytes = localBytes})
                 .localSize;
   };
-  EXPECT_TRUE(fuses(10000, 0));
-  EXPECT_FALSE(fuses(100, 0));
-  EXPECT_FALSE(fuses(10000, 4));
+  EXPECT_TRUE(fuses(0));
+  EXPECT_FALSE(fuses(4));
   const driver::Launch checked{
       .globalSize = {10000, 1, 1}, .localSize = Size3{1, 1, 1}, .reachable = {{}}};
   EXPECT_TRUE(LaunchPlanner(grouped, 2).plan(checked).localSize);

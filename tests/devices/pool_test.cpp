@@ -1,6 +1,7 @@
 #include "cpu/pool.h"
 
 #include "api/api_test.h"
+#include "cpu/machine.h"
 #include "weft/support/error.h"
 
 #include <algorithm>
@@ -17,7 +18,8 @@ constexpr unsigned threads = 4;
 
 /// Its threads never end, so neither may it.
 Pool &pool() {
-  return perProcess<Pool>(threads, [] {});
+  static const Units units{Machine().allowed, 0, threads};
+  return perProcess<Pool>(units);
 }
 
 struct EachUnit : Task {

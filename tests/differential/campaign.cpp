@@ -95,6 +95,7 @@ pid_t Campaign::spawn(Witness &witness, const std::function<void(const Device &)
   setenv("WEFT_CACHE", "0", 1);
   setenv("WEFT_VERIFY_IR", "on", 0);
   setenv("WEFT_QUICK_CODE", "mixed", 0);
+  setenv("WEFT_TUNING", "forced", 0);
   setenv("WEFT_CPU_THREADS", "2", 0); // A seed then gets the same code on any machine.
   const rlimit noCoreFiles{0, 0};
   setrlimit(RLIMIT_CORE, &noCoreFiles);

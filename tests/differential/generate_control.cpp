@@ -171,15 +171,18 @@ void Generator::addLoop(Nodes &out) {
   if (random_.percent(40)) out.push_back(mix(i));
 }
 
-/// `for (i = id; i < end; i += size)` over an input, perhaps under a condition.
+/// `for (i = id; i < end; i += size)` over an input, perhaps under a condition. The size may be an
+/// argument, and the loop then walks down a column if it starts at 0.
 void Generator::addGridStrideLoop(Nodes &out) {
   const auto input = find([&](const Symbol &symbol) {
     return !symbol.writable && symbol.role == Role::Plain && symbol.extent >= maxItems_ &&
            typeOf(symbol).space == Space::Global;
   });
   const Scalar scalar = random_.pick({Scalar::Int, Scalar::UInt, Scalar::ULong, Scalar::ULong});
+  const auto widthOf = [](const Launch &launch) { return int(launch.global[0]); };
   const Node size =
-      usesGroups_ && !hasEdges_ && random_.percent(40)
+      random_.percent(40) ? addNumber("pitch", widthOf)
+      : usesGroups_ && !hasEdges_ && random_.percent(40)
           ? binary(Op::Multiply, {workItem(Query::GroupCount, 0), workItem(Query::LocalSize, 0)})
           : workItem(Query::GlobalSize, 0);
   const Node walk = block(true, [&](Nodes &statements) {

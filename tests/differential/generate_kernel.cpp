@@ -405,7 +405,7 @@ Program Generator::run() {
   else if (random_.percent(30))
     out.push_back(
         when(binary(Op::LessEqual, {frame_.indices[0], use(frame_.id)}), {statement(Op::Return)}));
-  if (random_.percent(6)) { // Private arrays would keep the loops as they are.
+  if (random_.percent(10)) { // Private arrays would keep the loops as they are.
     for (int count = random_.between(1, 2); count > 0; --count) addGridStrideLoop(out);
     for (budget_ = random_.below(3); budget_ > 0;) addStatement(out);
   } else if (random_.percent(12)) {

@@ -178,10 +178,10 @@ void Generator::addAtomic(Nodes &out) {
   if (symbol->role == Role::Counters) {
     const Node where = index(symbol->extent, random_.percent(30), 1);
     const bool retries =
-        symbol->atomic == Op::Add && type.element() == uintType && random_.percent(30);
+        symbol->atomic == Op::Add && type.element() == uintType && random_.percent(60);
     return out.push_back(statement(retries ? Op::RetriedSum : Op::Atomic,
                                    {address(use(symbol->id), where, symbol->extent), operand},
-                                   int(symbol->atomic)));
+                                   retries ? random_.below(3) : int(symbol->atomic)));
   }
   // On an element of its own, a work-item may use the old value.
   const Place place = ownElement(*symbol);

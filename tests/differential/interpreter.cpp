@@ -387,7 +387,7 @@ private:
     case Op::RetriedSum:
     case Op::Atomic: {
       const bool keepsOld = children.size() > 2;
-      const Op op = Op(node.value);
+      const Op op = node.op == Op::RetriedSum ? Op::Add : Op(node.value);
       const uint64_t old = update(pointerFrom(children[0]), children[1].type, op,
                                   evaluate(children[1])[0], keepsOld ? writing : op);
       if (keepsOld) store(locate(children[2]), children[2].type, {old});

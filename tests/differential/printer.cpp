@@ -283,9 +283,14 @@ private:
                     atomicNames.at(Op(node.value)), child(0), child(1));
     }
     case Op::RetriedSum:
-      return format("{{ uint old = 0, seen; do {{ seen = old; }} "
-                    "while ((old = atomic_cmpxchg({}, seen, seen + {})) != seen); }}",
-                    child(0), child(1));
+      return format(
+          "{{ __auto_type cell = {}; uint more = {}, old = 0, seen; {} }}", child(0), child(1),
+          std::array{
+              "do { seen = old; } while ((old = atomic_cmpxchg(cell, seen, seen + more)) != seen);",
+              "do { seen = atomic_or(cell, 0); } while (atomic_cmpxchg(cell, seen, seen + more) != "
+              "seen);",
+              "while (more) { seen = atomic_cmpxchg(cell, old, old + more); if (seen == old) "
+              "break; old = seen; }"}[node.value]);
     case Op::Take: return take(node);
     case Op::Release:
       return format("atomic_store_explicit({}, 0, memory_order_release);",
@@ -299,7 +304,10 @@ private:
                                             "__builtin_unreachable();"}[node.value]),
                     child(0));
     case Op::Ticket:
-      return format("{{ uint t = atomic_inc({0}); atomic_add({0} + 1, t * t); }}", child(0));
+      return format("{{ uint t = atomic_inc({0}), rest = t * t; "
+                    "if (t % 3 == 1) {{ atomic_add({0} + 1, t); rest -= t; }} "
+                    "atomic_add({0} + 1, rest); }}",
+                    child(0));
     case Op::Call:
       called_.insert(node.value);
       return format("{} = function{}({});", child(0), node.value,

@@ -127,6 +127,8 @@ TEST(Generator, ProvokesEveryConstruct) {
                                 "sub_group_shuffle",
                                 "atomic_fetch_",
                                 "stride",
+                                "pitch",
+                                "atomic_cmpxchg(cell",
                                 "misaligned",
                                 "in system memory"})
     EXPECT_NE(sources.find(construct), std::string::npos) << construct;

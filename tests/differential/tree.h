@@ -124,7 +124,7 @@ enum class Op : uint8_t {
   Assign,      ///< Place, value.
   VectorStore, ///< Pointer, value.
   Atomic,      ///< The `Op`; pointer, operand and perhaps a variable for the old value.
-  RetriedSum,  ///< Pointer, operand. Adds by a loop around a compare-and-exchange.
+  RetriedSum,  ///< A spelling; pointer, operand. Adds by a loop around a compare-and-exchange.
   Ticket,      ///< Pointer. Draws a number from one counter and adds its square to the next.
   Take,        ///< One of four ways to spin; pointer to a lock.
   Release,     ///< Pointer to a lock.

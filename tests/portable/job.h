@@ -12,5 +12,5 @@ struct GuestJob {
   uint64_t localArgumentBytes, groupItems;
   /// The address of `runCount` pairs of a first and an end group.
   uint64_t runs, runCount;
-  uint32_t stepShape[7]; ///< The runner's answer.
+  uint32_t stepShape[8]; ///< The runner's answer.
 };

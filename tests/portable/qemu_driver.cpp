@@ -36,9 +36,10 @@ public:
     const std::lock_guard lock(mutex_);
     const cpu::LaunchPlan plan = planner_.plan(launch);
     const MemoryFile &program = programFor(plan.variant);
-    const Size3 localSize =
-        plan.localSize ? *plan.localSize
-                       : planner_.chooseTile(launch, plan.variant, emulator_.run(program, {}));
+    const Size3 localSize = plan.localSize
+                                ? *plan.localSize
+                                : planner_.chooseTile(launch.globalSize, launch.localSize,
+                                                      plan.variant, emulator_.run(program, {}));
     cpu::LaunchRange range{.dimensions = launch.dimensions, .variables = launch.variables};
     uint64_t groups = 1;
     for (size_t axis = 0; axis < 3; ++axis) {

@@ -9,7 +9,7 @@
 void weft_run_groups(uint64_t arguments, uint64_t range, char *localArguments, char *scratch,
                      uint64_t firstGroup, uint64_t endGroup);
 uint64_t weft_scratch_bytes(uint64_t groupItems);
-extern const uint32_t weft_step_shape[7];
+extern const uint32_t weft_step_shape[8];
 
 // All that Weft's loader offers on AArch64. Code that calls anything else fails to link.
 void *memmove(void *to, const void *from, size_t bytes) {

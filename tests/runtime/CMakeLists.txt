@@ -12,7 +12,7 @@ target_compile_definitions(weft-runtime-tests PRIVATE
 add_dependencies(weft-runtime-tests reduction saxpy weft-command weft-icd weft-probe
   weft-remote-tree)
 
-weft_add_test(weft-generation-tests AS_ONE SOURCES generation_test.cpp)
+weft_add_test(weft-generation-tests AS_ONE SOURCES generation_test.cpp tuning_test.cpp)
 set_tests_properties(weft-generation-tests PROPERTIES
   ENVIRONMENT "WEFT_DEVICES=cpu;WEFT_LOG=info;WEFT_QUICK_CODE=on" TIMEOUT 300)
 

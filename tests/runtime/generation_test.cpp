@@ -1,6 +1,6 @@
 // When a CPU's code is generated, and by whom. It runs with WEFT_LOG=info and WEFT_QUICK_CODE=on.
 
-#include "api/api_test.h"
+#include "logged_test.h"
 #include "support/child.h"
 
 #include <fmt/format.h>
@@ -12,28 +12,8 @@ namespace {
 
 constexpr size_t items = 256, stages = 150;
 
-class Generation : public testing::Test, protected Session {
+class Generation : public LoggedTest {
 protected:
-  Generation() : Session(devices().front()) {
-    dup2(fileno(log_.get()), STDERR_FILENO);
-    ++serial_;
-  }
-  ~Generation() override {
-    dup2(console_, STDERR_FILENO);
-    close(console_);
-  }
-
-  /// Unique to each test, so that none finds it in the cache or sees the jobs of another.
-  static std::string name() { return fmt::format("k{}", serial_); }
-
-  /// How often the log has `text`, with the kernel's name in place of its braces.
-  size_t logged(std::string_view text) const {
-    std::ifstream file(fmt::format("/proc/self/fd/{}", fileno(log_.get())));
-    size_t count = 0;
-    for (std::string line; std::getline(file, line);)
-      count += line.find(fmt::format(fmt::runtime(text), name())) != std::string::npos;
-    return count;
-  }
   size_t fullVersions() const { return logged("weft: code for kernel '{}'"); }
   size_t quickVersions() const { return logged("weft: quick code for kernel '{}'"); }
 
@@ -59,11 +39,6 @@ protected:
   }
 
   const Buffer out = allocate(items * sizeof(float));
-
-private:
-  static inline int serial_ = 0;
-  std::unique_ptr<FILE, int (*)(FILE *)> log_{std::tmpfile(), std::fclose};
-  int console_ = dup(STDERR_FILENO);
 };
 
 TEST_F(Generation, IsNotAwaitedByAnEnqueueNorCountedInAProfile) {

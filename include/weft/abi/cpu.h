@@ -39,6 +39,7 @@ struct StepShape {
   std::array<uint32_t, 3> size;  ///< By dimension.
   /// Not zero if a group reads a longer run of memory at a time, the more work-items it has.
   uint32_t prefersLargeGroups = 0;
+  uint32_t doubts = 0; ///< The `choices` that the compiler was unsure of.
 };
 inline constexpr const char *stepShapeSymbol = "weft_step_shape";
 

@@ -126,15 +126,15 @@ struct Launch {
   std::vector<std::pair<size_t, size_t>> overlaps;
   Address variables = 0; ///< The program's `VariableBlock` on this device, if it has one.
   std::vector<uint32_t> imageFacts; ///< For `Variant::imageFacts`.
-  uint64_t unitIncrements = 0;      ///< For `Variant::unitArguments`.
+  /// The block that `ArgumentInfo` describes, as yet without the addresses of buffers.
+  std::span<const std::byte> arguments;
   uint64_t context = 0;             ///< As in `Recipient`, for local and private memory.
   std::vector<Reachable> reachable; ///< Empty unless it is checked or confined.
   Path path = Path::Optimised;
   std::vector<std::string> disabledPasses; ///< For `Variant::disabledPasses`.
   /// `Kernel::prepare` may return before the code exists, as `PreparedLaunch::awaitCode` follows.
   bool mayDeferCode = false;
-  bool isProfiled = false;     ///< The application may judge the kernel by this launch's time.
-  uint64_t largestInteger = 0; ///< Of the arguments' magnitudes, which may bound loops.
+  bool isProfiled = false; ///< The application may judge the kernel by this launch's time.
 };
 
 /// A launch with its code and its groups chosen. Only its own driver looks inside.
@@ -273,6 +273,8 @@ public:
   virtual void note(std::string_view sentence) = 0;
   /// A line for WEFT_LOG=info.
   virtual void inform(std::string_view sentence) = 0;
+  /// What the driver has learnt of a kernel's speed, for that log, WEFT_STATS and WEFT_EXPLAIN.
+  virtual void remark(std::string_view sentence) = 0;
 
 protected:
   ~Host() = default;

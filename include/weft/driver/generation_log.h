@@ -21,7 +21,8 @@ inline std::vector<std::string_view> differences(const Variant &a, const Variant
       {a.smallBuffers != b.smallBuffers, "whether buffers may pass 2 GiB"},
       {a.distinctBuffers != b.distinctBuffers || a.overlaps != b.overlaps, "which buffers overlap"},
       {a.imageFacts != b.imageFacts, "an image's format or a sampler"},
-      {a.unitArguments != b.unitArguments, "which strides are 1"},
+      {a.argumentValues != b.argumentValues, "which strides are 1"},
+      {a.reversedChoices != b.reversedChoices, "how many work-items can fill a vector"},
       {a.checked != b.checked || a.reference != b.reference || a.perturbed != b.perturbed ||
            a.disabledPasses != b.disabledPasses,
        "how it is checked"},

@@ -37,6 +37,9 @@ struct ArgumentInfo {
   size_t pointeeAlignment = 1;
   /// An integer that multiplies an id, so that code is worth specialising on its being 1.
   bool isIncrement = false;
+  /// An integer that may bound a loop, stride an index or divide, so that its value is worth
+  /// knowing.
+  bool steersCode = false;
   bool isInteger = false; ///< A scalar of an integer type.
 
   cl_mem_object_type imageType = 0;

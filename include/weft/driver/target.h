@@ -52,8 +52,11 @@ struct Variant {
   /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
   /// kernel's order. Code without them can be printed but not run. Images count as buffers above.
   std::vector<uint32_t> imageFacts;
-  /// Bit `i` is set if argument `i` is an integer whose value is 1.
-  uint64_t unitArguments = 0;
+  /// The index and the bits of some integer arguments, in the kernel's order. Only for a CPU.
+  using ArgumentValues = std::vector<std::pair<uint32_t, uint64_t>>;
+  ArgumentValues argumentValues;
+  /// The `choices` that are not made as the compiler would make them. Only for a CPU.
+  uint32_t reversedChoices = 0;
   /// The code tests its own accesses and barriers, as `abi/checked.h` describes. Only for a CPU.
   bool checked = false;
   /// The scalar path, as under `-cl-opt-disable`: what optimised code is compared with. Only for a

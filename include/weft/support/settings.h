@@ -99,6 +99,14 @@ inline std::optional<QuickCode> parseQuickCode(std::string_view text) {
   return std::nullopt;
 }
 
+enum class Tuning { Off, On, Forced };
+
+inline std::optional<Tuning> parseTuning(std::string_view text) {
+  if (isOneOf(text, {"forced"})) return Tuning::Forced;
+  if (const auto isOn = parseSwitch(text)) return *isOn ? Tuning::On : Tuning::Off;
+  return std::nullopt;
+}
+
 /// The timeline's file. Empty for none.
 inline std::optional<std::string> parseTraceFile(std::string_view text) {
   if (const auto isOn = parseSwitch(text)) return *isOn ? "weft-trace.json" : "";
@@ -150,6 +158,12 @@ inline constexpr Typed<parseQuickCode> quickCode{
     "groups in quick code, to test it.",
     "on, off or mixed"};
 
+inline constexpr Typed<parseTuning> tuning{
+    "WEFT_TUNING", "`on`",
+    "`off` keeps each kernel on the CPU in its first full code. `forced` runs at once the code "
+    "that would otherwise only be tried, to test it.",
+    "on, off or forced"};
+
 inline constexpr Switch check{
     "WEFT_CHECK", false,
     "`on` stops a kernel on the CPU at its first bad access, divergent barrier or race on local "
@@ -191,7 +205,7 @@ inline constexpr Switch perf{
 
 inline constexpr auto all = std::to_array<Setting>(
     {devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions,
-     quickCode, check, verify, disablePasses, verifyIr, explain, trace, stats, perf});
+     quickCode, tuning, check, verify, disablePasses, verifyIr, explain, trace, stats, perf});
 
 /// A sentence for each variable whose value is ignored.
 inline std::vector<std::string> refusals() {

@@ -2,6 +2,7 @@
 
 #include "common/call_graph.h"
 #include "common/normal_form.h"
+#include "common/synchronisation.h"
 #include "thresholds.h"
 #include "vectoriser/plan/legality.h"
 
@@ -28,7 +29,7 @@ CallPlan::CallPlan(Function &subroutine, const Step &step, const Variant &varian
   const Cost cost(shapes, unit, analyses);
   scalarWork = cost.scalarWork;
   plannedWork = scalarWork + thresholds::scalarisedWork;
-  isWidened = cost.vectorWork < plannedWork && !findIllegality(shapes) &&
+  isWidened = !isRetrying(subroutine) && cost.vectorWork < plannedWork && !findIllegality(shapes) &&
               none_of(instructions(subroutine), IsaPred<AllocaInst>);
   if (!isWidened) return;
   plannedWork = cost.vectorWork;

@@ -201,6 +201,7 @@ Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit, FunctionAnalysisMana
       if (schedule.isDivergent(*loop)) waste = thresholds::divergenceWaste;
     }
 
+    const double workBefore = vectorWork;
     // LLVM's loop vectoriser is credited with half the width, since the loop may be short.
     const double ownLanes = node.loop && isLoopVectorisable(*node.loop) ? unit.lanes() / 2.0 : 1;
     for (Instruction &instruction : *node.block) {
@@ -224,9 +225,11 @@ Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit, FunctionAnalysisMana
           call && call->getIntrinsicID() == Intrinsic::fma)
         multiplyAdds += frequency / step.factor;
     }
+    if (waste > 1) divergentShare += vectorWork - workBefore;
     if (workByLoop.lookup(node.loop) > workByLoop.lookup(hottest)) hottest = node.loop;
   }
   multiplyAdds /= vectorWork;
+  divergentShare /= vectorWork;
   if (!hottest) return;
   pressure = estimator.pressure(*hottest);
   for (const BasicBlock *block : hottest->blocks())

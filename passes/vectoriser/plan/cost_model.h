@@ -39,6 +39,8 @@ struct Cost {
   /// The vector instructions of one part, which is what the build time grows with.
   double size = 0;
   bool callsSubroutines = false;
+  /// The share of `vectorWork` in divergent loops, where nobody knows how many lanes are idle.
+  double divergentShare = 0;
   /// The share of `vectorWork` that is fused multiply-adds, which have a long latency.
   double multiplyAdds = 0;
 };

@@ -1,5 +1,6 @@
 #include "vectoriser/plan/legality.h"
 
+#include "analysis/waiting.h"
 #include "common/sub_groups.h"
 #include "common/synchronisation.h"
 
@@ -20,21 +21,20 @@ std::optional<Reason> findIllegality(const ShapeInfo &shapes) {
   const bool needsLockStep = hasCollectives(*schedule.nodes().front().block->getParent());
   for (const Schedule::Node &node : schedule.nodes()) {
     if (!node.block) continue;
-    bool inDivergentLoop = false;
-    for (const Loop *loop = node.loop; loop; loop = loop->getParentLoop())
-      inDivergentLoop |= schedule.isDivergent(*loop);
-
     for (const Instruction &instruction : *node.block) {
       if (!needsLockStep && calledPrimitive(instruction) == Primitive::PrintfBuffer)
         return Reason::Prints;
-      if (!needsLockStep && (inDivergentLoop ? observesOtherWorkItems : mayWaitInside)(instruction))
-        return Reason::MayWait;
+      if (!needsLockStep && mayWaitInside(instruction)) return Reason::MayWait;
       if (!fitsVectors(instruction.getType()) || !all_of(instruction.operands(), [](Value *value) {
             return fitsVectors(value->getType());
           }))
         return Reason::UnsupportedType;
     }
   }
+  if (needsLockStep) return std::nullopt;
+  for (const Loop *waiting : findWaitingLoops(schedule.loops(), shapes.variant()))
+    for (const Loop *loop = waiting; loop; loop = loop->getParentLoop())
+      if (schedule.isDivergent(*loop)) return Reason::MayWait;
   return std::nullopt;
 }
 

@@ -19,7 +19,9 @@ enum class Reason {
   UnsupportedType,
   // Profitability.
   ShortRows,
+  FewItems,
   Unprofitable,
+  OnTrial,
   HandVectorised,
 };
 

@@ -3,11 +3,18 @@
 #include "common/primitives.h"
 #include "thresholds.h"
 #include "vectoriser/plan/guards.h"
+#include "weft/driver/choices.h"
 
 using namespace llvm;
 
 namespace weft {
 namespace {
+
+bool isInDoubt(const Cost &cost) {
+  const double gain = cost.scalarWork / cost.vectorWork;
+  return cost.scalarWork > thresholds::leastDoubtedWork && gain > 1 / thresholds::sureGain &&
+         (gain < thresholds::sureGain || cost.divergentShare > thresholds::doubtedDivergentShare);
+}
 
 /// How many independent vectors to run at once, to hide the latency of each.
 unsigned maxInterleavedVectors(const Cost &cost, const VectorUnit &unit) {
@@ -101,8 +108,10 @@ VectorPlan VectorPlanner::planFactor() const {
   if (plan.reason) return plan;
 
   plan.cost = cost(step);
-  if (plan.cost->vectorWork > plan.cost->scalarWork) {
-    plan.reason = Reason::Unprofitable;
+  plan.isInDoubt = !isInHugeKernel && isInDoubt(*plan.cost);
+  const bool isReversed = plan.isInDoubt && (variant.reversedChoices & choices::widening);
+  if ((plan.cost->vectorWork > plan.cost->scalarWork) != isReversed) {
+    plan.reason = isReversed ? Reason::OnTrial : Reason::Unprofitable;
     return plan;
   }
   plan.maxInterleavedVectors = maxInterleavedVectors(*plan.cost, unit());

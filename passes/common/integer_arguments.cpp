@@ -1,9 +1,10 @@
-#include "common/increments.h"
+#include "common/integer_arguments.h"
 
 #include "common/kernel_metadata.h"
 #include "common/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
@@ -40,9 +41,31 @@ bool multiplies(const Value *factor, const Values &others) {
   });
 }
 
+bool isArithmeticWithConstant(const User &user) {
+  return isa<BinaryOperator>(user) && any_of(user.operands(), IsaPred<ConstantInt>);
+}
+
+bool steers(const Value *value, const DenseSet<const Function *> &looping) {
+  return any_of(value->users(), [&](const User *user) {
+    const auto *use = dyn_cast<Instruction>(user);
+    return use && (use->getOpcode() == Instruction::Mul || use->isIntDivRem() || use->isShift() ||
+                   (isa<ICmpInst, SwitchInst>(use) && looping.contains(use->getFunction())));
+  });
+}
+
 } // namespace
 
-DenseSet<const Argument *> findIncrements(const Module &module) {
+bool mayLoop(const Function &function) {
+  SmallPtrSet<const BasicBlock *, 32> earlier;
+  return any_of(function, [&](const BasicBlock &block) {
+    earlier.insert(&block);
+    return any_of(successors(&block), [&](const BasicBlock *to) { return earlier.contains(to); });
+  });
+}
+
+IntegerArguments::IntegerArguments(const Module &module) {
+  DenseSet<const Function *> looping;
+  looping.insert_range(make_pointer_range(make_filter_range(module, mayLoop)));
   Values ids;
   for (const Function &function : module)
     if (const auto primitive = asPrimitive(function);
@@ -50,7 +73,6 @@ DenseSet<const Argument *> findIncrements(const Module &module) {
       ids.insert(&function);
   spread(ids, [](const User &user) { return isa<BinaryOperator, PHINode, SelectInst>(user); });
 
-  DenseSet<const Argument *> increments;
   for (const Function &kernel : make_filter_range(module, isKernel))
     for (const Argument &argument : kernel.args()) {
       if (!argument.getType()->isIntegerTy()) continue;
@@ -59,8 +81,10 @@ DenseSet<const Argument *> findIncrements(const Module &module) {
       spread(copies, [](const User &) { return false; });
       if (any_of(copies, [&](const Value *copy) { return multiplies(copy, ids); }))
         increments.insert(&argument);
+      spread(copies, isArithmeticWithConstant);
+      if (any_of(copies, [&](const Value *copy) { return steers(copy, looping); }))
+        steering.insert(&argument);
     }
-  return increments;
 }
 
 } // namespace weft

@@ -1,0 +1,192 @@
+#include "tuner.h"
+
+#include "launch_plan.h"
+#include "weft/driver/choices.h"
+#include "weft/support/settings.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::cpu {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A reversed choice may gain a factor, and known arguments mostly gain less.
+constexpr double choicePrice = 2, valuesPrice = 4;
+constexpr size_t maxSpecialisations = 4;
+/// An argument repeats once it has had one value for so many launches and so long.
+constexpr uint64_t fewestRepeats = 3;
+constexpr std::chrono::nanoseconds shortestWait = 2ms;
+/// The time to generate code, where the holder's came from the cache. Measured on a Zen 5.
+constexpr auto timePerOperation = 200us, shortestGeneration = 20'000us,
+               longestGeneration = 2'000'000us;
+/// Scalar code may be slower by about as many times as a vector has lanes.
+constexpr double worstRatio = 16;
+/// Fewer work-items than this leave most of the lanes of any wide processor empty.
+constexpr size_t fewItems = 8;
+
+bool isWide(const Code &code) { return code.step->size != std::array<uint32_t, 3>{1, 1, 1}; }
+
+const char *describeReversal(uint32_t choice, const Code &holder) {
+  if (choice == choices::loopOrder)
+    return holder.step->prefersLargeGroups ? "that runs each work-item's loop to its end"
+                                           : "in which a group takes each iteration together";
+  if (!isWide(holder)) return "with vectors";
+  return choice == choices::widening ? "with the other choice of scalar or vector code"
+                                     : "without vectors";
+}
+
+} // namespace
+
+Trial::Trial(const KernelSource &source, std::shared_ptr<Code> holder, Variant variant,
+             std::string change, double price)
+    : holder(std::move(holder)),
+      challenger(std::make_shared<Code>(
+          source, std::move(variant),
+          fmt::format("generating kernel '{}' again, to try code {}", source.info.name, change))),
+      source_(source), change_(std::move(change)), price_(price) {}
+
+void Trial::addWait(Duration time) noexcept try {
+  const Duration waited(nanosecondsWaited_ += static_cast<uint64_t>(time.count()));
+  if (isOffered_ || waited < shortestWait) return;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  if (!isCached_) isCached_ = source_.module->isCached(source_.info, challenger->variant);
+  const Duration estimate = std::clamp<Duration>(source_.info.operations * timePerOperation,
+                                                 shortestGeneration, longestGeneration);
+  const bool holderWasCached = holder->generationTime < shortestWait;
+  if (*isCached_ || waited > price_ * (holderWasCached ? estimate : holder->generationTime))
+    if (!isOffered_.exchange(true))
+      source_.host.jobs().offer(challenger, Jobs::Urgency::Background);
+} catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the holder goes on
+}
+
+bool Trial::mayCompete(Duration stripe) const {
+  return challenger->hasSucceeded() && Duration(nanosecondsWaited_.load()) > worstRatio * stripe;
+}
+
+void Trial::addStripe(bool isChallenger, uint64_t items, Duration time) noexcept try {
+  const std::lock_guard lock(mutex_);
+  contest_.add(isChallenger, items, time);
+  noteVerdict();
+} catch (const std::exception &) { // NOLINT(bugprone-empty-catch): a later stripe will count
+}
+
+void Trial::endLaunch() noexcept try {
+  const std::lock_guard lock(mutex_);
+  contest_.endLaunch();
+  noteVerdict();
+} catch (const std::exception &) { // NOLINT(bugprone-empty-catch): a later launch will count
+}
+
+const std::shared_ptr<Code> *Trial::winner() const {
+  return challenger->hasFailed() ? &holder : winner_.load();
+}
+
+void Trial::noteVerdict() {
+  const auto ratio = contest_.ratio();
+  if (!ratio || winner_) return;
+  const bool wins = contest_.challengerWins();
+  challenger->nanosecondsPerItem = holder->nanosecondsPerItem * *ratio;
+  winner_ = wins ? &challenger : &holder;
+  source_.host.remark(fmt::format("kernel '{}' {} code {}, which took {:.2f} of the time",
+                                  source_.info.name, wins ? "now runs" : "does not keep", change_,
+                                  *ratio));
+}
+
+Tuner::Entry Tuner::choose(std::span<const std::byte> arguments, size_t groupItems) {
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(hasBegun_, true)) begin();
+  noteEmptyLanes(groupItems);
+  if (!mayChange_) return {best_.get()};
+  Trial *trial = tryNextChoice();
+  if (!trial) trial = tryRepeats(arguments);
+  if (!trial) return {best_.get()};
+  const std::shared_ptr<Code> *winner = trial->winner();
+  return winner ? Entry{winner->get()} : Entry{trial->holder.get(), trial};
+}
+
+void Tuner::begin() {
+  static const bool isOn =
+      settings::tuning.value().value_or(settings::Tuning::On) == settings::Tuning::On;
+  mayChange_ = isOn && mayChangeCode(source_.info);
+  doubted_ = best_->step->doubts | (best_->variant.reversedChoices & choices::anyWidening);
+  for (uint32_t index = 0; index < source_.info.arguments.size(); ++index)
+    if (source_.info.arguments[index].steersCode) repeats_.push_back({index});
+}
+
+void Tuner::noteEmptyLanes(size_t groupItems) {
+  if (groupItems >= fewItems || hasSeenEmptyLanes_ ||
+      std::chrono::nanoseconds(nanosecondsRun_) < shortestGeneration)
+    return;
+  hasSeenEmptyLanes_ = true;
+  if (isWide(*best_)) doubted_ |= choices::anyWidening;
+  source_.host.remark(fmt::format(
+      "kernel '{}' cannot fill the lanes of a vector, as only {} of its work-items can run "
+      "together; launch more of them, in groups of 32 or more",
+      source_.info.name, groupItems));
+}
+
+Trial *Tuner::tryNextChoice() {
+  if (!ofChoices_.empty()) {
+    const std::shared_ptr<Code> *winner = ofChoices_.back().winner();
+    if (!winner) return &ofChoices_.back();
+    if (best_ != *winner) best_ = *winner;
+  }
+  const uint32_t untried = doubted_ & ~tried_, choice = untried & -untried;
+  if (!choice) return nullptr;
+  tried_ |= choice;
+  Variant variant = best_->variant;
+  variant.reversedChoices ^= choice;
+  return &ofChoices_.emplace_back(source_, best_, std::move(variant),
+                                  describeReversal(choice, *best_), choicePrice);
+}
+
+/// The trial, open or not, whose values the launch has. It may begin one.
+Trial *Tuner::tryRepeats(std::span<const std::byte> arguments) {
+  const auto valueOf = [&](uint32_t index) {
+    return integerArgument(source_.info.arguments[index], arguments);
+  };
+  const auto holds = [&](const auto &fact) { return valueOf(fact.first) == fact.second; };
+  for (Trial &trial : ofValues_)
+    if (std::ranges::all_of(trial.challenger->variant.argumentValues, holds)) return &trial;
+  if (ofValues_.size() == maxSpecialisations) return nullptr;
+
+  const uint64_t now = nanosecondsRun_;
+  Variant::ArgumentValues found;
+  for (Repeat &repeat : repeats_) {
+    if (const uint64_t value = valueOf(repeat.index); value != repeat.value || !repeat.launches)
+      repeat = {repeat.index, value, 0, now};
+    const std::pair fact(repeat.index, repeat.value);
+    if (++repeat.launches > fewestRepeats && now - repeat.since > uint64_t(shortestWait.count()) &&
+        !std::ranges::count(best_->variant.argumentValues, fact))
+      found.push_back(fact);
+  }
+  if (found.empty()) return nullptr;
+
+  Variant variant = best_->variant;
+  std::string change = "for";
+  for (const auto &[index, value] : found) {
+    change += fmt::format("{} {} = {}", change == "for" ? "" : ",",
+                          source_.info.arguments[index].name, value);
+    variant.argumentValues.emplace_back(index, value);
+  }
+  std::ranges::sort(variant.argumentValues);
+  return &ofValues_.emplace_back(source_, best_, std::move(variant), std::move(change),
+                                 valuesPrice);
+}
+
+Variant withEveryTrial(Variant variant, const KernelInfo &kernel,
+                       std::span<const std::byte> arguments) {
+  variant.reversedChoices = choices::widening | choices::loopOrder;
+  variant.argumentValues.clear();
+  for (uint32_t index = 0; index < kernel.arguments.size(); ++index)
+    if (const ArgumentInfo &argument = kernel.arguments[index]; argument.steersCode)
+      variant.argumentValues.emplace_back(index, integerArgument(argument, arguments));
+  return variant;
+}
+
+} // namespace weft::cpu

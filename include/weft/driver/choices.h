@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+/// Decisions about a kernel's code on a CPU that the compiler may be unsure of. The driver can ask
+/// for code with some of them reversed, and time both. None changes a result. Each is one bit.
+namespace weft::choices {
+
+/// The regions whose gain from vectors is in doubt are widened if they would not be, and the
+/// reverse.
+inline constexpr uint32_t widening = 1;
+/// The same for the loops that may gain by moving outside the work-item loops.
+inline constexpr uint32_t loopOrder = 2;
+/// No region is widened, unless it calls a sub-group function. Only the driver can doubt this one.
+inline constexpr uint32_t anyWidening = 4;
+
+} // namespace weft::choices
