@@ -17,6 +17,7 @@ add_library(weft-passes STATIC
   common/called_kernels.cpp
   common/check_program.cpp
   common/contraction.cpp
+  common/conversions.cpp
   common/facts.cpp
   common/generic_pointers.cpp
   common/image_functions.cpp
@@ -25,7 +26,6 @@ add_library(weft-passes STATIC
   common/kernel_metadata.cpp
   common/llvm_passes.cpp
   common/lower_printf.cpp
-  common/narrow_conversions.cpp
   common/normal_form.cpp
   common/primitives.cpp
   common/retarget.cpp

@@ -123,10 +123,9 @@ bool LaunchPlanner::hasLoneItems(const driver::Launch &launch) const {
 
 Variant::ArgumentValues LaunchPlanner::unitIncrements(const driver::Launch &launch) const {
   Variant::ArgumentValues units;
-  for (uint32_t index = 0; index < kernel_.arguments.size(); ++index)
-    if (const ArgumentInfo &argument = kernel_.arguments[index];
-        argument.isIncrement && integerArgument(argument, launch.arguments) == 1)
-      units.emplace_back(index, 1);
+  for (const ArgumentInfo &argument : kernel_.arguments)
+    if (argument.isIncrement && integerArgument(argument, launch.arguments) == 1)
+      units.emplace_back(argument.offset, 1);
   return units;
 }
 

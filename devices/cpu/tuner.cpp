@@ -114,8 +114,8 @@ void Tuner::begin() {
       settings::tuning.value().value_or(settings::Tuning::On) == settings::Tuning::On;
   mayChange_ = isOn && mayChangeCode(source_.info);
   doubted_ = best_->step->doubts | (best_->variant.reversedChoices & choices::anyWidening);
-  for (uint32_t index = 0; index < source_.info.arguments.size(); ++index)
-    if (source_.info.arguments[index].steersCode) repeats_.push_back({index});
+  for (const ArgumentInfo &argument : source_.info.arguments)
+    if (argument.steersCode) repeats_.push_back({&argument});
 }
 
 void Tuner::noteEmptyLanes(size_t groupItems) {
@@ -147,45 +147,44 @@ Trial *Tuner::tryNextChoice() {
 
 /// The trial, open or not, whose values the launch has. It may begin one.
 Trial *Tuner::tryRepeats(std::span<const std::byte> arguments) {
-  const auto valueOf = [&](uint32_t index) {
-    return integerArgument(source_.info.arguments[index], arguments);
+  const auto holds = [&](const auto &fact) {
+    return std::ranges::any_of(source_.info.arguments, [&](const ArgumentInfo &argument) {
+      return argument.isInteger && argument.offset == fact.first &&
+             integerArgument(argument, arguments) == fact.second;
+    });
   };
-  const auto holds = [&](const auto &fact) { return valueOf(fact.first) == fact.second; };
   for (Trial &trial : ofValues_)
     if (std::ranges::all_of(trial.challenger->variant.argumentValues, holds)) return &trial;
   if (ofValues_.size() == maxSpecialisations) return nullptr;
 
   const uint64_t now = nanosecondsRun_;
   Variant::ArgumentValues found;
+  std::string names;
   for (Repeat &repeat : repeats_) {
-    if (const uint64_t value = valueOf(repeat.index); value != repeat.value || !repeat.launches)
-      repeat = {repeat.index, value, 0, now};
-    const std::pair fact(repeat.index, repeat.value);
-    if (++repeat.launches > fewestRepeats && now - repeat.since > uint64_t(shortestWait.count()) &&
-        !std::ranges::count(best_->variant.argumentValues, fact))
-      found.push_back(fact);
+    const uint64_t value = integerArgument(*repeat.argument, arguments);
+    if (value != repeat.value || !repeat.launches) repeat = {repeat.argument, value, 0, now};
+    const std::pair<uint32_t, uint64_t> fact(repeat.argument->offset, value);
+    if (++repeat.launches <= fewestRepeats || now - repeat.since < uint64_t(shortestWait.count()) ||
+        std::ranges::count(best_->variant.argumentValues, fact))
+      continue;
+    found.push_back(fact);
+    names += fmt::format("{}{} = {}", names.empty() ? "" : ", ", repeat.argument->name, value);
   }
   if (found.empty()) return nullptr;
 
   Variant variant = best_->variant;
-  std::string change = "for";
-  for (const auto &[index, value] : found) {
-    change += fmt::format("{} {} = {}", change == "for" ? "" : ",",
-                          source_.info.arguments[index].name, value);
-    variant.argumentValues.emplace_back(index, value);
-  }
+  variant.argumentValues.insert(variant.argumentValues.end(), found.begin(), found.end());
   std::ranges::sort(variant.argumentValues);
-  return &ofValues_.emplace_back(source_, best_, std::move(variant), std::move(change),
-                                 valuesPrice);
+  return &ofValues_.emplace_back(source_, best_, std::move(variant), "for " + names, valuesPrice);
 }
 
 Variant withEveryTrial(Variant variant, const KernelInfo &kernel,
                        std::span<const std::byte> arguments) {
   variant.reversedChoices = choices::widening | choices::loopOrder;
   variant.argumentValues.clear();
-  for (uint32_t index = 0; index < kernel.arguments.size(); ++index)
-    if (const ArgumentInfo &argument = kernel.arguments[index]; argument.steersCode)
-      variant.argumentValues.emplace_back(index, integerArgument(argument, arguments));
+  for (const ArgumentInfo &argument : kernel.arguments)
+    if (argument.steersCode)
+      variant.argumentValues.emplace_back(argument.offset, integerArgument(argument, arguments));
   return variant;
 }
 

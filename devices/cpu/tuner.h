@@ -70,7 +70,7 @@ public:
 private:
   /// The value that an argument has had since some launch.
   struct Repeat {
-    uint32_t index;
+    const ArgumentInfo *argument;
     uint64_t value = 0, launches = 0, since = 0;
   };
 

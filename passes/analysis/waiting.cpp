@@ -67,10 +67,12 @@ private:
     if (decided_.contains(&from)) return true;
     const BasicBlock *join = postDominators_[&from]->getIDom()->getBlock();
     if (!join || !loop_.contains(join) || join == loop_.getHeader()) return false;
+    DenseSet<const BasicBlock *> seen;
     for (SmallVector<const BasicBlock *> pending(successors(&from)); !pending.empty();) {
       const BasicBlock *block = pending.pop_back_val();
       if (!loop_.contains(block) || block == loop_.getHeader()) return false;
-      if (block == join || !decided_.insert(block).second) continue;
+      if (block == join || !seen.insert(block).second) continue;
+      decided_.insert(block);
       influenced_.insert_range(make_pointer_range(*block));
       append_range(pending, successors(block));
     }

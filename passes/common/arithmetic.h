@@ -23,6 +23,10 @@ llvm::PreservedAnalyses makeDivisionSafe(llvm::Function &function);
 /// version of a kernel could give another, even one that its type cannot hold.
 llvm::PreservedAnalyses widenConversions(llvm::Function &function);
 
+/// Makes any such conversion that is out of range give some number. A branch on poison would let
+/// LLVM delete the code around it, once the operand has become a constant.
+llvm::PreservedAnalyses freezeConversions(llvm::Function &function);
+
 /// Turns each `llvm.fmuladd` into `llvm.fma` or `fmul` and `fadd`, so all copies round alike.
 llvm::PreservedAnalyses resolveContraction(llvm::Function &function, bool hasFma, bool hasHalfFma);
 

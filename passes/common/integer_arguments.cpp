@@ -41,6 +41,8 @@ bool multiplies(const Value *factor, const Values &others) {
   });
 }
 
+bool isArithmetic(const User &user) { return isa<BinaryOperator, PHINode, SelectInst>(user); }
+
 bool isArithmeticWithConstant(const User &user) {
   return isa<BinaryOperator>(user) && any_of(user.operands(), IsaPred<ConstantInt>);
 }
@@ -71,7 +73,7 @@ IntegerArguments::IntegerArguments(const Module &module) {
     if (const auto primitive = asPrimitive(function);
         primitive == Primitive::GlobalId || primitive == Primitive::LocalId)
       ids.insert(&function);
-  spread(ids, [](const User &user) { return isa<BinaryOperator, PHINode, SelectInst>(user); });
+  spread(ids, isArithmetic);
 
   for (const Function &kernel : make_filter_range(module, isKernel))
     for (const Argument &argument : kernel.args()) {
@@ -82,8 +84,9 @@ IntegerArguments::IntegerArguments(const Module &module) {
       if (any_of(copies, [&](const Value *copy) { return multiplies(copy, ids); }))
         increments.insert(&argument);
       spread(copies, isArithmeticWithConstant);
-      if (any_of(copies, [&](const Value *copy) { return steers(copy, looping); }))
-        steering.insert(&argument);
+      if (none_of(copies, [&](const Value *copy) { return steers(copy, looping); })) continue;
+      spread(copies, [&](const User &user) { return isArithmetic(user) && !ids.contains(&user); });
+      if (none_of(copies, IsaPred<SIToFPInst, UIToFPInst>)) steering.insert(&argument);
     }
 }
 

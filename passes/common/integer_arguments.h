@@ -13,7 +13,9 @@ struct IntegerArguments {
   /// They multiply a work-item's id, as in `x[id * increment]`. Libraries write every vector that
   /// way, and nearly always pass 1.
   llvm::DenseSet<const llvm::Argument *> increments;
-  /// They multiply, divide or shift, or are compared in a function that has a loop.
+  /// They multiply, divide or shift, or are compared in a function that has a loop. Those that
+  /// become floating-point numbers are left out: where OpenCL leaves a result open, LLVM may fold
+  /// such constants to another than the processor gives.
   llvm::DenseSet<const llvm::Argument *> steering;
 };
 

@@ -33,11 +33,10 @@ void prepareArguments(Function &kernel, const KernelInfo &info, const Variant &v
       copyOnEntry(argument, described);
     else if (described.kind == ArgumentKind::Buffer && variant.distinctBuffers && !communicates)
       argument.addAttr(Attribute::NoAlias);
-  }
-  for (const auto &[index, bits] : variant.argumentValues) {
-    Argument *argument = kernel.getArg(index);
-    argument->replaceAllUsesWith(
-        ConstantInt::get(argument->getType(), bits, /*IsSigned=*/false, /*ImplicitTrunc=*/true));
+    for (const auto &[offset, bits] : variant.argumentValues)
+      if (described.isInteger && described.offset == offset)
+        argument.replaceAllUsesWith(
+            ConstantInt::get(argument.getType(), bits, /*IsSigned=*/false, /*ImplicitTrunc=*/true));
   }
 }
 

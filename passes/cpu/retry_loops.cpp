@@ -21,18 +21,23 @@ const Value *withoutBitCasts(const Value *value) {
 }
 
 /// The loop's compare-and-swap, if it has one and otherwise only computes and loads from there.
+/// Only that address may be a variable's.
 AtomicCmpXchgInst *soleExchange(const Loop &loop) {
   AtomicCmpXchgInst *exchange = nullptr;
   SmallPtrSet<const Value *, 2> addresses;
   for (BasicBlock *block : loop.blocks())
-    for (Instruction &instruction : *block)
+    for (Instruction &instruction : *block) {
+      auto operands =
+          drop_begin(instruction.operands(), isa<AtomicCmpXchgInst, LoadInst>(instruction));
+      if (any_of(operands, IsaPred<ConstantExpr, ConstantAggregate, GlobalVariable>))
+        return nullptr;
       if (auto *found = dyn_cast<AtomicCmpXchgInst>(&instruction); found && !exchange)
         addresses.insert((exchange = found)->getPointerOperand());
       else if (const auto *load = dyn_cast<LoadInst>(&instruction))
         addresses.insert(load->getPointerOperand());
-      else if (instruction.mayReadOrWriteMemory() || calledPrimitive(instruction) ||
-               any_of(instruction.operands(), IsaPred<ConstantExpr, GlobalVariable>))
+      else if (instruction.mayReadOrWriteMemory() || calledPrimitive(instruction))
         return nullptr;
+    }
   return exchange && addresses.size() == 1 && loop.isLoopInvariant(*addresses.begin()) &&
                  exchange->getPointerAddressSpace() != AddressSpace::Private
              ? exchange

@@ -198,10 +198,12 @@ std::string explainPlans(Compilation &compilation, std::optional<Reason> forbidd
     text += diagnostic(nullptr, "note",
                        "a loop may be faster inside or outside the loop over work-items, so a "
                        "kernel that runs for long is timed both ways");
-  for (const auto &[index, bits] : compilation.variant.argumentValues)
-    text += diagnostic(nullptr, "note",
-                       fmt::format("this version is for launches in which '{}' is {}",
-                                   compilation.info.arguments[index].name, bits));
+  for (const ArgumentInfo &argument : compilation.info.arguments)
+    for (const auto &[offset, bits] : compilation.variant.argumentValues)
+      if (argument.isInteger && argument.offset == offset)
+        text += diagnostic(
+            nullptr, "note",
+            fmt::format("this version is for launches in which '{}' is {}", argument.name, bits));
   if (graph.items.isHuge && graph.regions.size() > 1 && !compilation.isDisabled("pieces"))
     text += diagnostic(nullptr, "note", "it is so long that Weft cuts it into pieces");
 

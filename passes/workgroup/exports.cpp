@@ -1,7 +1,6 @@
 #include "workgroup/exports.h"
 
 #include "weft/abi/cpu.h"
-#include "weft/driver/choices.h"
 
 #include <llvm/IR/Module.h>
 
@@ -71,14 +70,13 @@ void defineScratchBytes(Function &loops, const ScratchLayout &layout) {
 void defineStepShape(Module &module, const RegionGraph &graph) {
   // A group must suit the steps of all its regions.
   Step step{.order = graph.regions.front().main.step.order};
-  uint32_t doubts = graph.items.doubts;
   for (const Region &region : graph.regions) {
-    if (region.plan.isInDoubt) doubts |= choices::widening;
     step.factor = std::max(step.factor, region.main.step.width());
     step.rows = std::max(step.rows, region.main.step.rows);
   }
   std::array<uint32_t, 8> fields{
-      step.order[0], step.order[1], step.order[2], 1, 1, 1, graph.items.stridesOverRange, doubts};
+      step.order[0],     step.order[1], step.order[2], 1, 1, 1, graph.items.stridesOverRange,
+      graph.items.doubts};
   fields[3 + step.order[0]] = step.width();
   fields[3 + step.order[1]] = step.rows;
   static_assert(sizeof fields == sizeof(cpu::StepShape));

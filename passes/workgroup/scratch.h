@@ -33,8 +33,8 @@ struct WorkItemLayout {
   unsigned subGroupWidth = 0;    ///< Zero if the kernel does not use sub-groups.
   bool isHuge = false;           ///< See `huge_kernels.h`.
   bool stridesOverRange = false; ///< See `interchangeGridStrideLoops`.
-  uint32_t doubts = 0; ///< The `choices` that passes before the vectoriser were unsure of.
-  bool isFlat = false; ///< A group is visited as one row, which `variant` describes.
+  uint32_t doubts = 0;           ///< The `choices` that the passes were unsure of.
+  bool isFlat = false;           ///< A group is visited as one row, which `variant` describes.
 
   llvm::Value *index(llvm::IRBuilderBase &builder) const;
   llvm::Value *capacity(llvm::IRBuilderBase &builder) const;

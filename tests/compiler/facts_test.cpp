@@ -275,5 +275,19 @@ TEST_P(Facts, OfANarrowTypeHoldForAFloatOutsideItsRange) {
   EXPECT_EQ(read<cl_uint>(out), expected);
 }
 
+TEST_P(Facts, OfAConversionThatIsOutOfRangeLeaveOtherResultsAlone) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(global int *out, int step) {
+      int id = get_global_id(0) * step, rounds = (int)(1000.0f / (step - 1));
+      for (int i = 0; i < min(rounds, 4); ++i) out[id + 64] += out[id + i];
+      out[id] = 7;
+    })");
+  const Buffer out = makeBuffer(std::vector<cl_int>(128));
+  run(kernel, {{64}}, out, 1);
+  std::vector<cl_int> values = read<cl_int>(out);
+  values.resize(64);
+  EXPECT_EQ(values, std::vector<cl_int>(64, 7));
+}
+
 } // namespace
 } // namespace weft::test

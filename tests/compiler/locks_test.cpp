@@ -95,6 +95,31 @@ TEST_P(Locks, MayBeWaitedForThroughMemory) {
             2 * 496);
 }
 
+TEST_P(Locks, MayBeNotedAfterNestedBranches) {
+  EXPECT_EQ(sumAfter(R"(
+    global int *has = out + get_global_id(0);
+    int x = l, one = n - 2;
+    for (int i = 0; i < 200 * one; ++i) x = x * x + 1;
+    do {
+      int seen = atomic_fetch_or(lock, 1);
+      if (((seen * one >> 1 ^ seen) & one) == 0) {
+        if (seen > 100) atomic_fetch_add(lock + 1, 1); else atomic_fetch_xor(lock + 2, x);
+        *has = 1;
+      }
+    } while (!has[one - 1]);
+    *sum += l; release(lock);)"),
+            2 * 496);
+}
+
+TEST_P(Locks, AreNotNeededToStoreTheAddressOfAVariable) {
+  EXPECT_EQ(sumAfter(R"(
+    local int own;
+    int seen;
+    do seen = *(volatile global int *)out; while (atomic_cmpxchg(out, seen, (size_t)&own) != seen);
+    atomic_inc(sum);)"),
+            64);
+}
+
 TEST_P(Locks, AreNotNeededByALoopThatRetriesAnExchange) {
   EXPECT_EQ(sumAfter(R"(
     local int own;

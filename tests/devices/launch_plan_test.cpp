@@ -55,8 +55,8 @@ TEST(LaunchPlan, SpecialisesOnOnlyAFewSetsOfIncrements) {
   for (const unsigned units : {1, 2, 0, 3, 4, 5, 1, 6, 4}) {
     const std::array block{std::byte(units & 1), std::byte(units >> 1 & 1), std::byte(units >> 2)};
     unsigned known = 0;
-    for (const auto &[index, value] : planner.plan({.arguments = block}).variant.argumentValues)
-      known |= value << index;
+    for (const auto &[offset, value] : planner.plan({.arguments = block}).variant.argumentValues)
+      known |= value << offset;
     EXPECT_EQ(known, units > 4 ? 0 : units);
   }
 }

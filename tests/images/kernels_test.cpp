@@ -292,5 +292,15 @@ TEST_P(ImageKernels, AMadeUpOverloadIsABuildError) {
   EXPECT_TRUE(contains(buildLog(program), "is called but not defined"));
 }
 
+TEST_P(ImageKernels, KeepTheirOtherArgumentsBesideAnIncrementOfOne) {
+  const Kernel kernel = buildKernel(R"(
+    kernel void run(read_only image2d_t image, global uint *out, int a, int b, int increment) {
+      out[get_global_id(0) * increment] = read_imageui(image, (int2)(1, 0)).x + a + b;
+    })");
+  const Buffer out = makeBuffer(Words(64));
+  run(kernel, {{64}}, makeCounting(CL_MEM_OBJECT_IMAGE2D, {4, 4, 1}, 3), out, 100, 20, 1);
+  EXPECT_EQ(read<cl_uint>(out), Words(64, 124));
+}
+
 } // namespace
 } // namespace weft::test

@@ -52,7 +52,7 @@ struct Variant {
   /// The `ImageFormat::code` of each image argument and the bits of each sampler argument, in the
   /// kernel's order. Code without them can be printed but not run. Images count as buffers above.
   std::vector<uint32_t> imageFacts;
-  /// The index and the bits of some integer arguments, in the kernel's order. Only for a CPU.
+  /// Some integer arguments, in order: their `ArgumentInfo::offset` and bits. Only for a CPU.
   using ArgumentValues = std::vector<std::pair<uint32_t, uint64_t>>;
   ArgumentValues argumentValues;
   /// The `choices` that are not made as the compiler would make them. Only for a CPU.

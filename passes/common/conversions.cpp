@@ -19,4 +19,13 @@ PreservedAnalyses widenConversions(Function &function) {
   return PreservedAnalyses::allInSet<CFGAnalyses>();
 }
 
+PreservedAnalyses freezeConversions(Function &function) {
+  for (Instruction &conversion : make_early_inc_range(instructions(function))) {
+    if (!isa<FPToSIInst, FPToUIInst>(conversion)) continue;
+    Value *frozen = IRBuilder<>(conversion.getNextNode()).CreateFreeze(&conversion);
+    conversion.replaceUsesWithIf(frozen, [&](const Use &use) { return use.getUser() != frozen; });
+  }
+  return PreservedAnalyses::allInSet<CFGAnalyses>();
+}
+
 } // namespace weft
