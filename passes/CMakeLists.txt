@@ -40,6 +40,7 @@ add_library(weft-passes STATIC
   cpu/batch_chains.cpp
   cpu/chains.cpp
   cpu/generic_pointers.cpp
+  cpu/idle_updates.cpp
   cpu/launch_facts.cpp
   cpu/lower_halves.cpp
   cpu/relax_memory.cpp

@@ -259,6 +259,10 @@ constexpr RegisteredPass passes[] = {
    .run = REWRITE(wrapRegions(c))},
   {.name = "relax-memory", .description = "Makes atomics on local memory plain",
    .needs = NoPrimitives, .run = RUN(relaxMemory(f))},
+  {.name = "idle-updates", .description = "Skips atomic updates that would change nothing",
+   .isOptional = true, .needs = NoPrimitives,
+   .applies = WHEN(c.options.optimises && c.info.uses.synchronisation && !c.variant.checked),
+   .run = RUN(skipIdleUpdates(f))},
   {.name = "tidy-loops", .description = "LLVM's least clean-up, for loops that are not optimised",
    .needs = NoPrimitives | Simplifiable,
    .applies = WHEN(!c.variant.quick &&

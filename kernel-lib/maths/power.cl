@@ -27,11 +27,26 @@ BUILTIN real pow(real x, real y) {
   return flipSign(result, isOdd ? toBits(x) : 0);
 }
 
-BUILTIN real pown(real x, int n) {
+HELPER real wholePower(real x, int n) {
   // A float may not hold n.
   const real y = n, correction = BY_PRECISION(((real)(n & ~255) - y + (n & 255)) / y, 0);
   return n == 0 ? 1 : flipSign(powerOf(fabs(x), y, correction), n & 1 ? toBits(x) : 0);
 }
+
+#if ON_CARD
+BUILTIN real pown(real x, int n) { return wholePower(x, n); }
+#else
+/// Up to the 15th power, a product and its inverse have at most 15 roundings of an ulp each.
+BUILTIN real pown(real x, int n) {
+  const uint count = abs(n);
+  const real x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
+  const real product = (count & 1 ? x : 1) * (count & 2 ? x2 : 1) * ((count & 4 ? x4 : 1) * (count & 8 ? x8 : 1));
+  real result = (n < 0 ? 1 : product) / (n < 0 ? product : 1);
+  const bool isOrdinary = (fabs(product) >= 4 * SMALLEST_NORMAL) & (fabs(product) <= 1 / SMALLEST_NORMAL);
+  if (RARELY((count > 15) | (!isOrdinary & (x != 0)))) result = wholePower(x, n);
+  return result;
+}
+#endif
 
 BUILTIN real rootn(real x, int n) {
   const real y = 1 / (real)n, correction = exactMulAdd(-y, n, 1);

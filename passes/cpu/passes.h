@@ -82,6 +82,16 @@ llvm::PreservedAnalyses batchChains(llvm::Function &function,
 /// moved, selected or classified. A simplification would narrow the rest again.
 llvm::PreservedAnalyses lowerHalves(llvm::Function &function, bool convertsHalves);
 
+/// Loads before an atomic minimum, maximum, `and` or `or`, and skips it if it would change nothing.
+///
+///     %old = atomicrmw umax ptr %p, i32 %v  ->  %seen = load atomic i32, ptr %p
+///                                               if (%v > %seen) atomicrmw umax ptr %p, i32 %v
+///
+/// Most such updates are idle, and a load does not take the cache line from other processors. A
+/// write of the same value can be told from none only by what it orders, so a kernel with a fence
+/// or with an atomic that is not relaxed is left alone.
+llvm::PreservedAnalyses skipIdleUpdates(llvm::Function &function);
+
 /// Makes a subroutine of each loop that only retries a compare-and-swap with the value last seen.
 ///
 ///     do seen = *p;                              ->  call @retry(p, v)

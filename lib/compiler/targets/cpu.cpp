@@ -29,7 +29,7 @@ const PipelineStage pipeline[] = {
     "plan-factor", "plan-sub-groups", "plan-interleave", "plan-guards", "plan-layouts", "explain",
     "widen-sub-groups", "widen"}},
   {"loops", "wrapped in work-item and work-group loops",
-   {"group-loops", "remove-unused", "loud-poison", "relax-memory", "lower-checks"}},
+   {"group-loops", "remove-unused", "loud-poison", "relax-memory", "idle-updates", "lower-checks"}},
   {"final", "as the code generator gets it",
    {"tidy-loops", "simplify-loops", "vectorise-within",
     "widen-masks", "batch-chains", "lower-halves", "outline-loops", "split-long-blocks",

@@ -10,6 +10,7 @@
 #include "verify/expect.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -146,6 +147,12 @@ private:
     builder_.mask = state.mask;
   }
 
+  static bool isSlow(const Instruction &instruction) {
+    const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    return instruction.getOpcode() == Instruction::FDiv ||
+           (call && call->getIntrinsicID() == Intrinsic::sqrt);
+  }
+
   bool mayRunEmpty(const BasicBlock &block) const {
     const auto *branch = cast<BranchInst>(block.getTerminator());
     const bool entersLoop = schedule_.loops().getLoopDepth(branch->getSuccessor(0)) >
@@ -154,7 +161,7 @@ private:
     const auto body = make_range(block.getFirstNonPHIIt(), branch->getIterator());
     return std::distance(body.begin(), body.end()) <= thresholds::cheapBlockSize &&
            all_of(body, [](const Instruction &instruction) {
-             return !instruction.mayReadOrWriteMemory() &&
+             return !instruction.mayReadOrWriteMemory() && !isSlow(instruction) &&
                     isSafeToSpeculativelyExecute(&instruction);
            });
   }
