@@ -97,6 +97,10 @@ void classifySizes(Compilation &c) {
 void wrapRegions(Compilation &c) {
   c.hasScalarRegion =
       any_of(c.graph.regions, [](const Region &region) { return region.main.step.isScalar(); });
+  if (any_of(c.module, [](const Function &code) {
+        return code.getIntrinsicID() == Intrinsic::masked_gather && !code.use_empty();
+      }))
+    c.graph.items.doubts |= choices::gathers;
   c.kernel = &buildGroupLoops(*c.kernel, std::exchange(c.graph, {}), c.info, c.variant);
 }
 
@@ -230,7 +234,7 @@ constexpr RegisteredPass passes[] = {
   {.name = "plan-factor", .description = "Decides whether to vectorise, and by what factor",
    .unit = Unit::Region, .needs = Regions | NormalForm, .gives = Planned, .applies = mayWiden,
    .run = DECIDE(c.region->plan = planner(f, c).planFactor();
-                 if (c.region->plan.isInDoubt) c.graph.items.doubts |= choices::widening)},
+                 c.graph.items.doubts |= c.region->plan.doubts)},
   {.name = "plan-sub-groups", .description = "Decides on a step of one sub-group",
    .unit = Unit::Region, .needs = Planned | NormalForm, .applies = WHEN(c.region->hasCollectives),
    .run = DECIDE(c.region->plan = planner(f, c).planSubGroups(c.items.subGroupWidth))},

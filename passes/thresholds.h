@@ -28,6 +28,9 @@ inline constexpr double localAtomicWork = 2, globalAtomicWork = 20;
 /// second share of the work is in divergent loops: boxtree's walk of a tree has an estimate of 3.2,
 /// and loses. Regions with less work than the third number are not worth a trial.
 inline constexpr double sureGain = 2, doubtedDivergentShare = 0.5, leastDoubtedWork = 16;
+/// A region of more instructions, with that share of them in 64 bits, may do better with half the
+/// lanes. Keccak and a WENO scheme gain 30% on a Zen 5.
+inline constexpr double spillingSize = 200, mostlyDoubleWords = 0.6;
 /// A region with more vector instructions is not interleaved, and gets no fallback version.
 inline constexpr double longRegionSize = 1000;
 /// The most vector instructions in a step that interleaves more than two vectors.

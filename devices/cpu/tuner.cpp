@@ -34,6 +34,8 @@ const char *describeReversal(uint32_t choice, const Code &holder) {
   if (choice == choices::loopOrder)
     return holder.step->prefersLargeGroups ? "that runs each work-item's loop to its end"
                                            : "in which a group takes each iteration together";
+  if (choice == choices::gathers) return "without gather instructions";
+  if (choice == choices::lanes) return "with half the lanes";
   if (!isWide(holder)) return "with vectors";
   return choice == choices::widening ? "with the other choice of scalar or vector code"
                                      : "without vectors";
@@ -113,7 +115,7 @@ void Tuner::begin() {
   static const bool isOn =
       settings::tuning.value().value_or(settings::Tuning::On) == settings::Tuning::On;
   mayChange_ = isOn && mayChangeCode(source_.info);
-  doubted_ = best_->step->doubts | (best_->variant.reversedChoices & choices::anyWidening);
+  doubted_ = best_->variant.reversedChoices & choices::anyWidening;
   for (const ArgumentInfo &argument : source_.info.arguments)
     if (argument.steersCode) repeats_.push_back({&argument});
 }
@@ -136,7 +138,7 @@ Trial *Tuner::tryNextChoice() {
     if (!winner) return &ofChoices_.back();
     if (best_ != *winner) best_ = *winner;
   }
-  const uint32_t untried = doubted_ & ~tried_, choice = untried & -untried;
+  const uint32_t untried = (doubted_ | best_->step->doubts) & ~tried_, choice = untried & -untried;
   if (!choice) return nullptr;
   tried_ |= choice;
   Variant variant = best_->variant;
@@ -180,7 +182,7 @@ Trial *Tuner::tryRepeats(std::span<const std::byte> arguments) {
 
 Variant withEveryTrial(Variant variant, const KernelInfo &kernel,
                        std::span<const std::byte> arguments) {
-  variant.reversedChoices = choices::widening | choices::loopOrder;
+  variant.reversedChoices = ~choices::anyWidening;
   variant.argumentValues.clear();
   for (const ArgumentInfo &argument : kernel.arguments)
     if (argument.steersCode)

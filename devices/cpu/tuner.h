@@ -84,7 +84,7 @@ private:
   std::mutex mutex_;
   std::shared_ptr<Code> best_; ///< For any arguments.
   bool hasBegun_ = false, mayChange_ = false, hasSeenEmptyLanes_ = false;
-  uint32_t doubted_ = 0, tried_ = 0; ///< Sets of `choices`.
+  uint32_t doubted_ = 0, tried_ = 0; ///< Sets of `choices`. The code has its own doubts too.
   std::list<Trial> ofChoices_, ofValues_;
   std::vector<Repeat> repeats_;
 };

@@ -46,7 +46,7 @@ Wording wordsFor(Reason reason) {
     return {"the launch has too few work-items to fill the lanes",
             "launch many short work-items in place of a few long ones"};
   case Reason::OnTrial:
-    return {"this version is to be timed against one with vectors",
+    return {"this version is to be timed against a wider one",
             "nothing to change; the faster one is kept"};
   case Reason::Unprofitable:
     return {"vectors would be slower",
@@ -128,7 +128,7 @@ public:
       notes.push_back(fmt::format("the estimated work for a work-item is {:.1f} in vectors and "
                                   "{:.1f} as scalar code",
                                   plan_.cost->vectorWork, plan_.cost->scalarWork));
-    if (plan_.isInDoubt)
+    if (plan_.doubts)
       notes.emplace_back(
           "the estimate is unsure, so a kernel that runs for long is timed both ways");
     return notes;

@@ -93,6 +93,21 @@ TEST_F(Tuning, TimesAWalkDownColumnsRowByRow) {
   launch(kernel, {{sums.size()}}, 3, sums);
 }
 
+TEST_F(Tuning, TimesLongCodeIn64BitsWithHalfTheLanes) {
+  const Kernel kernel =
+      kernelWith("ulong x = id;\n#pragma unroll\n"
+                 "for (int i = 0; i < 60; ++i) x = (x ^ x >> 29) * 0x9e3779b97f4a7c15 + i;"
+                 "out[id] += x >> 32;");
+  std::vector<cl_uint> hashes = counting();
+  for (cl_uint &hash : hashes) {
+    uint64_t x = hash;
+    for (int i = 0; i < 60; ++i) x = (x ^ x >> 29) * 0x9e3779b97f4a7c15 + i;
+    hash = x >> 32;
+  }
+  EXPECT_TRUE(reaches(1, kernel, {{items}}, 0, hashes));
+  EXPECT_EQ(logged("generating kernel '{}' again, to try code with half the lanes"), 1);
+}
+
 TEST_F(Tuning, SpecialisesOnAFewValuesThatRepeat) {
   const Kernel kernel = kernelWith(remainders);
   for (cl_uint round = 1; round <= 4; ++round)

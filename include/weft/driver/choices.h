@@ -13,5 +13,9 @@ inline constexpr uint32_t widening = 1;
 inline constexpr uint32_t loopOrder = 2;
 /// No region is widened, unless it calls a sub-group function. Only the driver can doubt this one.
 inline constexpr uint32_t anyWidening = 4;
+/// Scattered elements are loaded one by one, and not by the processor's gather instruction.
+inline constexpr uint32_t gathers = 8;
+/// The long regions that work in 64 bits get half the lanes, so that a value takes one register.
+inline constexpr uint32_t lanes = 16;
 
 } // namespace weft::choices

@@ -220,7 +220,9 @@ Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit, FunctionAnalysisMana
       workByLoop[node.loop] += frequency * work;
       widestPacked = std::max(widestPacked, estimator.packedRegisters(instruction));
       if (!node.loop) streamedBytes = std::max(streamedBytes, bytesStreamedBy(instruction, shapes));
-      size += std::min(work, 2.0 * step.factor);
+      const double length = std::min(work, 2.0 * step.factor);
+      size += length;
+      if (instruction.getType()->getScalarSizeInBits() == 64) doubleWordShare += length;
       if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
           call && call->getIntrinsicID() == Intrinsic::fma)
         multiplyAdds += frequency / step.factor;
@@ -229,6 +231,7 @@ Cost::Cost(const ShapeInfo &shapes, const VectorUnit &unit, FunctionAnalysisMana
     if (workByLoop.lookup(node.loop) > workByLoop.lookup(hottest)) hottest = node.loop;
   }
   multiplyAdds /= vectorWork;
+  doubleWordShare /= size;
   divergentShare /= vectorWork;
   if (!hottest) return;
   pressure = estimator.pressure(*hottest);

@@ -38,6 +38,8 @@ struct Cost {
   double widestPacked = 0;
   /// The vector instructions of one part, which is what the build time grows with.
   double size = 0;
+  /// The share of `size` that computes numbers of 64 bits.
+  double doubleWordShare = 0;
   bool callsSubroutines = false;
   /// The share of `vectorWork` in divergent loops, where nobody knows how many lanes are idle.
   double divergentShare = 0;

@@ -16,6 +16,11 @@ bool isInDoubt(const Cost &cost) {
          (gain < thresholds::sureGain || cost.divergentShare > thresholds::doubtedDivergentShare);
 }
 
+bool maySpillDoubleWords(const Cost &cost) {
+  return cost.size > thresholds::spillingSize &&
+         cost.doubleWordShare > thresholds::mostlyDoubleWords;
+}
+
 /// How many independent vectors to run at once, to hide the latency of each.
 unsigned maxInterleavedVectors(const Cost &cost, const VectorUnit &unit) {
   // Packed vectors that already fill the registers hide their own latency.
@@ -108,8 +113,8 @@ VectorPlan VectorPlanner::planFactor() const {
   if (plan.reason) return plan;
 
   plan.cost = cost(step);
-  plan.isInDoubt = !isInHugeKernel && isInDoubt(*plan.cost);
-  const bool isReversed = plan.isInDoubt && (variant.reversedChoices & choices::widening);
+  if (!isInHugeKernel && isInDoubt(*plan.cost)) plan.doubts |= choices::widening;
+  const bool isReversed = plan.doubts & variant.reversedChoices;
   if ((plan.cost->vectorWork > plan.cost->scalarWork) != isReversed) {
     plan.reason = isReversed ? Reason::OnTrial : Reason::Unprofitable;
     return plan;
@@ -122,6 +127,13 @@ VectorPlan VectorPlanner::planFactor() const {
     if (*lanes == 1) return {.reason = Reason::HandVectorised, .cost = plan.cost};
     plan.reason = Reason::HandVectorised;
     plan.fallback->step.factor = *lanes;
+  } else if (!isInHugeKernel && step.factor == unit().lanes() && maySpillDoubleWords(*plan.cost)) {
+    plan.doubts |= choices::lanes;
+    if (variant.reversedChoices & choices::lanes) {
+      plan.reason = Reason::OnTrial;
+      plan.fallback->step.factor /= 2;
+      plan.maxInterleavedVectors = 1;
+    }
   }
   plan.main = plan.fallback;
   return plan;

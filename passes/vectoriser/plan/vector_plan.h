@@ -25,7 +25,7 @@ struct VectorPlan {
   std::optional<Cost> cost;           ///< Of one full vector.
   unsigned maxInterleavedVectors = 1; ///< The vectors that the registers could hold at once.
   bool isLong = false;                ///< It is too long to be built in several parts or versions.
-  bool isInDoubt = false;             ///< Only a measurement can tell whether vectors pay.
+  uint32_t doubts = 0;                ///< The `choices` of which only a measurement can tell.
 
   /// Whether `fallback` must be built too, for the ends of rows and steps that diverge at a guard.
   bool needsFallback(const Variant &variant) const;

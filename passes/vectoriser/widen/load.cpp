@@ -1,6 +1,7 @@
 #include "vectoriser/widen/instruction.h"
 
 #include "vectoriser/widen/wide_access.h"
+#include "weft/driver/choices.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -121,7 +122,8 @@ private:
   }
 
   bool canGather(VectorType *type, Align alignment) const {
-    return builder_.target.isLegalMaskedGather(type, alignment) &&
+    return !(builder_.shapes.variant().reversedChoices & choices::gathers) &&
+           builder_.target.isLegalMaskedGather(type, alignment) &&
            !builder_.target.forceScalarizeMaskedGather(type, alignment);
   }
 
