@@ -28,6 +28,8 @@ inline constexpr double localAtomicWork = 2, globalAtomicWork = 20;
 /// second share of the work is in divergent loops: boxtree's walk of a tree has an estimate of 3.2,
 /// and loses. Regions with less work than the third number are not worth a trial.
 inline constexpr double sureGain = 2, doubtedDivergentShare = 0.5, leastDoubtedWork = 16;
+/// Such a region starts as scalar code unless its estimated gain is at least this.
+inline constexpr double leastDivergentGain = 1.1;
 /// A region of more instructions, with that share of them in 64 bits, may do better with half the
 /// lanes. Keccak and a WENO scheme gain 30% on a Zen 5.
 inline constexpr double spillingSize = 200, mostlyDoubleWords = 0.6;

@@ -10,10 +10,19 @@ using namespace llvm;
 namespace weft {
 namespace {
 
+bool mostlyDiverges(const Cost &cost) {
+  return cost.divergentShare > thresholds::doubtedDivergentShare;
+}
+
+bool pays(const Cost &cost) {
+  return cost.scalarWork >=
+         cost.vectorWork * (mostlyDiverges(cost) ? thresholds::leastDivergentGain : 1);
+}
+
 bool isInDoubt(const Cost &cost) {
   const double gain = cost.scalarWork / cost.vectorWork;
   return cost.scalarWork > thresholds::leastDoubtedWork && gain > 1 / thresholds::sureGain &&
-         (gain < thresholds::sureGain || cost.divergentShare > thresholds::doubtedDivergentShare);
+         (gain < thresholds::sureGain || mostlyDiverges(cost));
 }
 
 bool maySpillDoubleWords(const Cost &cost) {
@@ -115,7 +124,7 @@ VectorPlan VectorPlanner::planFactor() const {
   plan.cost = cost(step);
   if (!isInHugeKernel && isInDoubt(*plan.cost)) plan.doubts |= choices::widening;
   const bool isReversed = plan.doubts & variant.reversedChoices;
-  if ((plan.cost->vectorWork > plan.cost->scalarWork) != isReversed) {
+  if (pays(*plan.cost) == isReversed) {
     plan.reason = isReversed ? Reason::OnTrial : Reason::Unprofitable;
     return plan;
   }
