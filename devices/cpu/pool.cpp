@@ -156,7 +156,9 @@ void Pool::enlarge(TaskSlot &slot, unsigned team) {
 uint64_t Pool::workAlone(TaskSlot &slot, Clock::time_point start) {
   Share &share = slot.shares[0];
   uint64_t done = 0;
-  for (uint64_t chunk = slot.largestChunk; slot.team == 1; chunk *= 4) {
+  // Units that could each have a thread may wait for each other.
+  const uint64_t growth = share.end > threads_ ? 4 : 1;
+  for (uint64_t chunk = slot.largestChunk; slot.team == 1; chunk *= growth) {
     uint64_t first = share.next;
     const uint64_t end = first + std::min(chunk, share.end - first);
     if (first == end || !share.next.compare_exchange_strong(first, end)) break;

@@ -132,7 +132,8 @@ bool mayWaitInside(const Instruction &instruction) {
 bool observesOtherWorkItems(const Instruction &instruction) {
   if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->hasFnAttr(observerMark))
     return true;
-  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+  return (instruction.isAtomic() || instruction.isVolatile()) &&
+         (!instruction.use_empty() || isa<MemTransferInst>(instruction));
 }
 
 void makePlain(Instruction &access) {

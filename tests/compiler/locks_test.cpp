@@ -135,6 +135,19 @@ TEST_P(Locks, AreNotNeededByALoopThatRetriesAnExchange) {
             2016 + 2 * 48 * 10000);
 }
 
+TEST_P(Locks, MayBePolledByCopyingAVolatileStruct) {
+  EXPECT_EQ(sumAfter(R"(
+    typedef struct { int words[40]; } Board;
+    int x = l, ticket = atomic_inc(out);
+    for (int i = 0; i < 200 * n; ++i) x = x * x + 1;
+    Board seen;
+    do seen = *(volatile global Board *)out; while (seen.words[n] != ticket);
+    out[n + 1] = x;
+    atomic_add(sum, ticket);
+    atomic_inc(out + n);)"),
+            2016);
+}
+
 TEST_P(Locks, MayLeadToCodeThatNeverRuns) {
   // The optimiser takes the first loop to be endless.
   EXPECT_EQ(sumAfter(R"(

@@ -71,6 +71,19 @@ TEST(Pool, GivesEveryThreadToALongTaskThoughItWasExpectedToBeShort) {
   }
 }
 
+TEST(Pool, LetsUnitsMeetAfterOneThatEndsAtOnce) {
+  for (int round = 0; round < 5; ++round) {
+    std::atomic<unsigned> arrived = 0, met = 0;
+    pool().run(EachUnit([&](uint64_t unit) {
+                 if (unit == 0) return;
+                 ++arrived;
+                 met += eventually([&] { return arrived == threads - 1; });
+               }),
+               threads, brief);
+    ASSERT_EQ(met, threads - 1);
+  }
+}
+
 TEST(Pool, LetsOthersFinishTheShareOfAThreadThatIsHeldUp) {
   std::atomic<uint64_t> done = 0;
   bool overtaken = false;
