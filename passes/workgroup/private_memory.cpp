@@ -46,23 +46,27 @@ void expand(MemIntrinsic &block, uint64_t granule) {
   const uint64_t length = cast<ConstantInt>(block.getLength())->getZExtValue();
   auto *copy = dyn_cast<MemCpyInst>(&block);
   const Align piece = commonAlignment(Align(granule), length), any(1);
+  const auto isVolatile = [&](const Value *side) {
+    return block.isVolatile() && side->getType()->getPointerAddressSpace() != AddressSpace::Private;
+  };
 
   BasicBlock *before = block.getParent(), *after = before->splitBasicBlock(&block);
   before->getTerminator()->eraseFromParent();
   IRBuilder<> builder(before);
   Type *type = builder.getIntNTy(piece.value() * 8);
   if (length)
-    emitLoop(
-        builder, builder.getInt64(0), builder.getInt64(length), piece.value(), "byte",
-        [&](Value *offset) {
-          Value *value =
-              copy ? builder.CreateAlignedLoad(
-                         type, builder.CreatePtrAdd(copy->getRawSource(), offset), any)
-                   : builder.CreateBitCast(builder.CreateVectorSplat(
-                                               piece.value(), cast<MemSetInst>(block).getValue()),
-                                           type);
-          builder.CreateAlignedStore(value, builder.CreatePtrAdd(block.getRawDest(), offset), any);
-        });
+    emitLoop(builder, builder.getInt64(0), builder.getInt64(length), piece.value(), "byte",
+             [&](Value *offset) {
+               Value *value = copy ? builder.CreateAlignedLoad(
+                                         type, builder.CreatePtrAdd(copy->getRawSource(), offset),
+                                         any, isVolatile(copy->getRawSource()))
+                                   : builder.CreateBitCast(
+                                         builder.CreateVectorSplat(
+                                             piece.value(), cast<MemSetInst>(block).getValue()),
+                                         type);
+               builder.CreateAlignedStore(value, builder.CreatePtrAdd(block.getRawDest(), offset),
+                                          any, isVolatile(block.getRawDest()));
+             });
   builder.CreateBr(after);
   block.eraseFromParent();
 }
