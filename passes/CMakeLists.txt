@@ -96,6 +96,7 @@ add_library(weft-passes STATIC
   vectoriser/widen/packed.cpp
   vectoriser/widen/scalarise.cpp
   vectoriser/widen/store.cpp
+  vectoriser/widen/table.cpp
   vectoriser/widen/transpose.cpp
   vectoriser/widen/wide_builder.cpp
   verify/invariants.cpp

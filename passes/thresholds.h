@@ -15,7 +15,7 @@ inline constexpr double loopTrips = 8;
 inline constexpr double divergenceWaste = 1.75;
 /// For one lane: getting at its address, the access itself, and moving its value.
 inline constexpr double gatherWork = 2.5, scalarisedWork = 8;
-/// For one vector that is loaded with its gaps.
+/// For one vector that is loaded with its gaps, or looked up in a short table.
 inline constexpr double interleavedWork = 6;
 /// The latency of a pointer-chasing load, which lanes overlap. An estimate, for walks down trees.
 inline constexpr double loadLatency = 8;
@@ -60,6 +60,8 @@ inline constexpr unsigned maxShuffledParts = 4;
 inline constexpr unsigned maxMergedElements = 4, maxMergedBytes = 16, maxRowWalkSize = 48;
 /// For each lane, the elements of a short array that selects visit in the time of one gather.
 inline constexpr double selectedElementsPerLane = 1.25;
+/// For each lane, the permutations of a constant table that take the time of one gather.
+inline constexpr double permutesPerLane = 0.5;
 
 // Batches of chains. Estimates: not measured.
 

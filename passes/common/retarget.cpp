@@ -1,5 +1,7 @@
 #include "common/retarget.h"
 
+#include <llvm/MC/MCSubtargetInfo.h>
+
 using namespace llvm;
 
 namespace weft {
@@ -15,6 +17,8 @@ void retarget(Module &module, const TargetMachine &machine, StringRef tuning) {
     if (function.isDeclaration()) continue;
     // There is no C library for loops to become calls into.
     function.addFnAttr("no-builtins");
+    if (machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+avx2"))
+      function.addFnAttr(permutesMark);
     if (tuning.empty()) continue;
     for (const StringRef name : {"target-cpu", "target-features", "min-legal-vector-width"})
       function.removeFnAttr(name);

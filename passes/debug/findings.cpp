@@ -6,6 +6,7 @@
 #include "common/synchronisation.h"
 #include "vectoriser/plan/call_plan.h"
 #include "vectoriser/widen/instruction.h"
+#include "vectoriser/widen/table.h"
 #include "workgroup/scratch.h"
 
 #include <fmt/format.h>
@@ -161,7 +162,8 @@ private:
             "use a plain access unless another work-group changes the value meanwhile");
     } else if (how.pattern == Access::Interleaved || how.pattern == Access::Strided) {
       say(fmt::format("{} bytes apart", std::abs(how.stride)), layoutHint(how.stride));
-    } else if (how.pattern != Access::Scattered) {
+    } else if (how.pattern != Access::Scattered ||
+               (reads && findShortTable(cast<LoadInst>(access), shapes_.step().factor))) {
       return;
     } else if (how.guess) {
       add(access,

@@ -152,5 +152,27 @@ TEST_P(Optimisations, UseAnIndexAsItWasLoadedThoughItIsThenOverwritten) {
   EXPECT_EQ(read<int>(out), expected);
 }
 
+TEST_P(Optimisations, ReadEachElementOfShortConstantTables) {
+  for (const std::string type : {"uchar", "short", "float", "uchar3", "float2"})
+    for (const unsigned length : {3, 17, 50, 100, 255}) {
+      std::string values;
+      for (unsigned i = 0; i < length; ++i) values += fmt::format("({})({}),", type, i * 37 % 251);
+      const Kernel kernel =
+          buildKernel(fmt::format(R"(
+        constant {0} table[] = {{{1}}};
+        kernel void run(global uint *p) {{
+          uint i = p[get_global_id(0)];
+          if (i < {2}) p[get_global_id(0)] = table[i]{3};
+        }})",
+                                  type, values, length, std::isdigit(type.back()) ? ".y" : ""));
+      std::vector<uint32_t> words(512);
+      for (size_t i = 0; i < words.size(); ++i) words[i] = i * 101 % 256;
+      const Buffer buffer = makeBuffer(words);
+      run(kernel, {{words.size()}}, buffer);
+      for (uint32_t &word : words) word = word < length ? word * 37 % 251 : word;
+      EXPECT_EQ(read<uint32_t>(buffer), words) << type << length;
+    }
+}
+
 } // namespace
 } // namespace weft::test

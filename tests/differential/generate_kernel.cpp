@@ -391,12 +391,14 @@ Program Generator::run() {
   Nodes &out = kernel.body.children;
   beginFunction(out);
   if (usesRecord_) declare(out, "s", recordType, initialValues(recordType), {.writable = true});
-  if (random_.percent(10)) {
+  if (random_.percent(15)) {
     Nodes values;
     const Type type = anyType();
-    for (int i = 0; i < 8; ++i) values.push_back(literal(type));
-    declare(out, "table", type.in(Space::Constant, true).array(8), values,
-            {.uniform = true, .extent = 8});
+    const int extent = type.width == 1 ? random_.pick({8, 16, 32, 64, 128}) : 8;
+    for (int i = 0; i < extent; ++i) values.push_back(literal(type));
+    const Node table = declare(out, "table", type.in(Space::Constant, true).array(extent), values,
+                               {.uniform = true, .extent = extent});
+    out.push_back(mix(numberIn(element(table, index(extent, false, 1), extent), false, 0)));
   }
   if (random_.percent(12)) addRows(out);
   if (program_.isVersion3 && random_.percent(25)) addLock(out);

@@ -7,6 +7,7 @@
 #include "thresholds.h"
 #include "vectoriser/plan/call_plan.h"
 #include "vectoriser/widen/instruction.h"
+#include "vectoriser/widen/table.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/IR/ProfDataUtils.h>
@@ -104,6 +105,9 @@ private:
     case Access::Interleaved: return thresholds::interleavedWork * vectors;
     case Access::Strided: return (thresholds::gatherWork - 1) * step_.factor + transposing;
     case Access::Scattered:
+      if (auto *load = dyn_cast<LoadInst>(&instruction);
+          load && !isPacked && findShortTable(*load, step_.factor))
+        return thresholds::interleavedWork * vectors;
       return thresholds::gatherWork * step_.factor / (access.guess ? 2 : 1) + transposing;
     case Access::Scalarised: return thresholds::scalarisedWork * step_.factor;
     }

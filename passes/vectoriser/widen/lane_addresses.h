@@ -21,8 +21,9 @@ public:
   /// A vector of pointers.
   llvm::Value *all(unsigned part) const;
 
-  /// Whether the addresses are 32-bit offsets into one object, which `wordsAround` needs.
+  /// Whether the addresses are 32-bit offsets into one object, which the next two need.
   bool hasOffsets() const { return base_; }
+  llvm::Value *offsets(unsigned part, uint32_t bias) const;
 
   /// For each lane, four bytes that include the `size` at its address, and how many of them come
   /// first. The extra ones share an aligned word with those, and so are safe to read.
@@ -45,7 +46,6 @@ private:
   llvm::Value *recompute(llvm::Value *value, unsigned part, llvm::Value *index) const;
   llvm::Value *sharedOffset(unsigned row) const;
   llvm::Value *laneOffsets(unsigned part) const;
-  llvm::Value *offsets(unsigned part, uint32_t bias) const;
   llvm::Value *offsetOf(llvm::Value *address) const;
 
   WideBuilder &builder_;

@@ -1,5 +1,6 @@
 #include "vectoriser/widen/instruction.h"
 
+#include "vectoriser/widen/table.h"
 #include "vectoriser/widen/wide_access.h"
 #include "weft/driver/choices.h"
 
@@ -39,6 +40,8 @@ private:
   }
 
   Components loadPart(unsigned part, Value *mask) {
+    if (access_.pattern == Access::Scattered && !staysPacked_)
+      if (auto found = lookUpInTable(builder_, load_, addresses_, part)) return *found;
     const auto gathered = [&] { return gather(part, mask); };
     if (access_.guess) {
       const auto [holds, first] = testGuess(part, mask);
