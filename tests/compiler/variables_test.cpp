@@ -25,6 +25,15 @@ protected:
 };
 WEFT_ON_EVERY_DEVICE(Variables);
 
+TEST_P(Variables, MayBeInitialisedWithNan) {
+  const Program program = build(R"(
+      constant float table[] = {1, NAN};
+      kernel void run(global int *out) { *out = isnan(table[1 + get_global_id(0)]); })");
+  const Buffer out = allocate(sizeof(int));
+  run(makeKernel(program, "run"), {{1}}, out);
+  EXPECT_EQ(read<int>(out).front(), 1);
+}
+
 TEST_P(Variables, AreSharedByAllKernelsAndAllSizesOfLaunch) {
   const Program program = build(R"(
       int table[960];

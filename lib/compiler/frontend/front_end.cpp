@@ -35,6 +35,11 @@ constexpr const char openclBaseHeader[] =
 #undef __OPENCL_C_VERSION__
 #define __OPENCL_C_VERSION__ 310
 #endif
+)"
+    // Clang's has the same bits, but is no constant expression.
+    R"(
+#undef NAN
+#define NAN __builtin_nanf("0x3fffff")
 )";
 
 // Folders that exist only in memory.
