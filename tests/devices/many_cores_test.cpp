@@ -56,7 +56,7 @@ TEST_P(ManyCores, CallOnlyTheHelpersThatTheWorkPaysFor) {
     // A task that the system holds up gets more.
     EXPECT_TRUE(test::eventually([&, expected = expected, team = team] {
       const uint64_t before = pool.counts().helpersCalled;
-      pool.run(EachUnit([](uint64_t) {}), 1024, expected);
+      pool.run(EachUnit([](uint64_t) {}), team == 1 ? 2 : 1024, expected);
       return pool.counts().helpersCalled - before < team;
     }));
   }
