@@ -158,8 +158,16 @@ TEST_F(Failures, OfAnyCallAreReportedAndLeaveTheCardUsable) {
         "cuEventRecord", "cuEventQuery", "cuEventElapsedTime"}) {
     SCOPED_TRACE(function);
     const Session &session = gpu();
-    standin::failCall(function, 1, cuda::CUDA_ERROR_UNKNOWN);
-    EXPECT_THROW(work(session, ++size), std::runtime_error);
+    // The release of the last run's objects, on another thread, may meet the failure instead.
+    EXPECT_TRUE(eventually([&] {
+      standin::failCall(function, 1, cuda::CUDA_ERROR_UNKNOWN);
+      try {
+        work(session, ++size);
+        return false;
+      } catch (const std::runtime_error &) {
+        return true;
+      }
+    }));
     EXPECT_TRUE(
         contains(session.messages(), function + std::string(" failed with CUDA_ERROR_UNKNOWN")));
     standin::cancelFailures();

@@ -161,8 +161,19 @@ HostBench::HostBench(const cl_icd_dispatch &api, cl_device_id device, size_t lar
                               1, &source, nullptr);
   check(cl.clBuildProgram(program, 0, nullptr, "", nullptr, nullptr), "clBuildProgram");
   kernel_ = create("clCreateKernel", cl.clCreateKernel, program, "add_one");
+  cl.clReleaseProgram(program);
   data = makeBuffer(largestBytes);
-  pinned = map(makeBuffer(largestBytes, CL_MEM_ALLOC_HOST_PTR), largestBytes);
+  pinnedBuffer_ = makeBuffer(largestBytes, CL_MEM_ALLOC_HOST_PTR);
+  pinned = map(pinnedBuffer_, largestBytes);
+}
+
+HostBench::~HostBench() {
+  cl.clEnqueueUnmapMemObject(queue, pinnedBuffer_, pinned, 0, nullptr, nullptr);
+  cl.clFinish(queue);
+  for (cl_mem buffer : {data, pinnedBuffer_}) cl.clReleaseMemObject(buffer);
+  cl.clReleaseKernel(kernel_);
+  for (cl_command_queue each : {queue, second, profiled}) cl.clReleaseCommandQueue(each);
+  cl.clReleaseContext(context_);
 }
 
 cl_mem HostBench::makeBuffer(size_t bytes, cl_mem_flags flags, void *host) const {

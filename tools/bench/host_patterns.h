@@ -24,10 +24,12 @@ std::vector<HostPattern> hostPatterns(size_t largestBytes);
 /// For `--size`.
 size_t largestTransfer(std::string_view size);
 
-/// The objects that the patterns use. They are not released.
+/// The objects that the patterns use.
 class HostBench {
 public:
   HostBench(const cl_icd_dispatch &api, cl_device_id device, size_t largestBytes);
+  HostBench(const HostBench &) = delete;
+  ~HostBench();
 
   cl_mem makeBuffer(size_t bytes, cl_mem_flags flags = 0, void *host = nullptr) const;
   /// A kernel of one small group, which adds 1 to the first words of `buffer`.
@@ -47,6 +49,7 @@ public:
 private:
   cl_context context_;
   cl_kernel kernel_;
+  cl_mem pinnedBuffer_;
 };
 
 } // namespace weft::tools
