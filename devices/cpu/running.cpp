@@ -10,6 +10,8 @@ using namespace std::chrono_literals;
 
 /// A shorter launch has little to gain, and cannot be timed in parts.
 constexpr auto worthTuning = 20us;
+constexpr auto trifle = 2us;
+constexpr uint64_t fewGroups = 32;
 
 /// Tells a job, if there is one, that a launch runs without its code for as long as this lasts.
 class Absence {
@@ -61,6 +63,13 @@ LaunchRange rangeForTrial(const ReadyLaunch &ready, const Trial &trial) {
   return ready.rangeFor(variant, step);
 }
 
+/// Whether the choice of its code and its groups would be a large part of its time.
+bool isTrifling(const DueLaunch &launch) {
+  const auto items = static_cast<double>(product(launch.range.globalSize));
+  return launch.groups() <= fewGroups &&
+         Pool::Duration(items * launch.ready.code->nanosecondsPerItem) < trifle;
+}
+
 void runTuned(Pool &pool, const DueLaunch &first) {
   const ReadyLaunch &ready = first.ready;
   const Tuner::Entry entry = ready.tuner->choose(first.arguments, product(first.range.localSize));
@@ -94,7 +103,7 @@ void runLaunch(Pool &pool, const driver::PreparedLaunch &prepared,
     return;
   }
   const Absence ofBetterCode(ready.missedCode.get());
-  if (ready.tuner) return runTuned(pool, launch);
+  if (ready.tuner && !isTrifling(launch)) return runTuned(pool, launch);
   paced(*ready.code, launch.range, [&](Pool::Duration expected) {
     return ready.checks ? runChecked(pool, launch, expected)
                         : pool.run(GroupsTask(launch, *ready.code), launch.groups(), expected);
