@@ -14,8 +14,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A reversed choice may gain a factor, and known arguments mostly gain less.
-constexpr double choicePrice = 2, valuesPrice = 4;
+/// The choices up to `loopOrder` often gain a factor. The others gain on one kernel in five or ten,
+/// and known arguments gain less.
+constexpr double likelyPrice = 2, choicePrice = 8, valuesPrice = 16;
 constexpr size_t maxSpecialisations = 4;
 /// An argument repeats once it has had one value for so many launches and so long.
 constexpr uint64_t fewestRepeats = 3;
@@ -144,7 +145,8 @@ Trial *Tuner::tryNextChoice() {
   Variant variant = best_->variant;
   variant.reversedChoices ^= choice;
   return &ofChoices_.emplace_back(source_, best_, std::move(variant),
-                                  describeReversal(choice, *best_), choicePrice);
+                                  describeReversal(choice, *best_),
+                                  choice <= choices::loopOrder ? likelyPrice : choicePrice);
 }
 
 /// The trial, open or not, whose values the launch has. It may begin one.
