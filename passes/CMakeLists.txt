@@ -100,6 +100,7 @@ add_library(weft-passes STATIC
   vectoriser/widen/transpose.cpp
   vectoriser/widen/wide_builder.cpp
   verify/invariants.cpp
+  workarounds/byte_shuffles.cpp
   workarounds/irreducible_entries.cpp
   workarounds/masked_load_folding.cpp
   workarounds/masked_load_merging.cpp

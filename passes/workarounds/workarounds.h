@@ -57,6 +57,14 @@ inline constexpr LlvmFault maskedLoadFolding{llvm::Triple::x86_64, "+avx512f"};
 llvm::PreservedAnalyses keepShufflesWide(llvm::Function &function);
 inline constexpr LlvmFault narrowedShuffles{llvm::Triple::x86_64};
 
+/// Hides a shuffle of more than 32 bytes and the arithmetic around it from each other.
+///
+/// For AVX-512, LLVM 22 splits such a shuffle into one of whole words and one within 16 bytes. If
+/// the source is arithmetic that could take a mask, it keeps the first one in bytes, and splits it
+/// again without end. It also moves arithmetic from after a shuffle to before it.
+llvm::PreservedAnalyses isolateByteShuffles(llvm::Function &function);
+inline constexpr LlvmFault byteShuffles{llvm::Triple::x86_64, "+avx512bw"};
+
 /// Keeps the code generator from folding a truncation into a masked store.
 ///
 /// For AVX-512, LLVM 22 turns such a store into a scalar one if it finds that only one lane is
