@@ -66,6 +66,7 @@ Step arrange(const VectorPlanner &planner, Step step, unsigned parts) {
   const unsigned maxRows =
       usesIdIn(planner.region, step.order[1]) ? sizeMultiple(variant, step.order[1]) : 1;
 
+  const bool diverges = planner.cost(step).divergentShare > 0;
   Step best = step;
   std::optional<double> bestWork;
   for (; parts > 1 && !bestWork; parts /= 2)
@@ -76,6 +77,7 @@ Step arrange(const VectorPlanner &planner, Step step, unsigned parts) {
       if (step.rows > 1 && step.interleave > 1 &&
           step.width() * cost.streamedBytes > thresholds::maxRowBytes)
         continue;
+      if (cost.divergentShare > 0 && !diverges) continue; // Rows would wait for each other.
       const double work = cost.vectorWork;
       if (bestWork && work > thresholds::rowsWorkShare * *bestWork) continue;
       best = step;

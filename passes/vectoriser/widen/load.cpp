@@ -32,11 +32,18 @@ private:
     for (unsigned row = 0; row < rows; ++row) {
       Value *address = builder_.scalar(pointer_, row);
       if (rows > 1 && !builder_.mask.empty())
-        address = builder_.CreateSelect(
-            builder_.anyInRow(row), address,
-            builder_.CreateAddrSpaceCast(builder_.temporary(type_), address->getType()));
+        address = builder_.CreateSelect(builder_.anyInRow(row), address,
+                                        builder_.CreateAddrSpaceCast(zero(), address->getType()));
       builder_.defineScalar(&load_, row, builder_.assemble(type_, loadElements(address)));
     }
+  }
+
+  /// What an inactive row reads. It may become an index, and a masked access at an unmapped address
+  /// is slow even with no lane active.
+  Value *zero() {
+    Value *memory = builder_.temporary(type_);
+    builder_.CreateStore(Constant::getNullValue(type_), memory);
+    return memory;
   }
 
   Components loadPart(unsigned part, Value *mask) {

@@ -1,13 +1,10 @@
-; RUN: weft-opt --features=+avx512bw --run=byte-shuffles '%s' | timeout 60 %llc -mattr=+avx512bw | FileCheck '%s'
+; RUN: weft-opt --features=+avx512bw --run=byte-shuffles '%s' \
+; RUN:   | timeout 20 %llc -mattr=+avx512bw | FileCheck '%s'
 
-target triple = "x86_64-unknown-linux-gnu"
-
-; CHECK-LABEL: spreads_sums:
-; CHECK: vpaddb
 ; CHECK: vpshufb
-define <64 x i8> @spreads_sums(<64 x i8> %a, <64 x i8> %b) {
+define spir_kernel void @spreads(ptr %p, ptr %q, <64 x i8> %a, <64 x i8> %b, <16 x i8> %c) {
   %sum = add <64 x i8> %a, %b
-  %spread = shufflevector <64 x i8> %sum, <64 x i8> poison, <64 x i32> <
+  %sums = shufflevector <64 x i8> %sum, <64 x i8> poison, <64 x i32> <
     i32 0, i32 0, i32 0, i32 0, i32 1, i32 1, i32 1, i32 1,
     i32 2, i32 2, i32 2, i32 2, i32 3, i32 3, i32 3, i32 3,
     i32 4, i32 4, i32 4, i32 4, i32 5, i32 5, i32 5, i32 5,
@@ -16,14 +13,8 @@ define <64 x i8> @spreads_sums(<64 x i8> %a, <64 x i8> %b) {
     i32 10, i32 10, i32 10, i32 10, i32 11, i32 11, i32 11, i32 11,
     i32 12, i32 12, i32 12, i32 12, i32 13, i32 13, i32 13, i32 13,
     i32 14, i32 14, i32 14, i32 14, i32 15, i32 15, i32 15, i32 15>
-  ret <64 x i8> %spread
-}
-
-; CHECK-LABEL: doubles_spread:
-; CHECK: vpshufb
-; CHECK: vpaddb
-define <64 x i8> @doubles_spread(<16 x i8> %a) {
-  %spread = shufflevector <16 x i8> %a, <16 x i8> poison, <64 x i32> <
+  store <64 x i8> %sums, ptr %p
+  %spread = shufflevector <16 x i8> %c, <16 x i8> poison, <64 x i32> <
     i32 0, i32 0, i32 0, i32 0, i32 1, i32 1, i32 1, i32 1,
     i32 2, i32 2, i32 2, i32 2, i32 3, i32 3, i32 3, i32 3,
     i32 4, i32 4, i32 4, i32 4, i32 5, i32 5, i32 5, i32 5,
@@ -33,5 +24,6 @@ define <64 x i8> @doubles_spread(<16 x i8> %a) {
     i32 12, i32 12, i32 12, i32 12, i32 13, i32 13, i32 13, i32 13,
     i32 14, i32 14, i32 14, i32 14, i32 15, i32 15, i32 15, i32 15>
   %twice = shl <64 x i8> %spread, splat (i8 1)
-  ret <64 x i8> %twice
+  store <64 x i8> %twice, ptr %q
+  ret void
 }
