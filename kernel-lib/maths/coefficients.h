@@ -60,10 +60,6 @@ static constant real extendedLogSeries[] = {
     0x1.995ed6p-2,
     0x1.31e096p-2,
 };
-/// The cube root of x, to 2^-10
-static constant real cbrtEstimate[] = {
-    0x1.a91c96p-2, 0x1.0d652p0, -0x1.85a39ep-1, 0x1.8c30ap-2, -0x1.abc958p-4, 0x1.7181dap-7,
-};
 /// (sin x - x) / x^3, in x^2, to 2^-27
 static constant real sinSeries[] = {
     -0x1.555544p-3,
@@ -75,6 +71,13 @@ static constant real cosSeries[] = {
     -0x1.ffffacp-2,
     0x1.553d2ep-5,
     -0x1.641454p-10,
+};
+/// (sin(pi x) / x - 2) / (1/4 - x^2), in x^2, to 2^-26
+static constant real sinpiSeries[] = {
+    0x1.243f6ap2,
+    -0x1.33e2bp1,
+    0x1.285c76p-1,
+    -0x1.3d4244p-4,
 };
 /// (asin x - x) / x^3, in x^2, to 2^-27
 static constant real asinSeries[] = {
@@ -117,6 +120,10 @@ static constant real stirlingConstant = 0x1.acfe3ap-2;
 static constant real logDirectSeries[] = {
     -0x1.fffffap-2, 0x1.5556f4p-2, -0x1.0004b2p-2, 0x1.98d2b8p-3,
     -0x1.53599p-3,  0x1.3181f6p-3, -0x1.251a28p-3, 0x1.660aa4p-4,
+};
+/// (tan(pi x) - pi x) / x^3, in x^2, to 2^-25
+static constant real tanpiSeries[] = {
+    0x1.4abac4p3, 0x1.46a8fep5, 0x1.40ca6ep7, 0x1.7aea92p9, 0x1.df465cp8, 0x1.cfdc56p14,
 };
 /// sin(pi x) / x, in x^2, to 2^-19
 static constant real quickSinpiSeries[] = {
@@ -203,11 +210,6 @@ static constant real extendedLogSeries[] = {
     0x1.5555555555555p-1, 0x1.9999999999d0dp-2, 0x1.2492492439e63p-2, 0x1.c71c724ae8c6cp-3,
     0x1.745ce1ef71f1bp-3, 0x1.3b201e2f4829cp-3, 0x1.0f67cb02b1ca3p-3, 0x1.0f095098a4f7bp-3,
 };
-/// The cube root of x, to 2^-10
-static constant real cbrtEstimate[] = {
-    0x1.a91c9507d317p-2,  0x1.0d6521e0956c5p0,   -0x1.85a3a664de451p-1,
-    0x1.8c30af0d9d144p-2, -0x1.abc96fa914d08p-4, 0x1.7181f4f2c3ccfp-7,
-};
 /// (sin x - x) / x^3, in x^2, to 2^-57
 static constant real sinSeries[] = {
     -0x1.5555555555548p-3, 0x1.111111110f76p-7,    -0x1.a01a019bf2b7ap-13,
@@ -217,6 +219,11 @@ static constant real sinSeries[] = {
 static constant real cosSeries[] = {
     -0x1.fffffffffff96p-2, 0x1.555555554f07p-5,    -0x1.6c16c16407c7dp-10,
     0x1.a019f81aa01cfp-16, -0x1.27df455579434p-22, 0x1.1b8b6b1d34f7ep-29,
+};
+/// (sin(pi x) / x - 2) / (1/4 - x^2), in x^2, to 2^-54
+static constant real sinpiSeries[] = {
+    0x1.243f6a8885a31p2,  -0x1.33e31eceb210dp1,   0x1.288a7a8a895afp-1,  -0x1.490a4b73b8a3fp-4,
+    0x1.db7a44515480cp-8, -0x1.e3425f228875ap-12, 0x1.6c3eaf594a77cp-16, -0x1.9d01e11908cd4p-21,
 };
 /// (asin x - x) / x^3, in x^2, to 2^-55
 static constant real asinSeries[] = {

@@ -54,24 +54,32 @@ BUILTIN real frexp(real x, int *exponent) {
   return isOrdinary ? fromBits((normal & (SIGN_BIT | FRACTION_MASK)) | toBits(0.5f)) : x;
 }
 
-HELPER int exponentOf(real x) {
-  int exponent;
-  frexp(x, &exponent);
-  return exponent - 1;
+HELPER SignedBits exponentField(real x) { return (toBits(x) & ~SIGN_BIT) >> FRACTION_BITS; }
+
+HELPER SignedBits exponentOf(real x) {
+  const bool isSubnormal = fabs(x) < SMALLEST_NORMAL;
+  return (isSubnormal ? exponentField(x * twoTo(FRACTION_BITS)) - FRACTION_BITS : exponentField(x)) -
+         BIAS;
 }
 
 BUILTIN int ilogb(real x) {
-  const int exponent = exponentOf(x);
-  return x == 0 ? FP_ILOGB0 : isNan(x) ? FP_ILOGBNAN : isInfinite(x) ? INT_MAX : exponent;
+  _Static_assert(FP_ILOGBNAN == INT_MAX, "a NaN is treated as an infinity");
+  const SignedBits exponent = exponentOf(x);
+  return x == 0 ? FP_ILOGB0 : isFinite(x) ? exponent : INT_MAX;
 }
 
 BUILTIN real logb(real x) {
-  const real exponent = exponentOf(x);
+  // The integer becomes a real in the lower bits of the shifter.
+  const real exponent = fromBits(toBits(SHIFTER) + exponentOf(x)) - SHIFTER;
   return x == 0 ? -INFINITY : isFinite(x) ? exponent : x * x;
 }
 
-/// The largest step comes last. If an earlier one has rounded, that then leaves only zero.
 BUILTIN real ldexp(real x, int n) {
-  const int last = clamp(n, 1 - BIAS, BIAS), middle = clamp(n - last, 1 - BIAS, BIAS);
-  return x * twoTo(clamp(n - last - middle, 1 - BIAS, BIAS)) * twoTo(middle) * twoTo(last);
+  // The largest step comes last. If an earlier one has rounded, that then leaves only zero.
+  const int last = clamp(n, 1 - BIAS, BIAS);
+  if (RARELY(n != last)) {
+    const int middle = clamp(n - last, 1 - BIAS, BIAS);
+    x = x * twoTo(clamp(n - last - middle, 1 - BIAS, BIAS)) * twoTo(middle);
+  }
+  return x * twoTo(last);
 }

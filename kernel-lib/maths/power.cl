@@ -54,22 +54,25 @@ BUILTIN real rootn(real x, int n) {
   return n == 0 || (x < 0 && !(n & 1)) ? NAN : result;
 }
 
-/// A step of Halley's method towards the cube root of x, which triples the correct digits.
-HELPER real refineCubeRoot(real root, real x) {
-  const real square = root * root;
-  return mulAdd(root, exactMulAdd(-square, root, x) / mulAdd(square, 2 * root, x), root);
-}
-
+/// From an estimate y of a^(-1/3), with e = 1 - a y^3, the root of a is a y^2 (1 - e)^(-2/3), and a
+/// better y is y (1 - e)^(-1/3). The first y is within 3.5%: its bits are a third of a's, negated.
 BUILTIN real cbrt(real x) {
-  // |x| = 2^(3 k) reduced, where `reduced` is within a factor of 2^1.5 of 1.
-  const Split split = splitFinite(fabs(x));
-  const Whole k = nearestWhole(split.e, (real)(1.0 / 3), BIAS);
-  const Whole rest = nearestWhole(mulAdd(k.value, -3, split.e), 1, BIAS);
-  const real reduced = (1 + split.f) * fromExponent(rest.code);
+  const bool isSubnormal = fabs(x) < SMALLEST_NORMAL;
+  const real a = fabs(x) * (isSubnormal ? twoTo(54) : 1);
+  const int upperWord = toBits(a) >> (BITS - 32);
+  const int third = (float)upperWord * (1.0f / 3);
+  real y = fromBits((Bits)(BY_PRECISION(0x54a2328a, 0x553ef0fe) - third) << (BITS - 32));
 
-  real root = refineCubeRoot(POLYNOMIAL(reduced, cbrtEstimate), reduced);
-  if (BITS == 64) root = refineCubeRoot(root, reduced);
-  return x != 0 && isFinite(x) ? copysign(root * fromExponent(k.code), x) : x + x;
+  real e = mulAdd(-(a * y), y * y, 1);
+  y = mulAdd(y * e, mulAdd(mulAdd(e, (real)(14.0 / 81), (real)(2.0 / 9)), e, (real)(1.0 / 3)), y);
+
+  const real estimate = a * y * y;
+  e = exactMulAdd(-estimate, y, 1);
+  const real series =
+      BITS == 32 ? (real)(2.0 / 3)
+                 : mulAdd(mulAdd(e, (real)(40.0 / 81), (real)(5.0 / 9)), e, (real)(2.0 / 3));
+  const real result = mulAdd(estimate * e, series, estimate) * (isSubnormal ? twoTo(-18) : 1);
+  return a < INFINITY ? copysign(result, x) : x + x;
 }
 
 BUILTIN real sqrt(real x) { return __builtin_elementwise_sqrt(x); }

@@ -66,30 +66,44 @@ BUILTIN real tan(real x) {
   return quotient(isOdd ? -angle.cosine : angle.sine, isOdd ? angle.sine : angle.cosine);
 }
 
-/// The sine of |x| half turns and some quarter turns. Taking out the whole turns is exact, however
-/// large x is.
-HELPER real sineOfHalfTurns(real x, int quarters) {
+/// |x| half turns as a whole number of them, and a remainder of at most a half. Taking out the whole
+/// turns is exact, however large x is.
+typedef struct {
+  real remainder;
+  Bits sign; ///< The top bit is set if the whole number is odd.
+} HalfTurns;
+
+HELPER HalfTurns reduceHalfTurns(real x) {
   const real withinTurn = mulAdd(rint(fabs(x) / 2), -2, fabs(x));
-  const Whole k = nearestWhole(withinTurn, 2, quarters);
-  const real r = mulAdd(k.value, -0.5f, withinTurn) * (real)M_PI;
-#if ON_CARD && BITS == 64
-  // A card loads coefficients faster than it sums a second series.
-#define ROW(series) {series[0], series[1], series[2], series[3], series[4], series[5]}
-  static constant real rows[2][6] __attribute__((aligned(16))) = {ROW(sinSeries), ROW(cosSeries)};
-  const real sum = mulAdd(r * r, POLYNOMIAL(r * r, rows[k.code & 1]), 1);
-  return flipSign(k.code & 1 ? sum : r * sum, k.code << (BITS - 2));
-#else
-  return sineOf(makeAngle(r, k.code));
-#endif
+  const Whole k = nearestWhole(withinTurn, 1, 0);
+  return (HalfTurns){withinTurn - k.value, k.code << (BITS - 1)};
+}
+
+/// For |r| <= 1/2, in a form that is exactly 1 at 1/2.
+HELPER real sinpiReduced(real r) {
+  return mulAdd(r, mulAdd(-r, r, 0.25f) * POLYNOMIAL(r * r, sinpiSeries), 2 * r);
 }
 
 // Adding zero turns -0 into +0, which gives the zeros and poles their specified signs.
-BUILTIN real sinpi(real x) { return flipSign(sineOfHalfTurns(x, 0) + 0, toBits(x)); }
-BUILTIN real cospi(real x) { return sineOfHalfTurns(x, 1) + 0; }
+BUILTIN real sinpi(real x) {
+  const HalfTurns turns = reduceHalfTurns(x);
+  return flipSign(flipSign(sinpiReduced(turns.remainder), turns.sign) + 0, toBits(x));
+}
+
+BUILTIN real cospi(real x) {
+  const HalfTurns turns = reduceHalfTurns(x);
+  return flipSign(sinpiReduced(0.5f - fabs(turns.remainder)), turns.sign) + 0;
+}
+
 #if BITS == 32
-// A quotient has the errors of both its parts, so this one is taken in double and rounded once.
-BUILTIN double tanpi(double x);
-BUILTIN float tanpi(float x) { return (float)tanpi((double)x); }
+/// Beyond an eighth of a turn, it is the inverse of the tangent of what a quarter turn lacks.
+BUILTIN float tanpi(float x) {
+  const HalfTurns turns = reduceHalfTurns(x);
+  const float size = fabs(turns.remainder), r = atMost(size, 0.5f - size), z = r * r;
+  const float tangent = mulAdd(r, M_PI_F, r * z * POLYNOMIAL(z, tanpiSeries));
+  const float result = size <= 0.25f ? tangent : r == 0 ? INFINITY : inverse(tangent);
+  return flipSign(result, (size == 0 ? turns.sign : toBits(turns.remainder)) ^ toBits(x));
+}
 #else
 BUILTIN double tanpi(double x) { return sinpi(x) / cospi(x); }
 #endif
