@@ -3,6 +3,7 @@ include(cmake/Toolchain.cmake)
 project(Weft VERSION 0.1.0 DESCRIPTION "A portable OpenCL implementation" LANGUAGES CXX)
 
 option(WEFT_BUILD_TESTS "Build the tests" OFF)
+option(WEFT_PORTABLE "Need no C++ library of the system, as for tools/make-archive" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Llvm.cmake)

@@ -13,6 +13,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options(-fuse-ld=lld)
 endif()
 
+# An application may have loaded an older libstdc++.so.6. The SPIR-V helper is a process of its own.
+if(WEFT_PORTABLE)
+  add_link_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:WEFT_IN_HELPER>>>:-static-libstdc++>)
+endif()
+
 # The build tree has the layout of the installed one, so that Weft finds its parts in both.
 set(WEFT_BIN_DIR bin)
 set(WEFT_LIB_DIR lib)
@@ -36,5 +41,5 @@ add_library(weft-headers INTERFACE)
 target_include_directories(weft-headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(weft-headers SYSTEM INTERFACE ${WEFT_OPENCL_INCLUDE_DIR})
 target_compile_definitions(weft-headers INTERFACE
-  CL_TARGET_OPENCL_VERSION=300 WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft-headers INTERFACE fmt::fmt)
+  CL_TARGET_OPENCL_VERSION=300 CL_ENABLE_BETA_EXTENSIONS WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft-headers INTERFACE fmt::fmt$<$<BOOL:${WEFT_PORTABLE}>:-header-only>)

@@ -1,5 +1,6 @@
 # `cpack` makes a Debian package, and an archive that runs wherever it is unpacked, on a machine that
-# has only glibc and libstdc++. CompletePackage.cmake adds what `cmake --install` does not have.
+# has only glibc and libstdc++, or with WEFT_PORTABLE only glibc.
+# CompletePackage.cmake adds what `cmake --install` does not have.
 
 set(CPACK_GENERATOR DEB TXZ)
 set(CPACK_SOURCE_GENERATOR "")
@@ -26,24 +27,36 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/weft.icd\n")
 
 # A file of each project whose code is compiled in or copied, so that its notice can be found.
+function(weft_note_header header)
+  find_file(found ${header} NO_CACHE REQUIRED)
+  set(CPACK_WEFT_COMPILED_IN ${CPACK_WEFT_COMPILED_IN} ${found} PARENT_SCOPE)
+endfunction()
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+  OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(CPACK_WEFT_COMPILED_IN ${WEFT_LLVM_LIB_DIR}/libLLVMCore.a ${WEFT_LLVM_LIB_DIR}/libclangSema.a
-  include/CL/cl.h include/CL/opencl.hpp include/CLI/CLI.hpp include/fmt/core.h
-  include/nlohmann/json.hpp libstdc++.a)
-set(CPACK_WEFT_THIRD_PARTY_DIR ${WEFT_THIRD_PARTY_DIR})
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CompletePackage.cmake)
-
+  ${cxx_library})
+foreach(header CL/cl.h CLI/CLI.hpp fmt/core.h nlohmann/json.hpp)
+  weft_note_header(${header})
+endforeach()
 if(TARGET weft-spirv)
-  set(CPACK_WEFT_TRANSLATOR ${WEFT_SPIRV_TRANSLATOR})
-  list(APPEND CPACK_WEFT_COMPILED_IN libSPIRV-Tools.a include/spirv/unified1/spirv.hpp)
+  list(APPEND CPACK_WEFT_COMPILED_IN ${WEFT_SPIRV_TRANSLATOR})
+  weft_note_header(spirv-tools/libspirv.h)
+  weft_note_header(spirv/unified1/spirv.hpp)
 endif()
+weft_note_header(CL/opencl.hpp)
+set(CPACK_WEFT_THIRD_PARTY_DIR ${WEFT_THIRD_PARTY_DIR})
+set(CPACK_WEFT_PORTABLE ${WEFT_PORTABLE})
+set(CPACK_WEFT_STRIP ${CMAKE_STRIP})
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CompletePackage.cmake)
 
 # CPack reads this for each kind of package. The archive gets the device tests.
 set(CPACK_WEFT_HAS_TESTS ${WEFT_BUILD_TESTS})
+find_file(gtest_header gtest/gtest.h NO_CACHE)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/PackageKind.cmake)
 file(CONFIGURE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} @ONLY CONTENT [[
 if(NOT CPACK_GENERATOR STREQUAL "DEB" AND CPACK_WEFT_HAS_TESTS)
   list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "@PROJECT_BINARY_DIR@" Weft tests /)
-  list(APPEND CPACK_WEFT_COMPILED_IN include/gtest/gtest.h)
+  list(APPEND CPACK_WEFT_COMPILED_IN "@gtest_header@")
 endif()
 ]])
 include(CPack)

@@ -57,6 +57,7 @@ add_library(weft-passes STATIC
   effects/effects.cpp
   effects/element_types.cpp
   images/bind_images.cpp
+  images/bytes.cpp
   images/lower_images.cpp
   images/pixels.cpp
   images/sampling.cpp

@@ -3,7 +3,7 @@
 #include "weft/support/error.h"
 #include "weft/support/floating_point.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft::cpu {
 

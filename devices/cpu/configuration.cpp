@@ -5,7 +5,7 @@
 #include "weft/support/settings.h"
 #include "weft/support/uuid.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft::cpu {
 namespace {
@@ -53,6 +53,15 @@ cl_uint vendorId(std::string_view vendor) {
   return vendor == "GenuineIntel" ? 0x8086 : vendor == "AuthenticAMD" ? 0x1022 : 0;
 }
 
+/// Programs take a GPU of Intel's or AMD's to have that maker's instructions, and CLBlast takes one
+/// with `cl_intel_subgroups` to have sub-groups of 8.
+void presentAsGpu(driver::Properties &device) {
+  device.type = CL_DEVICE_TYPE_GPU;
+  device.vendor = "Weft";
+  device.vendorId = 0;
+  device.target.hasIntelSubGroups = false;
+}
+
 } // namespace
 
 driver::Properties describeDevice(const Machine &machine, driver::Host &host) {
@@ -89,6 +98,7 @@ driver::Properties describeDevice(const Machine &machine, driver::Host &host) {
   device.cacheLineBytes = machine.cacheLineBytes;
   device.localBytes = 512 << 10;
   device.maxArgumentBytes = 4096;
+  if (settings::cpuAsGpu.isOn()) presentAsGpu(device);
   return device;
 }
 

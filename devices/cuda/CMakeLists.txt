@@ -4,6 +4,7 @@ add_library(weft-cuda-parts STATIC
   code.cpp
   configuration.cpp
   disposal.cpp
+  graph.cpp
   host_memory.cpp
   kernel.cpp
   launch_plan.cpp

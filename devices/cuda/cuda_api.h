@@ -17,6 +17,8 @@ using CUfunction = struct Function *;
 using CUstream = struct StreamHandle *;
 using CUmemoryPool = struct PoolHandle *;
 using CUevent = struct EventHandle *;
+using CUgraph = struct GraphHandle *;
+using CUgraphExec = struct GraphExecHandle *;
 
 // clang-format off
 #define WEFT_CUDA_RESULTS(X) \
@@ -220,6 +222,13 @@ using GetProcAddress = CUresult(const char *symbol, void **function, int version
   X(cuStreamWaitEvent, 3020, (CUstream stream, CUevent event, unsigned flags)) \
   X(cuStreamQuery, 2000, (CUstream stream)) \
   X(cuStreamSynchronize, 2000, (CUstream stream)) \
+  X(cuStreamBeginCapture, 10010, (CUstream stream, CUstreamCaptureMode mode)) \
+  X(cuStreamEndCapture, 10000, (CUstream stream, CUgraph *graph)) \
+  X(cuGraphInstantiateWithFlags, 11040, (CUgraphExec *executable, CUgraph graph, \
+                                         unsigned long long flags)) \
+  X(cuGraphDestroy, 10000, (CUgraph graph)) \
+  X(cuGraphLaunch, 10000, (CUgraphExec executable, CUstream stream)) \
+  X(cuGraphExecDestroy, 10000, (CUgraphExec executable)) \
   X(cuEventCreate, 2000, (CUevent *event, unsigned flags)) \
   X(cuEventDestroy, 4000, (CUevent event)) \
   X(cuEventRecord, 2000, (CUevent event, CUstream stream)) \

@@ -1,3 +1,4 @@
+#include "graph.h"
 #include "host_memory.h"
 #include "memory.h"
 #include "stream.h"
@@ -41,6 +42,11 @@ public:
 
   std::unique_ptr<driver::Stream> openStream() override {
     return std::make_unique<Stream>(card_, setup_, transfers_, deviceClock_);
+  }
+
+  std::unique_ptr<driver::Graph>
+  capture(const std::function<void(driver::Stream &)> &work) override {
+    return Graph::capture(card_, transfers_, work);
   }
 
 private:

@@ -1,5 +1,7 @@
 #include "stream.h"
 
+#include "graph.h"
+
 namespace weft::cuda {
 namespace {
 
@@ -94,6 +96,12 @@ void Stream::copy(const driver::Copy &copy) {
 
 void Stream::fill(driver::Address start, size_t bytes, std::span<const std::byte> pattern) {
   queueWork([&](const OpenStream &stream) { transfers_.fill(stream, start, bytes, pattern); });
+}
+
+void Stream::replay(const driver::Graph &graph) {
+  queueWork([&](const OpenStream &stream) {
+    call::cuGraphLaunch(static_cast<const Graph &>(graph).handle(), stream());
+  });
 }
 
 void Stream::prefetch(driver::Address start, size_t bytes, bool toHost) {

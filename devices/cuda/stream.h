@@ -35,6 +35,7 @@ public:
               driver::Address printfBuffer) override;
   void copy(const driver::Copy &copy) override;
   void fill(driver::Address start, size_t bytes, std::span<const std::byte> pattern) override;
+  void replay(const driver::Graph &graph) override;
   void prefetch(driver::Address start, size_t bytes, bool toHost) override;
   std::unique_ptr<driver::Fence> record(bool timed) override;
   std::unique_ptr<driver::Fence> recordStart() override;

@@ -1,6 +1,7 @@
 add_library(weft-api OBJECT
   absent.cpp
   buffer.cpp
+  command_buffer.cpp
   context.cpp
   device.cpp
   dispatch.cpp

@@ -11,7 +11,7 @@ cl_mem createBuffer(Context &context, const cl_mem_properties *list, cl_mem_flag
   bool hasAddress = false;
   auto properties = readProperties(list, CL_INVALID_PROPERTY, [&](auto name, auto value) {
     if (name != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT)
-      throw Error(CL_INVALID_PROPERTY, "unknown memory property {:#x}", name);
+      throw Error(CL_INVALID_PROPERTY, "{} is no memory property that Weft takes", nameOf(name));
     if (value > CL_TRUE)
       throw Error(CL_INVALID_PROPERTY, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is {}, not a cl_bool",
                   value);
@@ -66,7 +66,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     if (parent.parent()) throw Error(CL_INVALID_MEM_OBJECT, "the buffer is itself a sub-buffer");
     flags = inheritFlags(flags, parent.flags());
     if (type != CL_BUFFER_CREATE_TYPE_REGION)
-      throw Error(CL_INVALID_VALUE, "unknown buffer_create_type {:#x}", type);
+      throw Error(CL_INVALID_VALUE, "{} is no buffer_create_type", nameOf(type));
     const auto [origin, size] =
         *static_cast<const cl_buffer_region *>(required(info, "buffer_create_info"));
     if (size == 0) throw Error(CL_INVALID_BUFFER_SIZE, "the region's size is 0");

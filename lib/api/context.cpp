@@ -10,7 +10,7 @@ std::vector<cl_context_properties> readContextProperties(const cl_context_proper
     if (name == CL_CONTEXT_PLATFORM)
       Platform::from(reinterpret_cast<cl_platform_id>(value));
     else if (name != CL_CONTEXT_INTEROP_USER_SYNC)
-      throw Error(CL_INVALID_PROPERTY, "unknown context property {:#x}", name);
+      throw Error(CL_INVALID_PROPERTY, "{} is no context property that Weft takes", nameOf(name));
     else if (value != CL_TRUE && value != CL_FALSE)
       throw Error(CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is {}, not a cl_bool", value);
   });

@@ -7,9 +7,8 @@
 #include "runtime/plugins.h"
 #include "runtime/queue.h"
 #include "weft/queries.h"
+#include "weft/support/newer_opencl.h"
 #include "weft/support/uuid.h"
-
-#include <CL/cl_ext.h>
 
 using namespace weft;
 
@@ -122,7 +121,11 @@ void replyForDevice(const Device &device, cl_device_info name, const InfoReply &
   case CL_DEVICE_PRINTF_BUFFER_SIZE: return reply(Device::printfBufferBytes);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
     return reply(cl_bitfield{CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL});
-  case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: return reply(Queue::supportedFlags);
+  case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
+  case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: return reply(Queue::supportedFlags);
+  case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: return reply(cl_bitfield{0});
+  case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+    return reply(cl_bitfield{CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR});
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return reply(size_t{1});
 
   // Work-items fill the lanes, so scalar code is best.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/constant_names.h"
 #include "runtime/context.h"
 #include "runtime/log.h"
 
@@ -93,7 +94,7 @@ std::vector<T> readProperties(const T *list, cl_int repeatCode, Use use) {
   const T *next = list;
   for (; *next != 0; next += 2) {
     for (const T *earlier = list; earlier != next; earlier += 2)
-      if (*earlier == *next) throw Error(repeatCode, "property {:#x} is given twice", *next);
+      if (*earlier == *next) throw Error(repeatCode, "property {} is given twice", nameOf(*next));
     use(next[0], next[1]);
   }
   return {list, next + 1};
@@ -153,6 +154,8 @@ private:
   size_t *sizeOut_;
 };
 
-inline Error unknownQuery(cl_uint name) { return {CL_INVALID_VALUE, "unknown query {:#x}", name}; }
+inline Error unknownQuery(cl_uint name) {
+  return {CL_INVALID_VALUE, "this call has no query {}", nameOf(name)};
+}
 
 } // namespace weft

@@ -31,15 +31,15 @@ ImageFormat checkFormat(const cl_image_format *format, const ImageType &imageTyp
   const auto [orderName, typeName] = *format;
   if (!isValid(*format))
     throw Error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                "channel order {:#x} with data type {:#x} is not an image format", orderName,
-                typeName);
+                "channel order {} with data type {} is not an image format", nameOf(orderName),
+                nameOf(typeName));
   const auto *order = std::ranges::find(channelOrders, orderName, &ChannelOrder::name);
   const auto *type = std::ranges::find(channelTypes, typeName, &ChannelType::name);
   if (order == channelOrders.end() || type == channelTypes.end() || !order->takes(typeName) ||
       !imageType.takes(*order))
     throw Error(CL_IMAGE_FORMAT_NOT_SUPPORTED,
-                "a {} cannot have channel order {:#x} with data type {:#x}", imageType.description,
-                orderName, typeName);
+                "a {} cannot have channel order {} with data type {}", imageType.description,
+                nameOf(orderName), nameOf(typeName));
   return {order, type};
 }
 
@@ -71,7 +71,8 @@ ImageLayout layOut(const cl_image_format *givenFormat, const cl_image_desc *desc
   if (!description) throw Error(CL_INVALID_IMAGE_DESCRIPTOR, "image_desc is null");
   const ImageType *type = ImageType::find(description->image_type);
   if (!type)
-    throw Error(CL_INVALID_IMAGE_DESCRIPTOR, "{:#x} is not an image type", description->image_type);
+    throw Error(CL_INVALID_IMAGE_DESCRIPTOR, "{} is not an image type",
+                nameOf(description->image_type));
   const ImageFormat format = checkFormat(givenFormat, *type);
   if (description->num_mip_levels || description->num_samples)
     throw Error(CL_INVALID_IMAGE_DESCRIPTOR, "num_mip_levels and num_samples must be 0");
@@ -106,10 +107,11 @@ void checkViewOfImage(const ImageLayout &view, const ImageLayout &image, size_t 
     throw Error(CL_INVALID_IMAGE_DESCRIPTOR, "mem_object is {}x{} with a row pitch of {}",
                 image.size[0], image.size[1], image.rowPitch);
   if (view.format.type != image.format.type ||
-      view.format.order->channels != image.format.order->channels)
+      view.format.order->channels != image.format.order->channels ||
+      view.format.order->spread != image.format.order->spread)
     throw Error(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                "the format does not match mem_object's channel order {:#x} and data type {:#x}",
-                image.format.order->name, image.format.type->name);
+                "the format does not match mem_object's channel order {} and data type {}",
+                nameOf(image.format.order->name), nameOf(image.format.type->name));
 }
 
 /// An image in the bytes of another memory object.
@@ -210,7 +212,7 @@ cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties *l
                                    cl_int *codeOut) {
   return creating(handle, codeOut, [&](Context &context) {
     auto properties = readProperties(list, CL_INVALID_PROPERTY, [](auto name, auto) {
-      throw Error(CL_INVALID_PROPERTY, "unknown memory property {:#x}", name);
+      throw Error(CL_INVALID_PROPERTY, "{} is no memory property that Weft takes", nameOf(name));
     });
     return createImage(context, std::move(properties), flags, format, description, hostPointer);
   });
@@ -244,7 +246,7 @@ cl_int clGetSupportedImageFormats(cl_context handle, cl_mem_flags flags,
   return guarded(handle, [&](Context &context) {
     checkFlags(flags, imageFlags);
     const ImageType *imageType = ImageType::find(typeName);
-    if (!imageType) throw Error(CL_INVALID_VALUE, "{:#x} is not an image type", typeName);
+    if (!imageType) throw Error(CL_INVALID_VALUE, "{} is not an image type", nameOf(typeName));
     if (formatsOut && room == 0)
       throw Error(CL_INVALID_VALUE, "num_entries is 0, but a list is given");
     cl_uint count = 0;

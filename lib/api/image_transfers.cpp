@@ -2,8 +2,9 @@
 
 #include "api/image.h"
 #include "api/memory.h"
+#include "api/recordable.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace weft;
 
@@ -103,18 +104,33 @@ cl_int clEnqueueWriteImage(cl_command_queue handle, cl_mem image, cl_bool blocki
   });
 }
 
+std::unique_ptr<Command> weft::copyImage(const Queue &queue, cl_mem sourceHandle,
+                                         cl_mem destinationHandle, const size_t *sourceOrigin,
+                                         const size_t *destinationOrigin, const size_t *region) {
+  Buffer &source = imageOf(queue, sourceHandle), &destination = imageOf(queue, destinationHandle);
+  if (source.image()->format != destination.image()->format)
+    throw Error(CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
+  const Region from(source, sourceOrigin, region), to(destination, destinationOrigin, region);
+  return copyBetweenBuffers(from.box, to.box, from.extent);
+}
+
 cl_int clEnqueueCopyImage(cl_command_queue handle, cl_mem sourceHandle, cl_mem destinationHandle,
                           const size_t *sourceOrigin, const size_t *destinationOrigin,
                           const size_t *region, cl_uint waitCount, const cl_event *waitList,
                           cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Buffer &source = imageOf(queue, sourceHandle), &destination = imageOf(queue, destinationHandle);
-    if (source.image()->format != destination.image()->format)
-      throw Error(CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
-    const Region from(source, sourceOrigin, region), to(destination, destinationOrigin, region);
-    submit(CL_COMMAND_COPY_IMAGE, copyBetweenBuffers(from.box, to.box, from.extent));
+    submit(CL_COMMAND_COPY_IMAGE, copyImage(queue, sourceHandle, destinationHandle, sourceOrigin,
+                                            destinationOrigin, region));
   });
+}
+
+std::unique_ptr<Command> weft::copyImageToBuffer(const Queue &queue, cl_mem image, cl_mem buffer,
+                                                 const size_t *origin, const size_t *region,
+                                                 size_t offset) {
+  Buffer &destination = bufferOf(queue, buffer);
+  const Region from(imageOf(queue, image), origin, region);
+  return copyBetweenBuffers(from.box, from.in(destination, offset), from.extent);
 }
 
 cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem image, cl_mem buffer,
@@ -122,11 +138,17 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue handle, cl_mem image, cl_mem 
                                   cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Buffer &destination = bufferOf(queue, buffer);
-    const Region from(imageOf(queue, image), origin, region);
     submit(CL_COMMAND_COPY_IMAGE_TO_BUFFER,
-           copyBetweenBuffers(from.box, from.in(destination, offset), from.extent));
+           copyImageToBuffer(queue, image, buffer, origin, region, offset));
   });
+}
+
+std::unique_ptr<Command> weft::copyBufferToImage(const Queue &queue, cl_mem buffer, cl_mem image,
+                                                 size_t offset, const size_t *origin,
+                                                 const size_t *region) {
+  Buffer &source = bufferOf(queue, buffer);
+  const Region to(imageOf(queue, image), origin, region);
+  return copyBetweenBuffers(to.in(source, offset), to.box, to.extent);
 }
 
 cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem buffer, cl_mem image,
@@ -134,11 +156,17 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue handle, cl_mem buffer, cl_mem
                                   cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Buffer &source = bufferOf(queue, buffer);
-    const Region to(imageOf(queue, image), origin, region);
     submit(CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-           copyBetweenBuffers(to.in(source, offset), to.box, to.extent));
+           copyBufferToImage(queue, buffer, image, offset, origin, region));
   });
+}
+
+std::unique_ptr<Command> weft::fillImage(const Queue &queue, cl_mem imageHandle, const void *colour,
+                                         const size_t *origin, const size_t *region) {
+  Buffer &image = imageOf(queue, imageHandle);
+  const Region to(image, origin, region);
+  return fillCommand(to.box, to.extent,
+                     encodePixel(image.image()->format, required(colour, "fill_color")));
 }
 
 cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem imageHandle, const void *colour,
@@ -146,11 +174,7 @@ cl_int clEnqueueFillImage(cl_command_queue handle, cl_mem imageHandle, const voi
                           const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Buffer &image = imageOf(queue, imageHandle);
-    const Region to(image, origin, region);
-    submit(CL_COMMAND_FILL_IMAGE,
-           fillCommand(to.box, to.extent,
-                       encodePixel(image.image()->format, required(colour, "fill_color"))));
+    submit(CL_COMMAND_FILL_IMAGE, fillImage(queue, imageHandle, colour, origin, region));
   });
 }
 

@@ -3,7 +3,7 @@
 #include "api/versions.h"
 
 #include <CL/cl_ext.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace weft;
 
@@ -36,13 +36,13 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint room, cl_kernel *kern
   return guarded(handle, [&](Program &program) {
     program.buildIfExecutable();
     const auto module = program.executableModule();
-    const size_t count = module->kernels().size();
+    const size_t count = module->listedKernels().size();
     if (kernelsOut) {
       if (room < count)
         throw Error(CL_INVALID_VALUE, "the program has {} kernels, but num_kernels is {}", count,
                     room);
       std::vector<Ref<Kernel>> kernels;
-      for (const KernelInfo &info : module->kernels())
+      for (const KernelInfo &info : module->listedKernels())
         kernels.push_back(make<Kernel>(program, info.name));
       for (const Ref<Kernel> &kernel : kernels) *kernelsOut++ = kernel->retain();
     }

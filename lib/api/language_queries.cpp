@@ -91,6 +91,9 @@ bool replyForLanguage(const Target &target, cl_device_info name, const InfoReply
   case CL_DEVICE_OPENCL_C_VERSION: reply("OpenCL C 1.2 Weft"); break;
   case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: reply(cl_version{CL_MAKE_VERSION(1, 2, 0)}); break;
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS: reply(languageVersions()); break;
+  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: // That of -cl-std=CLC++.
+    reply(cl_version{CL_MAKE_VERSION(1, 0, 0)});
+    break;
   case CL_DEVICE_OPENCL_C_FEATURES: reply(optionalFeatures(target)); break;
   case CL_DEVICE_IL_VERSION: reply(spirvVersionsText()); break;
   case CL_DEVICE_ILS_WITH_VERSION: reply(spirvVersions()); break;

@@ -1,8 +1,9 @@
 #include "runtime/launch.h"
 #include "api/enqueue.h"
+#include "api/recordable.h"
 #include "weft/support/newer_opencl.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace weft;
 
@@ -79,14 +80,20 @@ std::unique_ptr<Command> rangeCommand(const Queue &queue, cl_kernel handle, cl_u
                                       const size_t *local) {
   const Kernel &kernel = queue.context().own(Kernel::from(handle));
   auto code = kernel.codeFor(queue.device());
-  driver::Launch launch = rangeOf(*code, dimensions, offset, global, local);
-  launch.isProfiled = queue.profiles();
-  const bool isEmpty = std::ranges::count(launch.globalSize, 0);
-  if (launch.localSize && !isEmpty) checkLocalSize(*code, *launch.localSize, launch.globalSize);
+  const driver::Launch launch = checkedRange(queue, *code, dimensions, offset, global, local);
   return launchCommand(kernel, std::move(code), launch);
 }
 
 } // namespace
+
+driver::Launch weft::checkedRange(const Queue &queue, const Kernel::Code &code, cl_uint dimensions,
+                                  const size_t *offset, const size_t *global, const size_t *local) {
+  driver::Launch launch = rangeOf(code, dimensions, offset, global, local);
+  launch.isProfiled = queue.profiles();
+  const bool isEmpty = std::ranges::count(launch.globalSize, 0);
+  if (launch.localSize && !isEmpty) checkLocalSize(code, *launch.localSize, launch.globalSize);
+  return launch;
+}
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue handle, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offset, const size_t *global, const size_t *local,

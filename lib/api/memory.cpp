@@ -6,12 +6,14 @@ namespace weft {
 
 void checkFlags(cl_mem_flags flags, cl_mem_flags allowed) {
   if (flags & ~allowed)
-    throw Error(CL_INVALID_VALUE, "the flags {:#x} are not allowed here", flags & ~allowed);
+    throw Error(CL_INVALID_VALUE, "the flags {} are not allowed here",
+                namesOf("CL_MEM_", flags & ~allowed));
   for (const cl_mem_flags exclusive :
        {kernelAccess, hostAccess, cl_mem_flags{CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR},
         cl_mem_flags{CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR}})
     if (std::popcount(flags & exclusive) > 1)
-      throw Error(CL_INVALID_VALUE, "the flags {:#x} exclude each other", flags & exclusive);
+      throw Error(CL_INVALID_VALUE, "the flags {} exclude each other",
+                  namesOf("CL_MEM_", flags & exclusive));
 }
 
 cl_mem_flags inheritFlags(cl_mem_flags flags, cl_mem_flags parent) {
@@ -20,8 +22,8 @@ cl_mem_flags inheritFlags(cl_mem_flags flags, cl_mem_flags parent) {
     if (!(flags & group))
       flags |= parent & group;
     else if (!mayDiffer && (flags & group) != (parent & group))
-      throw Error(CL_INVALID_VALUE, "the flag {:#x} allows what the parent's {:#x} forbids",
-                  flags & group, parent & group);
+      throw Error(CL_INVALID_VALUE, "the flag {} allows what the parent's {} forbids",
+                  namesOf("CL_MEM_", flags & group), namesOf("CL_MEM_", parent & group));
   };
   inherit(kernelAccess, !(parent & (CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)));
   inherit(hostAccess, !(parent & hostAccess) || (flags & CL_MEM_HOST_NO_ACCESS));
@@ -101,12 +103,13 @@ std::span<const std::byte> patternOf(const void *pattern, size_t patternSize, si
 void checkMapFlags(cl_map_flags flags) {
   if (flags != CL_MAP_WRITE_INVALIDATE_REGION &&
       (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}))
-    throw Error(CL_INVALID_VALUE, "the map flags {:#x} are unknown or exclude each other", flags);
+    throw Error(CL_INVALID_VALUE, "the map flags {} are unknown or exclude each other",
+                namesOf("CL_MAP_", flags));
 }
 
 void checkMigrationFlags(cl_mem_migration_flags flags) {
   if (flags & ~cl_bitfield{CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED})
-    throw Error(CL_INVALID_VALUE, "unknown migration flags in {:#x}", flags);
+    throw Error(CL_INVALID_VALUE, "unknown migration flags in {}", namesOf("CL_MIGRATE_", flags));
 }
 
 std::unique_ptr<Command> copyBetweenBuffers(Box from, Box to, const Size3 &extent) {

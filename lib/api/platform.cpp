@@ -1,6 +1,8 @@
 #include "runtime/platform.h"
+#include "api/command_buffer.h"
 #include "api/entry.h"
 #include "api/versions.h"
+#include "runtime/plugins.h"
 #include "weft/queries.h"
 #include "weft/support/newer_opencl.h"
 
@@ -65,11 +67,17 @@ cl_int clGetPlatformInfo(cl_platform_id handle, cl_platform_info name, size_t si
 
 cl_int clGetDeviceIDs(cl_platform_id handle, cl_device_type type, cl_uint room,
                       cl_device_id *devices, cl_uint *countOut) {
-  return guarded(orWeft(handle), [&](Platform &platform) {
+  // An ICD loader counts each type of device to sort the platforms, so that is not logged.
+  const bool mayBeLoader = !devices && isInstallableClientDriver();
+  const cl_int code = guarded(orWeft(handle), [&](Platform &platform) {
     checkDeviceType(type);
-    giveList<cl_device_id>([&] { return handlesOf(platform.devices(type)); }, room, devices,
-                           countOut);
+    giveList<cl_device_id>(
+        [&] {
+          return handlesOf(mayBeLoader ? platform.devicesOfType(type) : platform.devices(type));
+        },
+        room, devices, countOut);
   });
+  return code == CL_SUCCESS && mayBeLoader && *countOut == 0 ? CL_DEVICE_NOT_FOUND : code;
 }
 
 void *clGetExtensionFunctionAddress(const char *name) {
@@ -98,7 +106,7 @@ void *clGetExtensionFunctionAddress(const char *name) {
 #undef WEFT_FUNCTION
   for (const auto &[known, address] : functions)
     if (name && name == known) return address;
-  return nullptr;
+  return name ? findCommandBufferFunction(name) : nullptr;
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id handle, const char *name) {

@@ -82,7 +82,8 @@ cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t si
           }))
         throw Error(CL_INVALID_OPERATION, "no device of the context can use the host's own memory");
       break;
-    default: throw Error(CL_INVALID_VALUE, "unknown execution property {:#x}", name);
+    default:
+      throw Error(CL_INVALID_VALUE, "{} is no execution property that Weft takes", nameOf(name));
     }
   });
 }

@@ -73,7 +73,7 @@ void replyWithBinaries(const Program &program, const InfoReply &reply) {
 
 std::string kernelNames(const Module &module) {
   std::string names;
-  for (const KernelInfo &kernel : module.kernels())
+  for (const KernelInfo &kernel : module.listedKernels())
     names.append(names.empty() ? "" : ";") += kernel.name;
   return names;
 }
@@ -237,7 +237,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t size, vo
       return reply(program.spirv() ? std::span(program.spirv()->bytes) : std::span<const char>());
     case CL_PROGRAM_BINARY_SIZES: return reply(binarySizes(program));
     case CL_PROGRAM_BINARIES: return replyWithBinaries(program, reply);
-    case CL_PROGRAM_NUM_KERNELS: return reply(program.executableModule()->kernels().size());
+    case CL_PROGRAM_NUM_KERNELS: return reply(program.executableModule()->listedKernels().size());
     case CL_PROGRAM_KERNEL_NAMES: return reply(kernelNames(*program.executableModule()));
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return reply(cl_bool{CL_FALSE});

@@ -9,7 +9,7 @@ namespace {
 /// For the calls of OpenCL 1.x, which know of no on-device queues.
 void checkLegacyFlags(cl_command_queue_properties flags) {
   if (flags & ~Queue::supportedFlags)
-    throw Error(CL_INVALID_VALUE, "unknown queue properties in {:#x}", flags);
+    throw Error(CL_INVALID_VALUE, "unknown queue properties in {}", namesOf("CL_QUEUE_", flags));
 }
 
 void checkFlags(cl_command_queue_properties flags) {
@@ -17,7 +17,8 @@ void checkFlags(cl_command_queue_properties flags) {
   checkLegacyFlags(flags & ~onDevice);
   if (!(flags & onDevice)) return;
   if (!(flags & CL_QUEUE_ON_DEVICE) || !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
-    throw Error(CL_INVALID_VALUE, "the queue properties {:#x} cannot be combined", flags);
+    throw Error(CL_INVALID_VALUE, "the queue properties {} cannot be combined",
+                namesOf("CL_QUEUE_", flags));
   throw Error(CL_INVALID_QUEUE_PROPERTIES, "the device has no on-device queues");
 }
 
@@ -36,7 +37,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device
       else if (name == CL_QUEUE_SIZE)
         hasSize = true;
       else
-        throw Error(CL_INVALID_VALUE, "unknown queue property {:#x}", name);
+        throw Error(CL_INVALID_VALUE, "{} is no queue property that Weft takes", nameOf(name));
     });
     checkFlags(flags);
     if (hasSize) throw Error(CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");

@@ -12,12 +12,12 @@ bool checkNormalised(cl_ulong value) {
 
 cl_addressing_mode checkAddressing(cl_ulong value) {
   if (value >= CL_ADDRESS_NONE && value <= CL_ADDRESS_MIRRORED_REPEAT) return value;
-  throw Error(CL_INVALID_VALUE, "{:#x} is not an addressing mode", value);
+  throw Error(CL_INVALID_VALUE, "{} is not an addressing mode", nameOf(value));
 }
 
 cl_filter_mode checkFilter(cl_ulong value) {
   if (value == CL_FILTER_NEAREST || value == CL_FILTER_LINEAR) return value;
-  throw Error(CL_INVALID_VALUE, "{:#x} is not a filter mode", value);
+  throw Error(CL_INVALID_VALUE, "{} is not a filter mode", nameOf(value));
 }
 
 } // namespace
@@ -42,7 +42,8 @@ cl_sampler clCreateSamplerWithProperties(cl_context handle, const cl_sampler_pro
       case CL_SAMPLER_NORMALIZED_COORDS: state.normalised = checkNormalised(value); break;
       case CL_SAMPLER_ADDRESSING_MODE: state.addressing = checkAddressing(value); break;
       case CL_SAMPLER_FILTER_MODE: state.filter = checkFilter(value); break;
-      default: throw Error(CL_INVALID_VALUE, "unknown sampler property {:#x}", name);
+      default:
+        throw Error(CL_INVALID_VALUE, "{} is no sampler property that Weft takes", nameOf(name));
       }
     });
     return make<Sampler>(context, state, std::move(properties))->retain();

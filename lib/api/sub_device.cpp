@@ -61,8 +61,9 @@ Partition byAffinity(const Device &device, const Property *list) {
   if (kind == CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE) kind = offered & -offered;
   if (!std::has_single_bit(kind) || !(kind & offered))
     throw Error(CL_INVALID_VALUE,
-                "the affinity domain {:#x} does not divide the device; those that do are {:#x}",
-                list[1], offered);
+                "the affinity domain {} does not divide the device; those that do are {}",
+                namesOf("CL_DEVICE_AFFINITY_DOMAIN_", list[1]),
+                namesOf("CL_DEVICE_AFFINITY_DOMAIN_", offered));
   return {device.driver().partitionByAffinity(kind), {list[0], static_cast<Property>(kind), 0}};
 }
 
@@ -71,7 +72,8 @@ Partition partition(const Device &device, const Property *list) {
                       : list[0] == CL_DEVICE_PARTITION_BY_COUNTS          ? byCounts
                       : list[0] == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN ? byAffinity
                                                                           : nullptr;
-  if (!scheme) throw Error(CL_INVALID_VALUE, "unknown partition scheme {:#x}", list[0]);
+  if (!scheme)
+    throw Error(CL_INVALID_VALUE, "{} is no partition scheme that Weft takes", nameOf(list[0]));
   if (!device.properties().partitions)
     throw Error(CL_INVALID_VALUE, "device {} cannot be partitioned", device.selector());
   if (device.properties().computeUnits == 1)

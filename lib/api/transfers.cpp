@@ -1,5 +1,6 @@
 #include "runtime/transfers.h"
 #include "api/memory.h"
+#include "api/recordable.h"
 
 using namespace weft;
 
@@ -51,15 +52,21 @@ cl_int clEnqueueWriteBuffer(cl_command_queue handle, cl_mem buffer, cl_bool bloc
   });
 }
 
+std::unique_ptr<Command> weft::copyBuffer(const Queue &queue, cl_mem source, cl_mem destination,
+                                          size_t sourceOffset, size_t destinationOffset,
+                                          size_t size) {
+  Box from = rowIn(bufferOf(queue, source), sourceOffset, size);
+  Box to = rowIn(bufferOf(queue, destination), destinationOffset, size);
+  return copyBetweenBuffers(std::move(from), std::move(to), {size, 1, 1});
+}
+
 cl_int clEnqueueCopyBuffer(cl_command_queue handle, cl_mem source, cl_mem destination,
                            size_t sourceOffset, size_t destinationOffset, size_t size,
                            cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Box from = rowIn(bufferOf(queue, source), sourceOffset, size);
-    Box to = rowIn(bufferOf(queue, destination), destinationOffset, size);
     submit(CL_COMMAND_COPY_BUFFER,
-           copyBetweenBuffers(std::move(from), std::move(to), {size, 1, 1}));
+           copyBuffer(queue, source, destination, sourceOffset, destinationOffset, size));
   });
 }
 
@@ -96,6 +103,22 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue handle, cl_mem buffer, cl_bool 
   });
 }
 
+std::unique_ptr<Command> weft::copyBufferRect(const Queue &queue, cl_mem source, cl_mem destination,
+                                              const size_t *sourceOrigin,
+                                              const size_t *destinationOrigin, const size_t *region,
+                                              size_t sourceRowPitch, size_t sourceSlicePitch,
+                                              size_t destinationRowPitch,
+                                              size_t destinationSlicePitch) {
+  const Size3 extent = extentOf(region);
+  Box from =
+      boxOf({bufferOf(queue, source)}, sourceOrigin, extent, sourceRowPitch, sourceSlicePitch);
+  Box to = boxOf({bufferOf(queue, destination)}, destinationOrigin, extent, destinationRowPitch,
+                 destinationSlicePitch);
+  if (source == destination && (from.rowPitch != to.rowPitch || from.slicePitch != to.slicePitch))
+    throw Error(CL_INVALID_VALUE, "a copy within one buffer has two different sets of pitches");
+  return copyBetweenBuffers(std::move(from), std::move(to), extent);
+}
+
 cl_int clEnqueueCopyBufferRect(cl_command_queue handle, cl_mem source, cl_mem destination,
                                const size_t *sourceOrigin, const size_t *destinationOrigin,
                                const size_t *region, size_t sourceRowPitch, size_t sourceSlicePitch,
@@ -103,15 +126,19 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue handle, cl_mem source, cl_mem de
                                cl_uint waitCount, const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    const Size3 extent = extentOf(region);
-    Box from =
-        boxOf({bufferOf(queue, source)}, sourceOrigin, extent, sourceRowPitch, sourceSlicePitch);
-    Box to = boxOf({bufferOf(queue, destination)}, destinationOrigin, extent, destinationRowPitch,
-                   destinationSlicePitch);
-    if (source == destination && (from.rowPitch != to.rowPitch || from.slicePitch != to.slicePitch))
-      throw Error(CL_INVALID_VALUE, "a copy within one buffer has two different sets of pitches");
-    submit(CL_COMMAND_COPY_BUFFER_RECT, copyBetweenBuffers(std::move(from), std::move(to), extent));
+    submit(CL_COMMAND_COPY_BUFFER_RECT,
+           copyBufferRect(queue, source, destination, sourceOrigin, destinationOrigin, region,
+                          sourceRowPitch, sourceSlicePitch, destinationRowPitch,
+                          destinationSlicePitch));
   });
+}
+
+std::unique_ptr<Command> weft::fillBuffer(const Queue &queue, cl_mem bufferHandle,
+                                          const void *pattern, size_t patternSize, size_t offset,
+                                          size_t size) {
+  Buffer &buffer = bufferOf(queue, bufferHandle);
+  checkRange(buffer, offset, size);
+  return fillCommand(buffer, offset, size, patternOf(pattern, patternSize, offset, size));
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem bufferHandle, const void *pattern,
@@ -119,10 +146,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue handle, cl_mem bufferHandle, const v
                            const cl_event *waitList, cl_event *eventOut) {
   return guarded(handle, [&](Queue &queue) {
     const Submission submit(queue, waitCount, waitList, eventOut);
-    Buffer &buffer = bufferOf(queue, bufferHandle);
-    checkRange(buffer, offset, size);
     submit(CL_COMMAND_FILL_BUFFER,
-           fillCommand(buffer, offset, size, patternOf(pattern, patternSize, offset, size)));
+           fillBuffer(queue, bufferHandle, pattern, patternSize, offset, size));
   });
 }
 

@@ -20,12 +20,13 @@ cl_mem_alloc_flags_intel readFlags(const cl_mem_properties_intel *properties, cl
   cl_bitfield flags = 0;
   readProperties(properties, CL_INVALID_PROPERTY, [&](auto name, auto value) {
     if (name != CL_MEM_ALLOC_FLAGS_INTEL)
-      throw Error(CL_INVALID_PROPERTY, "unknown allocation property {:#x}", name);
+      throw Error(CL_INVALID_PROPERTY, "{} is no allocation property that Weft takes",
+                  nameOf(name));
     flags = value;
   });
   if ((flags & ~allowed) || (flags & placements) == placements)
-    throw Error(CL_INVALID_PROPERTY, "the flags {:#x} are not allowed here, or exclude each other",
-                flags);
+    throw Error(CL_INVALID_PROPERTY, "the flags {} are not allowed here, or exclude each other",
+                namesOf("CL_MEM_ALLOC_", flags));
   return flags;
 }
 

@@ -24,7 +24,9 @@ add_library(weft-compiler MODULE
   frontend/emit_ir.cpp
   frontend/front_end.cpp
   frontend/inline_ptx.cpp
+  frontend/intel_sub_groups.cpp
   frontend/preprocessing.cpp
+  frontend/saved_program.cpp
   frontend/source_limits.cpp
   frontend/statement_depth.cpp
   frontend/watched_files.cpp
@@ -37,6 +39,7 @@ add_library(weft-compiler MODULE
   link/check_interfaces.cpp
   link/check_operations.cpp
   link/check_target.cpp
+  link/constructors.cpp
   link/program_limits.cpp
   link/whole_program.cpp
   program.cpp

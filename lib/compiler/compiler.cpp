@@ -6,6 +6,7 @@
 #include "common/variables.h"
 #include "frontend/debug_options.h"
 #include "frontend/front_end.h"
+#include "frontend/saved_program.h"
 #include "host/isolation.h"
 #include "jit/loader.h"
 #include "link/checks.h"
@@ -14,6 +15,7 @@
 #include "registry.h"
 #include "spirv/front_end.h"
 #include "storage/bitcode.h"
+#include "weft/driver/saved_program.h"
 #include "weft/support/error.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -124,6 +126,7 @@ public:
                     const Target &target) const override {
     return attempt(
         settings_, CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          ProgramSaver saver(settings_.dumpFolder, {saved::source, source.text}, {}, options);
           const BuildOptions parsed = parse(options, source, /*isObject=*/false);
           const BackEnd backEnd = makeBackEnd(target);
           const std::string identity = backEnd.identity();
@@ -137,7 +140,7 @@ public:
 
           enum Field { Log, Bitcode, Linked, Survey, FirstPath };
           if (auto entry = cache_.find(key);
-              entry && entry->size() >= FirstPath &&
+              entry && entry->size() >= FirstPath && settings_.dumpFolder.empty() &&
               (*entry)[Survey] == surveyFiles(ArrayRef(*entry).drop_front(FirstPath))) {
             result.log = (*entry)[Log];
             result.fromCache = true;
@@ -149,6 +152,7 @@ public:
           }
 
           const FrontEndResult compiled = runFrontEnd(context, source, {}, parsed, target);
+          saver.addFiles(compiled.pathsTried);
           result.log = compiled.log;
           if (!compiled.module) return;
           binary.bitcode = writeBitcode(*compiled.module);
@@ -185,14 +189,16 @@ public:
 
   BuildResult compile(const SourceFile &source, std::span<const SourceFile> headers,
                       std::string_view options, const Target &target) const override {
-    return attempt(settings_, CL_COMPILE_PROGRAM_FAILURE,
-                   [&](llvm::LLVMContext &context, BuildResult &result) {
-                     const BuildOptions parsed = parse(options, source, /*isObject=*/true);
-                     const FrontEndResult compiled =
-                         runFrontEnd(context, source, headers, parsed, target);
-                     result.log = compiled.log;
-                     if (compiled.module) result.module = makeObject(*compiled.module, options);
-                   });
+    return attempt(
+        settings_, CL_COMPILE_PROGRAM_FAILURE,
+        [&](llvm::LLVMContext &context, BuildResult &result) {
+          ProgramSaver saver(settings_.dumpFolder, {saved::source, source.text}, headers, options);
+          const BuildOptions parsed = parse(options, source, /*isObject=*/true);
+          const FrontEndResult compiled = runFrontEnd(context, source, headers, parsed, target);
+          saver.addFiles(compiled.pathsTried);
+          result.log = compiled.log;
+          if (compiled.module) result.module = makeObject(*compiled.module, options);
+        });
   }
 
   BuildResult link(std::span<const std::shared_ptr<const Module>> inputs, std::string_view options,
@@ -229,6 +235,7 @@ public:
                     std::string_view options, const Target &target) const override {
     return attempt(
         settings_, CL_BUILD_PROGRAM_FAILURE, [&](llvm::LLVMContext &context, BuildResult &result) {
+          save(program, options);
           const auto module = spirv_.run(context, program, constants,
                                          parseCompilerOptions(options, CL_INVALID_BUILD_OPTIONS));
           makeExecutable({.options = std::string(options), .bitcode = writeBitcode(*module)},
@@ -240,6 +247,7 @@ public:
                       std::string_view options) const override {
     return attempt(settings_, CL_COMPILE_PROGRAM_FAILURE,
                    [&](llvm::LLVMContext &context, BuildResult &result) {
+                     save(program, options);
                      const auto module =
                          spirv_.run(context, program, constants,
                                     parseCompilerOptions(options, CL_INVALID_COMPILER_OPTIONS));
@@ -262,10 +270,16 @@ private:
     return settings_.spirvHelper.empty() ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=310";
   }
 
+  void save(const spirv::Program &program, std::string_view options) const {
+    if (settings_.dumpFolder.empty()) return;
+    const ProgramSaver saver(settings_.dumpFolder, {saved::spirv, program.bytes}, {}, options);
+  }
+
   BuildOptions parse(std::string_view options, const SourceFile &source, bool isObject) const {
     BuildOptions parsed = parseCompilerOptions(options, isObject ? CL_INVALID_COMPILER_OPTIONS
                                                                  : CL_INVALID_BUILD_OPTIONS);
     parsed.isObject = isObject;
+    parsed.savedProgram = settings_.savedProgram;
     parsed.clangArguments.insert(parsed.clangArguments.begin(), versionMacro().str());
     requestDebugInfo(parsed, source, settings_);
     return parsed;

@@ -1,9 +1,23 @@
 find_path(WEFT_LTDL_INCLUDE_DIR ltdl.h REQUIRED)
 find_library(WEFT_LTDL ltdl REQUIRED)
 
+# Lists the constants of the Khronos headers whose definitions match `value`, for their names.
+function(weft_list_constants file value)
+  foreach(header cl.h cl_ext.h)
+    file(STRINGS ${WEFT_OPENCL_INCLUDE_DIR}/CL/${header} lines REGEX "^#define CL_[A-Za-z0-9_]+ +${value}")
+    list(TRANSFORM lines REPLACE "^#define ([^ ]+) +(${value}).*" "{\"\\1\", \\2},\n")
+    string(APPEND rows ${lines})
+  endforeach()
+  file(CONFIGURE OUTPUT ${file} CONTENT "${rows}")
+endfunction()
+weft_list_constants(enumerants.inc "(-[0-9]+|0x[0-9A-F][0-9A-F][0-9A-F][0-9A-F]+)")
+weft_list_constants(flags.inc "\\(1 << [0-9]+\\)")
+
 add_library(weft-runtime STATIC
   background.cpp
   buffer.cpp
+  command_buffer.cpp
+  constant_names.cpp
   context.cpp
   device.cpp
   device_addresses.cpp
@@ -28,6 +42,7 @@ add_library(weft-runtime STATIC
   shared_commands.cpp
   shared_memory.cpp
   staging.cpp
+  statistics.cpp
   storage.cpp
   timeline.cpp
   transfers.cpp
@@ -43,7 +58,7 @@ add_library(weft-runtime STATIC
   verification/shadow.cpp
   verification/verifier.cpp
 )
-target_include_directories(weft-runtime PUBLIC ..)
+target_include_directories(weft-runtime PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(weft-runtime SYSTEM PRIVATE ${WEFT_LTDL_INCLUDE_DIR})
 target_link_libraries(weft-runtime
   PUBLIC weft-headers PRIVATE ${WEFT_LTDL} Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,6 +1,6 @@
 #include "runtime/kernel.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 
@@ -15,7 +15,7 @@ bool sameSignature(const KernelInfo &a, const KernelInfo &b) {
 
 Error unknownKernel(const Module &module, std::string_view name) {
   std::vector<std::string_view> names;
-  for (const KernelInfo &kernel : module.kernels()) names.push_back(kernel.name);
+  for (const KernelInfo &kernel : module.listedKernels()) names.push_back(kernel.name);
   if (constexpr size_t shown = 10; names.size() > shown) {
     names.resize(shown);
     names.emplace_back("...");
@@ -33,7 +33,7 @@ Kernel::Kernel(Program &program, std::string_view name)
   for (const Device *device : program.devices()) {
     const Program::Build build = program.buildOf(*device);
     if (!build.executable) continue;
-    const auto kernels = build.module->kernels();
+    const auto kernels = build.module->listedKernels();
     const auto info = std::ranges::find(kernels, name, &KernelInfo::name);
     if (info == kernels.end() || (!codes.empty() && !sameSignature(*info, *codes.front().info)))
       lacking = device;

@@ -1,26 +1,33 @@
 #include "runtime/log.h"
 
+#include "runtime/constant_names.h"
 #include "runtime/context.h"
+#include "weft/support/threads.h"
 
 #include <cstdio>
+#include <set>
 
 namespace weft {
 namespace {
 
-std::string errorName(cl_int code) {
-  switch (code) {
-#define WEFT_ERROR(name)                                                                           \
-  case name: return #name;
-#include "runtime/error_codes.def"
-#undef WEFT_ERROR
-  default: return fmt::format("error {}", code);
+/// The sentences that have been printed. Only so many are remembered.
+class Printed {
+public:
+  bool isNew(std::string_view sentence) {
+    const std::lock_guard lock(mutex_);
+    if (sentences_.size() == 1000) sentences_.clear();
+    return sentences_.emplace(sentence).second;
   }
-}
+
+private:
+  std::mutex mutex_;
+  std::set<std::string> sentences_;
+};
 
 cl_int report(std::string_view subject, Listener listener, cl_int code,
               const char *cause) noexcept {
   try {
-    const std::string sentence = fmt::format("{}: {} ({})", subject, cause, errorName(code));
+    const std::string sentence = fmt::format("{}: {} ({})", subject, cause, nameOf(code));
     log(LogLevel::Error, sentence);
     if (listener.function) listener.function(sentence.c_str(), nullptr, 0, listener.data);
     return code;
@@ -33,7 +40,7 @@ cl_int report(std::string_view subject, Listener listener, cl_int code,
 
 void log(LogLevel level, std::string_view sentence) {
   static const LogLevel wanted = settings::log.value().value_or(LogLevel::Off);
-  if (level <= wanted)
+  if (level <= wanted && (level != LogLevel::Error || perProcess<Printed>().isNew(sentence)))
     std::fprintf(stderr, "weft: %.*s\n", static_cast<int>(sentence.size()), sentence.data());
 }
 

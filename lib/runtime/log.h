@@ -18,7 +18,7 @@ struct Listener {
 
 using settings::LogLevel;
 
-/// Prints a line on standard error, if WEFT_LOG asks for its level.
+/// Prints a line on standard error, if WEFT_LOG asks for its level. An error is printed once.
 void log(LogLevel level, std::string_view sentence);
 
 /// Tells the log and the context, if there is one, why `subject` has thrown the exception that is

@@ -1,5 +1,6 @@
 #include "runtime/platform.h"
 
+#include "runtime/constant_names.h"
 #include "runtime/log.h"
 #include "runtime/nvidia_opencl.h"
 #include "runtime/plugins.h"
@@ -9,7 +10,7 @@
 #include "weft/support/floating_point.h"
 #include "weft/support/settings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -50,14 +51,22 @@ Target Platform::commonFeatures() const {
   return common;
 }
 
-std::vector<Device *> Platform::devices(cl_device_type type) {
+std::vector<Device *> Platform::devicesOfType(cl_device_type type) {
   std::vector<Device *> matches;
   for (Device *device : devices())
     if ((type & device->properties().type) ||
         ((type & CL_DEVICE_TYPE_DEFAULT) && device == selected_.front()))
       matches.push_back(device);
-  if (matches.empty()) throw Error(CL_DEVICE_NOT_FOUND, "Weft has no device of type {:#x}", type);
   return matches;
+}
+
+std::vector<Device *> Platform::devices(cl_device_type type) {
+  if (std::vector<Device *> matches = devicesOfType(type); !matches.empty()) return matches;
+  if (selected_.empty()) throw Error(CL_DEVICE_NOT_FOUND, "Weft has no device");
+  const bool cpuCouldServe = type & CL_DEVICE_TYPE_GPU;
+  throw Error(
+      CL_DEVICE_NOT_FOUND, "Weft has no device of type {}{}", namesOf("CL_DEVICE_TYPE_", type),
+      cpuCouldServe ? fmt::format("; {}=1 offers the CPU as one", settings::cpuAsGpu.name) : "");
 }
 
 const std::string &Platform::notes() {
@@ -91,9 +100,10 @@ std::vector<std::string> Platform::defaultDrivers(std::vector<std::string> drive
   const std::optional<std::string> other =
       isInstallableClientDriver() ? findNvidiaOpenCl() : std::nullopt;
   if (other && std::erase(drivers, "cuda"))
-    note(fmt::format("no cuda device: the cards are left to NVIDIA's OpenCL ({}); {}=cuda,cpu or "
-                     "'weft run' offers them",
-                     *other, settings::devices.name));
+    noteAbsence(
+        fmt::format("no cuda device: the cards are left to NVIDIA's OpenCL ({}); {}=cuda,cpu or "
+                    "'weft run' offers them",
+                    *other, settings::devices.name));
   return drivers;
 }
 
@@ -130,7 +140,7 @@ const std::vector<Ref<Device>> &Platform::devicesOf(const std::string &driverNam
     byDriver_.erase(entry); // The next call tries again.
     throw;
   } catch (const std::exception &error) {
-    note(fmt::format("no {} device: {}", driverName, error.what()));
+    noteAbsence(fmt::format("no {} device: {}", driverName, error.what()));
   }
   return devices;
 }
@@ -139,6 +149,11 @@ const Compiler &Platform::compiler() { return weft::compiler(); }
 
 void Platform::note(std::string_view sentence) {
   log(LogLevel::Error, sentence);
+  notes_.append(sentence).push_back('\n');
+}
+
+void Platform::noteAbsence(std::string_view sentence) {
+  log(settings::devices.value() ? LogLevel::Error : LogLevel::Info, sentence);
   notes_.append(sentence).push_back('\n');
 }
 

@@ -20,7 +20,8 @@ public:
 
   /// The devices that WEFT_DEVICES selects, in its order.
   const std::vector<Device *> &devices();
-  /// Those of `type`, a valid bit field. Throws CL_DEVICE_NOT_FOUND if there is none.
+  /// Those of `type`, a valid bit field. The second throws CL_DEVICE_NOT_FOUND if there is none.
+  std::vector<Device *> devicesOfType(cl_device_type type);
   std::vector<Device *> devices(cl_device_type type);
   /// The optional parts of OpenCL that no device lacks. Loaders ask before any program wants a
   /// device, so this does not look for devices, and counts only those that have been found.
@@ -35,6 +36,9 @@ private:
   std::vector<std::string> defaultDrivers(std::vector<std::string> drivers);
   void select(const std::string &selector, const std::vector<std::string> &drivers);
   const std::vector<Ref<Device>> &devicesOf(const std::string &driverName);
+
+  /// A driver that has no device is an error only if WEFT_DEVICES names it.
+  void noteAbsence(std::string_view sentence);
 
   const Compiler &compiler() override;
   Jobs &jobs() override { return jobPool(); }

@@ -73,6 +73,7 @@ void chooseDiagnostics(CompilerSettings &chosen) {
   chosen.disabledPasses = settings::disablePasses.value().value_or(chosen.disabledPasses);
   chosen.verifiesIr = settings::verifyIr.isOn();
   chosen.writesPerfMap = settings::perf.isOn();
+  chosen.dumpFolder = settings::dump.value().value_or("");
   if (timeline::isOn()) chosen.onGenerated = timeline::addCode;
 }
 

@@ -33,6 +33,7 @@ cl_int buildFor(const Device &device, const std::function<BuildResult(const Devi
         build.variables = std::make_shared<Variables>(device, *block);
       std::shared_ptr<driver::Executable> executable = device.driver().load(result.module);
       build.log += executable->check();
+      construct(device, *result.module, *executable, build.variables.get());
       build.executable = std::move(executable);
       if (verification::isOn())
         build.reference = std::make_shared<verification::ReferenceProgram>(device, result.module,

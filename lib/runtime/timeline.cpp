@@ -1,15 +1,15 @@
 #include "runtime/timeline.h"
 
+#include "runtime/statistics.h"
 #include "weft/support/settings.h"
 #include "weft/support/threads.h"
 #include "weft/support/timeline_file.h"
 
 #include <CL/cl_ext.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <map>
-#include <set>
 
 namespace weft::timeline {
 namespace {
@@ -73,9 +73,8 @@ public:
   void add(const Slice &slice) {
     const std::lock_guard lock(mutex_);
     if (!std::exchange(hasStarted_, true)) start();
-    Total &total = totals_[{slice.category != "kernel", slice.row, slice.device}];
-    ++total.count;
-    total.time += slice.ended - slice.started;
+    statistics_.add(slice.category == "kernel", slice.row, slice.device,
+                    slice.ended - slice.started);
     if (file_ < 0) return;
 
     std::string events;
@@ -89,43 +88,15 @@ public:
 
   void addRemark(std::string_view sentence) {
     const std::lock_guard lock(mutex_);
-    if (settings::stats.isOn()) remarks_.emplace(sentence);
+    if (settings::stats.isOn()) statistics_.addRemark(sentence);
   }
 
   void printTotals() {
     const std::lock_guard lock(mutex_);
-    if (totals_.empty()) return;
-    std::vector<std::pair<Key, Total>> rows(totals_.begin(), totals_.end());
-    std::ranges::sort(rows, {}, [](const auto &row) {
-      return std::pair(std::get<bool>(row.first), UINT64_MAX - row.second.time);
-    });
-    cl_ulong all = 1;
-    size_t width = 0;
-    for (const auto &[key, total] : rows) {
-      all += total.time;
-      width = std::max(width, std::get<1>(key).size() + 2);
-    }
-
-    width = std::clamp<size_t>(width, 6, 60);
-    std::string text = fmt::format("{:{}}  {:8}{:>8}{:>12}{:>12}{:>8}\n", "kernel", width, "device",
-                                   "count", "total ms", "mean ms", "share");
-    for (const auto &[key, total] : rows) {
-      const auto &[isOther, name, device] = key;
-      text +=
-          fmt::format("{:{}}  {:8}{:8}{:12.3f}{:12.3f}{:7.1f}%\n",
-                      isOther ? "(" + name + ")" : name, width, device, total.count,
-                      total.time / 1e6, total.time / 1e6 / total.count, 100.0 * total.time / all);
-    }
-    for (const std::string &remark : remarks_) text += fmt::format("note: {}\n", remark);
-    std::fputs(text.c_str(), stderr);
+    std::fputs(statistics_.format(terminalColumns()).c_str(), stderr);
   }
 
 private:
-  using Key = std::tuple<bool, std::string, std::string>;
-  struct Total {
-    uint64_t count = 0;
-    cl_ulong time = 0;
-  };
   /// What Perfetto takes for a thread. Its slices may not overlap.
   struct Lane {
     unsigned thread;
@@ -172,8 +143,7 @@ private:
   int file_ = -1;
   unsigned threads_ = 0;
   std::map<std::string, std::vector<Lane>> tracks_;
-  std::map<Key, Total> totals_;
-  std::set<std::string> remarks_;
+  Statistics statistics_;
 };
 
 template <class Make> void record(Make make) noexcept try {
@@ -214,6 +184,8 @@ void addCommand(unsigned queue, const Device &device, cl_command_type type, cons
       std::ranges::find(transfers, type, &std::pair<cl_command_type, std::string_view>::first);
   const bool isTransfer = transfer != std::end(transfers);
   if (!started || (!command && !isTransfer)) return;
+  // A CPU has added each command of the buffer.
+  if (type == CL_COMMAND_COMMAND_BUFFER_KHR && !device.properties().asynchronous) return;
   record([&] {
     const bool isKernel = type == CL_COMMAND_NDRANGE_KERNEL || type == CL_COMMAND_TASK;
     const std::string name(isTransfer ? transfer->second : command->name());
@@ -241,7 +213,7 @@ void addBuild(const Device &device, const BuildResult &result, cl_ulong started)
     constexpr size_t namesShown = 3;
     std::vector<std::string_view> names;
     if (result.module)
-      for (const KernelInfo &kernel : result.module->kernels())
+      for (const KernelInfo &kernel : result.module->listedKernels())
         if (names.size() <= namesShown)
           names.emplace_back(names.size() < namesShown ? std::string_view(kernel.name) : "...");
     Slice slice = compilerSlice("build", fmt::format("{}", fmt::join(names, ", ")),

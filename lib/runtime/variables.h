@@ -17,4 +17,8 @@ private:
   driver::Address address_;
 };
 
+/// Runs the constructors of the module's variables, if it has any, and waits for their end.
+void construct(const Device &device, const Module &module, driver::Executable &executable,
+               const Variables *variables);
+
 } // namespace weft

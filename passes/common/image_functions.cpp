@@ -3,6 +3,7 @@
 #include "weft/abi/images.h"
 
 #include <llvm/IR/DerivedTypes.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -27,6 +28,8 @@ constexpr Builtin builtins[] = {
     {"write_imagei", {Write, true}},
     {"write_imageui", {Write}},
     {"__write_image_integers", {Write, std::nullopt}}, // SPIR-V's
+    {"__read_image_bytes", {Read, false, true}},
+    {"__write_image_bytes", {Write, false, true}},
     {"get_image_width", {Width}},
     {"get_image_height", {Height}},
     {"get_image_depth", {Depth}},
@@ -96,6 +99,13 @@ bool isImageBuiltin(const Function &function) {
   // A program may declare anything under a built-in's name.
   const cl_mem_object_type type = imageTypeOf(*image);
   const unsigned coordinates = PowerOf2Ceil(dimensionsOf(type) + isArray(type));
+  if (builtin->function.movesBytes) {
+    const bool writes = builtin->function.job == Write;
+    const Type &word = writes ? *parameters.back() : result;
+    return type == CL_MEM_OBJECT_IMAGE2D && parameters.size() == 2U + writes &&
+           isWords(*parameters[1], 2) && result.isVoidTy() == writes && word.isIntegerTy() &&
+           is_contained({8U, 16U, 32U, 64U}, word.getIntegerBitWidth());
+  }
   switch (builtin->function.job) {
   case Read: {
     const bool sampled = parameters.size() == 3 && isSampler(*parameters[1]);
@@ -109,6 +119,16 @@ bool isImageBuiltin(const Function &function) {
     return parameters.size() == 1 && isWords(result, dimensionsOf(type) == 3 ? 4 : 2);
   default: return parameters.size() == 1 && result.isIntegerTy();
   }
+}
+
+Function &declareImageBytes(Module &module, Type *image, Type *word, bool writes) {
+  LLVMContext &context = module.getContext();
+  SmallVector<Type *, 3> parameters{image, FixedVectorType::get(Type::getInt32Ty(context), 2)};
+  if (writes) parameters.push_back(word);
+  std::string symbol = writes ? "_Z19__write_image_bytes." : "_Z18__read_image_bytes.";
+  raw_string_ostream(symbol) << *word << '.' << *image;
+  auto *type = FunctionType::get(writes ? Type::getVoidTy(context) : word, parameters, false);
+  return *cast<Function>(module.getOrInsertFunction(symbol, type).getCallee());
 }
 
 bool describeImageArgument(const Type &type, ArgumentInfo &info) {

@@ -16,6 +16,8 @@ struct ImageFunction {
   Job job;
   /// Whether it takes integers as signed. If it does not say, the image's format does.
   std::optional<bool> isSigned = false;
+  /// It moves one integer at a byte coordinate of a 2D image, whatever the format.
+  bool movesBytes = false;
 
   /// By its mangled name alone.
   static std::optional<ImageFunction> named(llvm::StringRef symbol);
@@ -30,6 +32,10 @@ inline constexpr llvm::StringLiteral samplerLiteralSymbol = "__translate_sampler
 
 /// Whether `function` declares an image built-in, with the types that one has.
 bool isImageBuiltin(const llvm::Function &function);
+
+/// Declares the function with `ImageFunction::movesBytes` that reads or writes a `word`.
+llvm::Function &declareImageBytes(llvm::Module &module, llvm::Type *image, llvm::Type *word,
+                                  bool writes);
 
 /// If `type` is that of an image or a sampler, fills in the argument's kind and slot.
 bool describeImageArgument(const llvm::Type &type, ArgumentInfo &info);

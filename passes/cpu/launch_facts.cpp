@@ -27,6 +27,16 @@ Value *queryLoneItem(IRBuilderBase &builder, const Variant &variant, Primitive p
   }
 }
 
+/// Where a group is one row thick, its work-items share their id, which the group's id shows.
+Value *queryInGroup(IRBuilderBase &builder, const Variant &variant, Primitive primitive,
+                    unsigned dimension) {
+  const auto ask = [&](Primitive other) { return query(builder, variant, other, dimension); };
+  if (primitive != Primitive::GlobalId || dimension == 0 || variant.localSize[dimension] != 1)
+    return ask(primitive);
+  Value *group = ask(Primitive::GroupId);
+  return builder.CreateNUWAdd(group, ask(Primitive::GlobalOffset));
+}
+
 } // namespace
 
 PreservedAnalyses foldLaunchFacts(Function &kernel, const Variant &variant) {
@@ -36,8 +46,8 @@ PreservedAnalyses foldLaunchFacts(Function &kernel, const Variant &variant) {
                       kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Value *&known = answers[{primitive, dimension}];
     if (!known)
-      known =
-          (variant.itemsAreGroups ? queryLoneItem : query)(entry, variant, primitive, dimension);
+      known = (variant.itemsAreGroups ? queryLoneItem : queryInGroup)(entry, variant, primitive,
+                                                                      dimension);
     return known;
   };
 

@@ -5,7 +5,7 @@
 #include "debug/findings.h"
 #include "weft/driver/choices.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/InstIterator.h>
 

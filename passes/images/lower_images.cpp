@@ -1,6 +1,7 @@
 #include "images/passes.h"
 
 #include "common/image_functions.h"
+#include "images/bytes.h"
 #include "images/sampling.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -100,10 +101,16 @@ Value *emitBody(ImageBuilder &builder, CallInst &call, ImageFunction function,
   };
   switch (function.job) {
   case ImageFunction::Read:
+    if (function.movesBytes)
+      return emitBytesRead(builder, image, call.getArgOperand(1), call.getType());
     return emitImageRead(builder, image, sampler, call.getArgOperand(call.arg_size() - 1),
                          call.getType());
   case ImageFunction::Write:
-    emitImageWrite(builder, image, call.getArgOperand(1), call.getArgOperand(2), function.isSigned);
+    if (function.movesBytes)
+      emitBytesWrite(builder, image, call.getArgOperand(1), call.getArgOperand(2));
+    else
+      emitImageWrite(builder, image, call.getArgOperand(1), call.getArgOperand(2),
+                     function.isSigned);
     return nullptr;
   case ImageFunction::Width: return number(image.size[0]);
   case ImageFunction::Height: return number(image.size[1]);

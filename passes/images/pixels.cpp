@@ -119,10 +119,13 @@ Value *Pixels::toColour(const Channels &channels, Type *type) const {
   if (type->isVectorTy())
     colour = builder_.CreateInsertElement(
         colour, isInteger ? builder_.getInt32(1) : ConstantFP::get(element, 1), 3);
-  for (const auto &[index, channel] : enumerate(channels))
-    if (const size_t component = order_.componentOf(index); type->isVectorTy() || component == 0)
-      colour = withElement(builder_, colour, component,
-                           isInteger ? channel : builder_.CreateFPTrunc(channel, element));
+  for (const auto &[index, channel] : enumerate(channels)) {
+    Value *value = isInteger ? channel : builder_.CreateFPTrunc(channel, element);
+    const size_t first = order_.componentOf(index);
+    for (size_t component = first; component < first + order_.spread; ++component)
+      if (type->isVectorTy() || component == 0)
+        colour = withElement(builder_, colour, component, value);
+  }
   return colour;
 }
 

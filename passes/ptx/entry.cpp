@@ -4,7 +4,7 @@
 #include "common/variables.h"
 #include "weft/abi/ptx.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,6 +1,7 @@
 weft_add_test(weft-api-tests SOURCES
   alignment_test.cpp
   buffer_test.cpp
+  command_buffer_test.cpp
   errors_test.cpp
   event_test.cpp
   guest_test.cpp

@@ -177,7 +177,7 @@ TEST_P(Errors, OfContextsQueuesAndEvents) {
     return failureOf(clCreateCommandQueueWithProperties, context, device, list.data());
   };
   constexpr cl_bitfield onDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-  row(value, "unknown queue property 0x7777", queueWith({0x7777, 0, 0}));
+  row(value, "0x7777 is no queue property", queueWith({0x7777, 0, 0}));
   row(value, "given twice", queueWith({CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, 0, 0}));
   row(value, "cannot be combined", queueWith({CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE, 0}));
   row(CL_INVALID_QUEUE_PROPERTIES, "no on-device", queueWith({CL_QUEUE_PROPERTIES, onDevice, 0}));
@@ -418,7 +418,7 @@ TEST_P(Errors, OfKernelsAndTheirLaunches) {
   row(CL_INVALID_ARG_VALUE, "not a pointer", clSetKernelArgSVMPointer(kernel, 1, host));
   if (info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU)
     row(CL_INVALID_ARG_VALUE, "aligned to 4", clSetKernelArgSVMPointer(kernel, 0, host + 2));
-  row(value, "unknown execution property", clSetKernelExecInfo(kernel, 0, 4, host));
+  row(value, "is no execution property", clSetKernelExecInfo(kernel, 0, 4, host));
   row(value, "is null", clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 8, nullptr));
   row(value, "pointers", clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, 4, host));
   row(value, "cl_bool",

@@ -163,7 +163,7 @@ TEST_P(FrontEnd, TakesThePragmaOfEveryListedExtensionInEveryVersion) {
 TEST_P(FrontEnd, DefinesNoMacroForWhatTheDeviceLacks) {
   std::string source;
   for (const char *name : {"__opencl_c_pipes", "__opencl_c_device_enqueue", "cl_khr_subgroups",
-                           "cl_khr_mipmap_image", "cl_khr_kernel_clock", "cl_intel_subgroups",
+                           "cl_khr_mipmap_image", "cl_khr_kernel_clock", "cl_intel_planar_yuv",
                            "cl_amd_media_ops", "cles_khr_int64", "__EMBEDDED_PROFILE__"})
     source += fmt::format("#ifdef {}\n#error defined\n#endif\n", name);
   EXPECT_EQ(buildLog(buildProgram(source, "-cl-std=CL3.0")), "");

@@ -1,7 +1,7 @@
 #include "support/device_test.h"
 
 #include <CL/cl_ext.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

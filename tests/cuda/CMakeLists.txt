@@ -8,6 +8,7 @@ weft_add_test(weft-cuda-driver-tests
   api_test.cpp
   cards_test.cpp
   failure_test.cpp
+  graph_test.cpp
   host_costs_test.cpp
   launch_plan_test.cpp
   limits_test.cpp

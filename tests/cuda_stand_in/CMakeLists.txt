@@ -2,7 +2,7 @@ set(WEFT_CUDA_STAND_IN_DIR ${CMAKE_CURRENT_BINARY_DIR}/lib CACHE INTERNAL
   "The folder that holds the stand-in libcuda.so.1")
 
 add_library(weft-cuda-stand-in SHARED
-  api/address_space.cpp api/device.cpp api/entry.cpp api/kernel.cpp api/ledger.cpp api/machine.cpp
+  api/address_space.cpp api/device.cpp api/entry.cpp api/graph.cpp api/kernel.cpp api/ledger.cpp api/machine.cpp
   api/memory.cpp api/scheduler.cpp api/stream.cpp
   instructions/access.cpp instructions/approximate.cpp instructions/atomic.cpp
   instructions/bits.cpp instructions/compare.cpp instructions/control.cpp instructions/convert.cpp

@@ -1,7 +1,7 @@
 #include "arithmetic.h"
 #include "tree.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cstring>

@@ -1,6 +1,7 @@
 weft_add_test(weft-image-tests AS_ONE SOURCES
   api_test.cpp
   formats_test.cpp
+  intel_sub_groups_test.cpp
   kernels_test.cpp
 )
 target_compile_definitions(weft-image-tests PRIVATE

@@ -44,6 +44,12 @@ struct Format {
                                                {CL_FLOAT, {4, "f"}}};
     static const std::map<cl_uint, std::vector<size_t>> orders{{CL_R, {0}},
                                                                {CL_DEPTH, {0}},
+                                                               {CL_LUMINANCE, {0}},
+                                                               {CL_INTENSITY, {0}},
+                                                               {CL_A, {3}},
+                                                               {CL_RA, {0, 3}},
+                                                               {CL_ARGB, {3, 0, 1, 2}},
+                                                               {CL_ABGR, {3, 2, 1, 0}},
                                                                {CL_RG, {0, 1}},
                                                                {CL_RGBA, {0, 1, 2, 3}},
                                                                {CL_sRGBA, {0, 1, 2, 3}},
@@ -140,7 +146,7 @@ public:
 WEFT_ON_EVERY_DEVICE(Formats);
 
 TEST_P(Formats, AreReadAsTheSpecificationSays) {
-  ASSERT_GE(formats.size(), 3U * 12 + 5);
+  ASSERT_GE(formats.size(), 5U * 12 + 3 * 4 + 2 * 6 + 4);
   std::vector<Bytes> contents;
   std::vector<Image> images;
   for (const Format &format : formats) {
@@ -160,6 +166,9 @@ TEST_P(Formats, AreReadAsTheSpecificationSays) {
       for (size_t channel = 0; channel < format.components.size(); ++channel)
         expected[format.components[channel]] =
             format.afterReading(format.stored(contents[i], x, channel), channel);
+      const cl_channel_order order = format.format.image_channel_order;
+      if (order == CL_LUMINANCE) expected = {expected[0], expected[0], expected[0], 1};
+      if (order == CL_INTENSITY) expected.fill(expected[0]);
       for (size_t c = 0; c < 4; ++c) {
         const bool isExact = format.type.highest == 0 || expected[c] == std::rint(expected[c]);
         const double ulp = isExact ? 0 : std::ldexp(FLT_EPSILON, std::ilogb(expected[c]));
@@ -205,6 +214,30 @@ TEST_P(Formats, AreWrittenAndFilledAsTheSpecificationSays) {
         }
     }
   }
+}
+
+TEST_P(Formats, HaveAnOpaqueBorderOnlyIfTheyHaveNoAlpha) {
+  const Kernel kernel =
+      buildKernel(R"(kernel void k(global float4 *out, read_only image2d_t image) {
+    *out = read_imagef(image, CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR, (float2)(1, 0.5f));
+  })");
+  const std::map<cl_channel_order, std::vector<float>> halfOfEach{{CL_INTENSITY, {2, 2, 2, 2}},
+                                                                  {CL_LUMINANCE, {2, 2, 2, 1}},
+                                                                  {CL_A, {0, 0, 0, 2}},
+                                                                  {CL_RA, {2, 0, 0, 3}}};
+  const float pixel[]{4, 6};
+  const Buffer out = allocate(sizeof(cl_float4));
+  for (const auto &[order, colour] : halfOfEach) {
+    run(kernel, {{1}}, out, makeImage({order, CL_FLOAT}, {CL_MEM_OBJECT_IMAGE2D, 1, 1}, pixel));
+    EXPECT_EQ(read<float>(out), colour) << order;
+  }
+}
+
+TEST_P(Formats, AreNamedWhenTheyAreRefused) {
+  const cl_image_format format{CL_INTENSITY, CL_SIGNED_INT8};
+  EXPECT_EQ(failureOf(clCreateImage, context, 0, &format, &shape, nullptr),
+            CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  EXPECT_TRUE(contains(lastMessage(), "order CL_INTENSITY with data type CL_SIGNED_INT8"));
 }
 
 TEST_P(Formats, AreReadAndWrittenInHalfPrecision) {

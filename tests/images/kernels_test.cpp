@@ -1,5 +1,7 @@
 #include "image_test.h"
 
+#include <fmt/ranges.h>
+
 #include <sys/mman.h>
 
 #include <cmath>

@@ -1,4 +1,5 @@
 weft_add_test(weft-language-tests AS_ONE SOURCES
+  cpp_test.cpp
   extensions_test.cpp
   foreign_ir_test.cpp
   names_test.cpp

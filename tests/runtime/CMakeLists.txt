@@ -5,7 +5,7 @@ target_link_libraries(weft-probe PRIVATE weft-test-support)
 
 find_package(OpenCL REQUIRED)
 weft_add_test(weft-runtime-tests SOURCES installation_test.cpp printf_test.cpp run_test.cpp
-  settings_test.cpp LIBRARIES weft-runtime)
+  settings_test.cpp statistics_test.cpp LIBRARIES weft-runtime)
 target_compile_definitions(weft-runtime-tests PRIVATE
   WEFT_CMAKE="${CMAKE_COMMAND}" WEFT_ICD_LOADER="${OpenCL_LIBRARY}"
   WEFT_PROBE="$<TARGET_FILE:weft-probe>" WEFT_REMOTE_TREE="${tree}")

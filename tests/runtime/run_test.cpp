@@ -58,6 +58,19 @@ TEST(RunCommand, ReadsItsOptionsAsTheVariablesAreRead) {
       << "printenv finds no such variable";
 }
 
+TEST(RunCommand, OffersTheCpuAsAGpuOfNoKnownMaker) {
+  const std::string query =
+      " -- clinfo --raw --all-props | grep -E 'DEVICE_(TYPE|VENDOR|EXTENSIONS) '";
+  const std::string usual = run("--devices cpu" + query),
+                    asGpu = run("--devices cpu --as-gpu" + query);
+  EXPECT_TRUE(contains(usual, "CL_DEVICE_TYPE_CPU"));
+  EXPECT_TRUE(contains(usual, "cl_intel_subgroups"));
+  EXPECT_TRUE(contains(asGpu, " CL_DEVICE_TYPE_GPU\n"));
+  EXPECT_TRUE(contains(asGpu, " Weft\n"));
+  EXPECT_FALSE(contains(asGpu, "cl_intel_subgroups"));
+  EXPECT_TRUE(contains(run("--as-gpu " + word(WEFT_PROBE)), "result=42\n"));
+}
+
 TEST(RunCommand, EndsAsTheProgramOrAShellWould) {
   EXPECT_EQ(run("-- sh -c 'exit 7'"), "7\n");
   EXPECT_EQ(run("-- ./absent"), "weft: cannot run ./absent: No such file or directory\n127\n");

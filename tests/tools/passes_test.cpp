@@ -2,7 +2,7 @@
 
 #include "shell.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

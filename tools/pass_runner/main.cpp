@@ -9,7 +9,7 @@
 #include "vectoriser/plan/guards.h"
 #include "weft/driver/targets.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>

@@ -15,6 +15,8 @@ if(NOT WEFT_SPIRV_TRANSLATOR OR NOT SPIRV-Tools_FOUND OR NOT WEFT_SPIRV_HEADERS)
   return()
 endif()
 
+set(spirv_tools $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+
 # The helper has its own copy. Inside a conda prefix, the library would pick up conda's libraries.
 set(translator ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR}/libLLVMSPIRVLib.so.22.1)
 configure_file(${WEFT_SPIRV_TRANSLATOR} ${translator} COPYONLY)
@@ -22,7 +24,7 @@ add_library(weft-spirv-libraries INTERFACE)
 target_include_directories(weft-spirv-libraries INTERFACE .)
 target_include_directories(weft-spirv-libraries SYSTEM INTERFACE ${WEFT_SPIRV_HEADERS})
 target_link_libraries(weft-spirv-libraries INTERFACE
-  weft-headers weft-llvm-shared ${translator} SPIRV-Tools-static)
+  weft-headers weft-llvm-shared ${translator} ${spirv_tools})
 
 add_library(weft-spirv-objects OBJECT adapt.cpp aggregates.cpp declarations.cpp for_translator.cpp
   for_validator.cpp main.cpp words.cpp ${PROJECT_SOURCE_DIR}/lib/compiler/storage/record.cpp)
@@ -49,11 +51,12 @@ set_target_properties(weft-spirv-llvm PROPERTIES LINKER_LANGUAGE CXX OUTPUT_NAME
   LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/wanted.ld)
 
 add_executable(weft-spirv $<TARGET_OBJECTS:weft-spirv-objects>)
-target_link_libraries(weft-spirv PRIVATE weft-headers weft-spirv-llvm ${translator} SPIRV-Tools-static)
+target_link_libraries(weft-spirv PRIVATE weft-headers weft-spirv-llvm ${translator} ${spirv_tools})
 set_target_properties(weft-spirv PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WEFT_PRIVATE_DIR} BUILD_RPATH_USE_ORIGIN ON)
 weft_set_install_rpath(weft-spirv ${WEFT_PRIVATE_DIR} ${WEFT_PRIVATE_DIR} ${llvm_dir} ${WEFT_THIRD_PARTY_DIR})
 weft_set_install_rpath(weft-spirv-llvm ${llvm_dir} ${WEFT_THIRD_PARTY_DIR})
+set_target_properties(weft-spirv weft-spirv-llvm PROPERTIES WEFT_IN_HELPER ON)
 add_dependencies(weft-compiler weft-spirv)
 
 install(TARGETS weft-spirv DESTINATION ${WEFT_PRIVATE_DIR})

@@ -17,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include <filesystem>
 #include <sstream>
 
 using namespace llvm;
@@ -79,7 +80,18 @@ std::string replyTo(StringRef bytes, const NumbersById &constants) {
 
 } // namespace
 
+/// The application may wait for the other end of one to close.
+static void closeInheritedFiles() {
+  std::error_code ignored;
+  std::vector<int> open;
+  for (const auto &entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    open.push_back(std::stoi(entry.path().filename()));
+  for (const int file : open)
+    if (file > STDERR_FILENO) close(file);
+}
+
 int main() try {
+  closeInheritedFiles();
   errs() << separator;
   const auto input = MemoryBuffer::getSTDIN();
   const auto request = input ? weft::unpackRecord((*input)->getBuffer()) : std::nullopt;

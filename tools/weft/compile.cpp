@@ -1,12 +1,13 @@
 #include "weft/commands.h"
 #include "weft/driver/compiler.h"
+#include "weft/driver/saved_program.h"
 #include "weft/driver/targets.h"
 #include "weft/driver/typical_launch.h"
 #include "weft/support/diagnostics.h"
 #include "weft/support/error.h"
 #include "weft/support/settings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iomanip>
@@ -33,9 +34,24 @@ Target chooseTarget(const Compiler &compiler, const CompileOptions &options) {
   return target;
 }
 
+/// The folder of a program that WEFT_DUMP has saved, if `file` is that or the program in it.
+std::filesystem::path savedProgramOf(const std::filesystem::path &file) {
+  std::error_code ignored;
+  const bool isProgram = file.filename() == saved::source || file.filename() == saved::spirv;
+  const std::filesystem::path folder = isProgram ? file.parent_path() / "." : file;
+  return exists(folder / saved::options, ignored) && exists(folder / saved::directory, ignored)
+             ? folder
+             : "";
+}
+
 std::string buildOptions(const CompileOptions &options) {
   std::ostringstream text;
-  const std::filesystem::path folder = std::filesystem::path(options.file).parent_path();
+  std::filesystem::path folder = std::filesystem::path(options.file).parent_path();
+  if (options.file.ends_with(".clcpp")) text << "-cl-std=CLC++2021 ";
+  if (const auto program = savedProgramOf(options.file); !program.empty()) {
+    text << readFile(program / saved::options) << ' ';
+    folder.clear();
+  }
   for (const std::string &macro : options.macros) text << "-D " << std::quoted(macro) << ' ';
   for (const std::string &path : options.includeFolders) text << "-I " << std::quoted(path) << ' ';
   if (!folder.empty()) text << "-I " << std::quoted(folder.string()) << ' ';
@@ -86,7 +102,7 @@ void checkLocalSize(const std::vector<uint32_t> &size) {
 }
 
 std::vector<KernelInfo> chooseKernels(const CompileOptions &options, const Module &module) {
-  const std::span<const KernelInfo> all = module.kernels();
+  const std::span<const KernelInfo> all = module.listedKernels();
   if (options.kernels.empty()) return {all.begin(), all.end()};
   std::vector<KernelInfo> chosen;
   for (const std::string &name : options.kernels) {
@@ -120,9 +136,11 @@ std::unique_ptr<Compiler> openCompiler(CompilerSettings settings) {
 BuildResult buildFile(const Compiler &compiler, const CompileOptions &options,
                       const Target &target) {
   if (options.file.empty()) throw BadInput("name a file to compile, or - for standard input");
-  const bool isPiped = options.file == "-";
-  const SourceFile source{isPiped ? "stdin.cl" : options.file,
-                          readFile(isPiped ? "/dev/stdin" : options.file)};
+  std::filesystem::path file = options.file;
+  if (std::error_code ignored; savedProgramOf(file) == file)
+    file /= exists(file / saved::spirv, ignored) ? saved::spirv : saved::source;
+  const bool isPiped = file == "-";
+  const SourceFile source{isPiped ? "stdin.cl" : file, readFile(isPiped ? "/dev/stdin" : file)};
   BuildResult built = build(compiler, source, buildOptions(options), target);
   printDiagnostics(stderr, built.log);
   if (built.module && built.module->kernels().empty())
@@ -160,7 +178,8 @@ ExitStatus statusOf(const BuildResult &failed) {
 
 ExitStatus explain(const CompileOptions &options) {
   checkLocalSize(options.localSize);
-  const auto compiler = openCompiler({.keepsLines = true});
+  const auto compiler =
+      openCompiler({.keepsLines = true, .savedProgram = savedProgramOf(options.file)});
   const BuildResult built = buildFile(*compiler, options, chooseTarget(*compiler, options));
   if (!built.module) return statusOf(built);
   for (const KernelInfo &kernel : chooseKernels(options, *built.module)) {
@@ -175,7 +194,7 @@ ExitStatus explain(const CompileOptions &options) {
 
 ExitStatus compile(const CompileOptions &options) {
   checkLocalSize(options.localSize);
-  const auto compiler = openCompiler({});
+  const auto compiler = openCompiler({.savedProgram = savedProgramOf(options.file)});
   const Target target = chooseTarget(*compiler, options);
 
   const std::vector<Stage> stages = compiler->stages(target);

@@ -15,6 +15,7 @@ constexpr auto flags = std::to_array<RunFlag>({
     {"--devices", settings::devices, "Offer these devices, such as cpu or cuda:1", "NAMES"},
     {"--threads", settings::cpuThreads, "Run CPU kernels on this many threads", "COUNT"},
     {"--isa", settings::cpuInstructionSet, "Use sse4.2, avx2, avx512 or neon", "NAME"},
+    {"--as-gpu", settings::cpuAsGpu, "Offer the CPU as a GPU"},
     {"--log", settings::log, "Print errors (error), or what Weft does too (info)", "LEVEL"},
     {"--build-options", settings::buildOptions, "Add these options to every build", "TEXT"},
     {"--cache-dir", settings::cacheDir, "Keep compiled kernels here", "FOLDER"},
@@ -26,6 +27,7 @@ constexpr auto flags = std::to_array<RunFlag>({
     {"--stats", settings::stats, "Print the time in each kernel at exit"},
     {"--debug", settings::buildOptions, "Build kernels for gdb, with -g -O0", nullptr, "-g -O0"},
     {"--perf", settings::perf, "Name kernels for perf"},
+    {"--dump", settings::dump, "Save each program's source, headers and options", "FOLDER"},
 });
 
 /// Leads each way in which a program finds OpenCL to Weft.
@@ -49,7 +51,8 @@ void hideOtherPlatforms() {
 std::string variableText(const settings::Setting &setting, std::string_view text) {
   std::string path;
   if (&setting == &settings::trace) path = *settings::parseTraceFile(text);
-  if (&setting == &settings::cacheDir) path = *settings::parsePath(text);
+  if (&setting == &settings::cacheDir || &setting == &settings::dump)
+    path = *settings::parsePath(text);
   return path.empty() ? std::string(text) : std::filesystem::absolute(path).string();
 }
 
@@ -79,6 +82,8 @@ int runProgram(const RunOptions &options) {
   if (words[0].starts_with('-')) throw BadInput("'weft run' has no option {}", words[0]);
 
   hideOtherPlatforms();
+  // Intel's SYCL runtime takes no other OpenCL platform than Intel's unless it is told to.
+  setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0);
   std::string addedOptions;
   for (const auto &[flag, value] : options.flags) {
     if (!flag->argument && &flag->setting == &settings::buildOptions)
@@ -90,10 +95,10 @@ int runProgram(const RunOptions &options) {
     setenv(settings::buildOptions.name,
            (settings::buildOptions.value().value_or("") + addedOptions).c_str(), 1);
   holdTimeline(settings::trace.value().value_or(""));
-  // The binaries that PyOpenCL keeps have no source lines, and know nothing of added options.
+  // The binaries that PyOpenCL keeps have no source, and know nothing of added options.
   const bool explains =
       settings::explain.value().value_or(settings::Explain::Off) != settings::Explain::Off;
-  if (settings::check.isOn() || explains || !addedOptions.empty())
+  if (settings::check.isOn() || explains || settings::dump.value() || !addedOptions.empty())
     setenv("PYOPENCL_NO_CACHE", "1", 0);
 
   std::vector<char *> arguments;

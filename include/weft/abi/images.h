@@ -40,11 +40,18 @@ inline constexpr auto channelTypes = std::to_array<ChannelType>({
     {CL_FLOAT, ChannelType::Float, 32},
 });
 
+using ChannelTypeList = std::array<cl_channel_type, 6>;
+inline constexpr ChannelTypeList byteChannels{CL_UNORM_INT8, CL_SNORM_INT8, CL_UNSIGNED_INT8,
+                                              CL_SIGNED_INT8};
+inline constexpr ChannelTypeList realChannels{CL_UNORM_INT8,  CL_UNORM_INT16, CL_SNORM_INT8,
+                                              CL_SNORM_INT16, CL_HALF_FLOAT,  CL_FLOAT};
+
 struct ChannelOrder {
   cl_channel_order name;
-  std::string_view channels; ///< The components that a pixel holds, in memory order.
-  std::array<cl_channel_type, 2> onlyWith{}; ///< If none is named, it takes all of `channelTypes`.
+  std::string_view channels;  ///< The components that a pixel holds, in memory order.
+  ChannelTypeList onlyWith{}; ///< If none is named, it takes all of `channelTypes`.
   bool isSrgb = false;
+  size_t spread = 1; ///< How many components of a colour a read of one channel fills.
 
   /// Which of a colour's four components a channel is.
   constexpr size_t componentOf(size_t channel) const {
@@ -62,10 +69,16 @@ inline constexpr auto channelOrders = std::to_array<ChannelOrder>({
     {CL_RGBA, "rgba"},
     {CL_R, "r"},
     {CL_RG, "rg"},
-    {CL_BGRA, "bgra", {CL_UNORM_INT8}},
+    {CL_BGRA, "bgra", byteChannels},
     {CL_sRGBA, "rgba", {CL_UNORM_INT8}, true},
     {CL_sBGRA, "bgra", {CL_UNORM_INT8}, true},
     {CL_DEPTH, "r", {CL_UNORM_INT16, CL_FLOAT}},
+    {CL_A, "a"},
+    {CL_RA, "ra"},
+    {CL_ARGB, "argb", byteChannels},
+    {CL_ABGR, "abgr", byteChannels},
+    {CL_LUMINANCE, "r", realChannels, false, 3},
+    {CL_INTENSITY, "r", realChannels, false, 4},
 });
 
 /// One of the supported formats.

@@ -41,6 +41,13 @@ public:
   virtual std::string binary() const = 0;
   /// The kernels, in source order. Empty until the module has been built as an executable.
   virtual std::span<const KernelInfo> kernels() const = 0;
+  /// The same without the `constructorKernel`.
+  std::span<const KernelInfo> listedKernels() const {
+    const std::span<const KernelInfo> all = kernels();
+    const bool constructs =
+        !all.empty() && all.back().name == constructorKernel && all.back().arguments.empty();
+    return all.first(all.size() - constructs);
+  }
   /// What all the kernels of an executable share. Null if it has no such variables.
   virtual const VariableBlock *variables() const { return nullptr; }
 
@@ -162,6 +169,11 @@ struct CompilerSettings {
   std::vector<std::string> disabledPasses;
   /// The IR is verified after every pass.
   bool verifiesIr = false;
+
+  /// If not empty, each program is saved in a folder of its own there; see `saved_program.h`.
+  std::string dumpFolder;
+  /// If not empty, such a folder, from which all headers come.
+  std::string savedProgram;
 
   /// `Compiler::load` adds the names of functions to `/tmp/perf-PID.map`.
   bool writesPerfMap = false;

@@ -204,6 +204,12 @@ public:
   virtual Clock::duration since(const Fence &earlier) const { return time() - earlier.time(); }
 };
 
+/// Work that a device has captured, to queue it again at the cost of one command.
+class Graph {
+public:
+  virtual ~Graph() = default;
+};
+
 /// Where work runs, in order.
 ///
 /// An asynchronous stream is called by one thread at a time, as early as possible. A synchronous
@@ -219,6 +225,9 @@ public:
   virtual void copy(const Copy &copy) = 0;
   /// The size of `pattern` is a power of two, at most `maxAlignment`, that divides `bytes`.
   virtual void fill(Address start, size_t bytes, std::span<const std::byte> pattern) = 0;
+
+  /// Only for a graph of this device.
+  virtual void replay(const Graph & /*graph*/) {}
 
   /// A hint that this device, or else the host, will next use a range of `Shared` memory.
   virtual void prefetch(Address /*start*/, size_t /*bytes*/, bool /*toHost*/) {}
@@ -252,6 +261,11 @@ public:
   }
   virtual std::unique_ptr<Executable> load(std::shared_ptr<const Module> module) = 0;
   virtual std::unique_ptr<Stream> openStream() = 0;
+  /// The launches, copies and fills that `work` gives to a stream, which does not run them. Null if
+  /// the device has no such means, or has failed to.
+  virtual std::unique_ptr<Graph> capture(const std::function<void(Stream &)> & /*work*/) {
+    return nullptr;
+  }
   /// Calls a native kernel on this thread, which a CPU sub-device first binds to its processors.
   virtual void callNative(const std::function<void()> &kernel) { kernel(); }
 

@@ -30,6 +30,7 @@ inline constexpr size_t maxVariableBytes = size_t{256} << 20;
 
 /// Extensions of the API alone, for which kernels have no macro.
 inline constexpr auto apiExtensions = std::to_array<Feature>({
+    {"cl_khr_command_buffer", CL_MAKE_VERSION(0, 9, 8)},
     {"cl_khr_create_command_queue", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_device_uuid", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_extended_versioning", CL_MAKE_VERSION(1, 0, 0)},
@@ -39,6 +40,7 @@ inline constexpr auto apiExtensions = std::to_array<Feature>({
     {"cl_nv_device_attribute_query", CL_MAKE_VERSION(1, 0, 0), &Target::isNvidiaCard},
     {"cl_khr_image2d_from_buffer", CL_MAKE_VERSION(1, 0, 0), &Target::hasImages},
     {"cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)},
+    {"cl_ext_cxx_for_opencl", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_intel_unified_shared_memory", CL_MAKE_VERSION(1, 2, 0)},
     {"cl_khr_il_program", CL_MAKE_VERSION(1, 0, 0), {}, true},
     {"cl_khr_spirv_linkonce_odr", CL_MAKE_VERSION(1, 0, 0), {}, true},
@@ -73,6 +75,10 @@ inline constexpr auto languageFeatures = std::to_array<Feature>({
     {"cl_nv_compiler_options", CL_MAKE_VERSION(1, 0, 0), &Target::isNvidiaCard},
     {"cl_nv_pragma_unroll", CL_MAKE_VERSION(1, 0, 0), &Target::isNvidiaCard},
     {"cl_intel_required_subgroup_size", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_intel_subgroups", CL_MAKE_VERSION(1, 0, 0), &Target::hasIntelSubGroups},
+    {"cl_intel_subgroups_char", CL_MAKE_VERSION(1, 0, 0), &Target::hasIntelSubGroups},
+    {"cl_intel_subgroups_long", CL_MAKE_VERSION(1, 0, 0), &Target::hasIntelSubGroups},
+    {"cl_intel_subgroups_short", CL_MAKE_VERSION(1, 0, 0), &Target::hasIntelSubGroups},
     {"cl_khr_global_int32_base_atomics", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_global_int32_extended_atomics", CL_MAKE_VERSION(1, 0, 0)},
     {"cl_khr_local_int32_base_atomics", CL_MAKE_VERSION(1, 0, 0)},

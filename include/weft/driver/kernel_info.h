@@ -66,6 +66,10 @@ struct KernelUses {
   bool relaxedArithmetic = false;
 };
 
+/// The last kernel of a C++ program whose variables have constructors. The runtime launches it once
+/// for each build and device, and does not list it.
+inline constexpr const char *constructorKernel = ".construct";
+
 /// Everything that queries, launch checks and code generation know of a kernel's declaration.
 struct KernelInfo {
   std::string name;

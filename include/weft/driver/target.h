@@ -20,7 +20,7 @@ struct Target {
   size_t maxSubGroups = 1; ///< In the largest work-group, if they have the smallest size.
 
   /// The optional parts of OpenCL. `features.h` says which extensions each one brings.
-  bool hasImages = true, hasDoubles = true;
+  bool hasImages = true, hasDoubles = true, hasIntelSubGroups = false;
   /// It takes `asm` statements in PTX, and has the extensions that programs look for on such a
   /// card.
   bool isNvidiaCard = false;

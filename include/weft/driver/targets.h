@@ -11,7 +11,8 @@ inline Target cpuTarget(std::string architecture = {}) {
           .architecture = std::move(architecture),
           .subGroupSizes = {4, 8, 16, 32, 64},
           .defaultSubGroupSize = 16,
-          .maxSubGroups = 1024};
+          .maxSubGroups = 1024,
+          .hasIntelSubGroups = true};
 }
 
 /// `architecture` is the card's compute capability, such as `sm_90`, or empty for the oldest. A

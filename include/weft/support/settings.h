@@ -131,6 +131,10 @@ inline constexpr Typed<parseWord> cpuInstructionSet{
     "The instruction set of CPU kernels: `sse4.2`, `avx2` or `avx512` on x86-64, `neon` on "
     "AArch64."};
 
+inline constexpr Switch cpuAsGpu{
+    "WEFT_CPU_AS_GPU", false,
+    "`on` offers the CPU as a GPU, for programs that refuse a CPU or give it a slow path."};
+
 inline constexpr Typed<parseLogLevel> log{
     "WEFT_LOG", "`off`",
     "What to print on standard error: `off` for nothing, `error` (or `on`) for why a call, "
@@ -203,9 +207,17 @@ inline constexpr Switch perf{
     "WEFT_PERF", false,
     "`on` names the CPU's kernels for perf in `/tmp/perf-PID.map`, which outlasts the process."};
 
+inline constexpr Typed<parsePath> dump{
+    "WEFT_DUMP", "none",
+    "A folder that receives each program's source, headers and options, as a folder that `weft "
+    "compile` and `weft explain` take.",
+    pathExpected};
+
 inline constexpr auto all = std::to_array<Setting>(
-    {devices, cpuThreads, cpuInstructionSet, log, cacheDir, cacheSize, cache, buildOptions,
-     quickCode, tuning, check, verify, disablePasses, verifyIr, explain, trace, stats, perf});
+    {devices,   cpuThreads,    cpuInstructionSet, cpuAsGpu,  log,    cacheDir,
+     cacheSize, cache,         buildOptions,      quickCode, tuning, check,
+     verify,    disablePasses, verifyIr,          explain,   trace,  stats,
+     perf,      dump});
 
 /// A sentence for each variable whose value is ignored.
 inline std::vector<std::string> refusals() {

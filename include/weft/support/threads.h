@@ -26,34 +26,35 @@ inline sigset_t applicationSignals() {
   return signals;
 }
 
-/// For a new thread: in an application with a sanitizer, it gets the mask of its creator and not
-/// that of its attributes.
-inline void blockApplicationSignals() {
+/// `pthread_create` for a thread that takes none of those. It inherits the mask of this one.
+inline int createQuietThread(pthread_t &thread, const pthread_attr_t &attributes,
+                             void *(*run)(void *), void *argument) {
   const sigset_t blocked = applicationSignals();
-  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+  sigset_t own;
+  pthread_sigmask(SIG_BLOCK, &blocked, &own);
+  const int error = pthread_create(&thread, &attributes, run, argument);
+  pthread_sigmask(SIG_SETMASK, &own, nullptr);
+  return error;
 }
 
 /// Starts a detached thread, or returns false. Its stack has room for any kernel's spills, and it
 /// takes none of the signals that are meant for the application.
 inline bool startThread(const char *name, std::function<void()> body) {
-  const sigset_t blocked = applicationSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, size_t{32} << 20);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setsigmask_np(&attributes, &blocked);
 
   using Start = std::pair<const char *, std::function<void()>>;
   const auto run = [](void *argument) -> void * {
     const std::unique_ptr<Start> start(static_cast<Start *>(argument));
-    blockApplicationSignals();
     pthread_setname_np(pthread_self(), start->first);
     start->second();
     return nullptr;
   };
   auto *start = new (std::nothrow) Start(name, std::move(body));
   pthread_t thread;
-  const bool started = start && pthread_create(&thread, &attributes, run, start) == 0;
+  const bool started = start && createQuietThread(thread, attributes, run, start) == 0;
   pthread_attr_destroy(&attributes);
   if (!started) delete start;
   return started;

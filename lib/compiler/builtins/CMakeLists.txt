@@ -17,6 +17,7 @@ add_library(weft-builtins STATIC
   rounding.cpp
   shuffles.cpp
   signature.cpp
+  sub_group_blocks.cpp
   vector_access.cpp
   wide_numbers.cpp
 )

@@ -63,14 +63,13 @@ public:
     return source ? shuffle(value_, source) : nullptr;
   }
 
-  /// `name` is what follows `intel_sub_group_`. OpenCL C has none of these here, but SYCL's
-  /// shuffles become them. Those that shift take a second value for lanes beyond the sub-group.
+  /// `name` is what follows `intel_sub_group_`. The shuffles that shift take a second value, for
+  /// lanes beyond the sub-group.
   Value *forIntelSubGroup(StringRef name) {
-    if (name == "shuffle" || name == "shuffle_xor") return forSubGroup(name);
     const bool isUp = name == "shuffle_up";
-    if ((!isUp && name != "shuffle_down") ||
-        overload_.function.getFunctionType() !=
-            FunctionType::get(type_, {type_, type_, builder_.getInt32Ty()}, false))
+    if (!isUp && name != "shuffle_down") return forSubGroup(name);
+    if (overload_.function.getFunctionType() !=
+        FunctionType::get(type_, {type_, type_, builder_.getInt32Ty()}, false))
       return nullptr;
     everybody_ = false;
     Value *lane = builder_.CreateBinOp(isUp ? Instruction::Sub : Instruction::Add,

@@ -18,9 +18,9 @@ namespace {
 using namespace builtins;
 
 /// Those that need no library come first, so that many programs never open it.
-constexpr std::array families{defineConversion, defineVectorAccess, defineRelational,
-                              defineShuffle,    defineBitField,     defineIntegerDot,
-                              defineAtomic,     defineGroupCopy,    defineCollective};
+constexpr std::array families{
+    defineConversion, defineVectorAccess, defineRelational, defineShuffle,    defineBitField,
+    defineIntegerDot, defineAtomic,       defineGroupCopy,  defineCollective, defineSubGroupBlock};
 
 /// Sends the calls of `function` to the library, if that has this very overload.
 bool redirectToLibrary(Function &function, const Signature &signature, Library &library) {

@@ -19,7 +19,7 @@ struct Overload {
   llvm::Type *resultType() const { return function.getReturnType(); }
 
   /// Whether the result and then each parameter is, by the letters of `shape`: `v` void, `p` a
-  /// pointer, `i` integers, `f` floating-point numbers, `n` either, or `e` an event.
+  /// pointer, `i` integers, `f` floating-point numbers, `n` either, or `e` an event or image.
   /// A program may declare anything under a built-in's name, so every family asks this first.
   bool has(llvm::StringRef shape) const;
 
@@ -85,6 +85,8 @@ bool defineIntegerDot(const Overload &overload);
 bool defineAtomic(const Overload &overload);
 /// The `sub_group_*` and `work_group_*` functions that take many types.
 bool defineCollective(const Overload &overload);
+/// `intel_sub_group_block_read*` and `intel_sub_group_block_write*`.
+bool defineSubGroupBlock(const Overload &overload);
 /// The vector and address-space overloads of the library's scalar functions.
 bool defineElementwise(const Overload &overload);
 

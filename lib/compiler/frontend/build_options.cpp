@@ -48,7 +48,8 @@ constexpr Flag flags[] = {
     {"-enable-link-options", Linking},
 };
 
-constexpr StringRef languageVersions[] = {"CL1.0", "CL1.1", "CL1.2", "CL3.0"};
+constexpr StringRef languageVersions[] = {"CL1.0", "CL1.1",    "CL1.2",    "CL3.0",
+                                          "CLC++", "CLC++1.0", "CLC++2021"};
 
 const Flag *findFlag(StringRef word, Use use) {
   const Flag *flag = find_if(flags, [&](const Flag &f) { return f.name == word && f.use & use; });
@@ -160,10 +161,13 @@ BuildOptions parseCompilerOptions(StringRef text, cl_int errorCode) {
     version = "CL3.0";
   }
   if (!is_contained(languageVersions, version))
-    throw Error(errorCode, "-cl-std={} is not supported; use CL1.0, CL1.1, CL1.2, CL3.0 or CL3.1",
+    throw Error(errorCode,
+                "-cl-std={} is not supported; use CL1.0, CL1.1, CL1.2, CL3.0, CL3.1, "
+                "CLC++ or CLC++2021",
                 version);
   options.clangArguments.push_back("-cl-std=" + version);
-  options.isOpenClC3 = version == "CL3.0";
+  options.isCpp = version.starts_with("CLC++");
+  options.isOpenClC3 = version == "CL3.0" || options.isCpp;
   options.uniformGroups = is_contained(words, "-cl-uniform-work-group-size");
   options.warningsAreErrors = !isQuiet && is_contained(words, "-Werror");
   options.optimise = !is_contained(words, "-cl-opt-disable") && cardLevel > 0;

@@ -17,7 +17,8 @@ struct BuildOptions {
   std::vector<std::string> clangArguments;
   bool optimise = true;
   DebugLevel debug = DebugLevel::None;
-  bool isOpenClC3 = false;
+  bool isOpenClC3 = false; ///< Or C++ for OpenCL, which has its features.
+  bool isCpp = false;
   bool uniformGroups = false; ///< Asked for, whatever the version.
   bool warningsAreErrors = false;
   bool relaxedMath = false;
@@ -28,7 +29,8 @@ struct BuildOptions {
   unsigned maxRegisters = 0; ///< Of a thread on a card. Zero for no limit.
   bool isObject = false;     ///< The result is for clLinkProgram.
   bool createLibrary = false;
-  std::string warnings; ///< For the build log.
+  std::string savedProgram; ///< See `CompilerSettings`.
+  std::string warnings;     ///< For the build log.
 };
 
 /// Both split `text` as a shell would, and throw an `Error` that names an option they reject.

@@ -1,5 +1,7 @@
 #include "frontend/builtin_declarations.h"
 
+#include "frontend/intel_sub_groups.h"
+
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Lookup.h>
 
@@ -7,7 +9,8 @@ using namespace llvm;
 
 namespace weft {
 
-BuiltinDeclarations::BuiltinDeclarations(clang::CompilerInstance &clang) : clang_(clang) {
+BuiltinDeclarations::BuiltinDeclarations(clang::CompilerInstance &clang, const Target &target)
+    : clang_(clang), hasIntelSubGroups_(target.hasIntelSubGroups) {
   clang.getLangOpts().DeclareOpenCLBuiltins = false;
 }
 
@@ -16,7 +19,8 @@ void BuiltinDeclarations::operator()(const clang::Token &token) {
   // A call is `min(a, b)` or `(min)(a, b)`.
   if (name_ &&
       (token.is(clang::tok::l_paren) || (token.is(clang::tok::r_paren) && nameFollowsParenthesis_)))
-    declare(*name_, token.getLocation());
+    clang_.getLangOpts().CPlusPlus ? declareForGood(*name_, token.getLocation())
+                                   : declare(*name_, token.getLocation());
   name_ = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
   nameFollowsParenthesis_ = std::exchange(followsParenthesis_, token.is(clang::tok::l_paren));
 }
@@ -29,6 +33,8 @@ BuiltinDeclarations::overloadsOf(clang::IdentifierInfo &name, clang::SourceLocat
   const unsigned id = name.getBuiltinID();
   if (!isNew || (id && !clang_.getASTContext().BuiltinInfo.isPredefinedLibFunction(id)))
     return entry->second;
+  if (hasIntelSubGroups_ && name.getName().starts_with(intelSubGroupPrefix))
+    return entry->second = declareIntelSubGroupFunction(clang_.getASTContext(), name, place);
   clang::LookupResult found(clang_.getSema(), &name, place, clang::Sema::LookupOrdinaryName);
   found.suppressDiagnostics();
   clang_.getLangOpts().DeclareOpenCLBuiltins = true;
@@ -60,6 +66,21 @@ void BuiltinDeclarations::declare(clang::IdentifierInfo &name, clang::SourceLoca
         }))
       inScope_.push_back(builtin);
   for (clang::NamedDecl *declaration : inScope_) sema.IdResolver.AddDecl(declaration);
+}
+
+void BuiltinDeclarations::declareForGood(clang::IdentifierInfo &name, clang::SourceLocation place) {
+  if (overloads_.contains(&name)) return;
+  clang::TranslationUnitDecl &program = *clang_.getASTContext().getTranslationUnitDecl();
+  const Declarations &builtins = overloadsOf(name, place);
+  // A variable, type or namespace of the program's keeps its name.
+  if (builtins.empty() || !all_of(program.lookup(&name),
+                                  [](const clang::NamedDecl *own) { return own->getAsFunction(); }))
+    return;
+  for (clang::NamedDecl *builtin : builtins) {
+    program.addDecl(builtin);
+    clang_.getSema().TUScope->AddDecl(builtin);
+    clang_.getSema().IdResolver.tryAddTopLevelDecl(builtin, &name);
+  }
 }
 
 } // namespace weft

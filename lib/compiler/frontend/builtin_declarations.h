@@ -1,5 +1,7 @@
 #pragma once
 
+#include "weft/driver/target.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -21,11 +23,12 @@ namespace weft {
 /// parameters the program's wins. A variable or type hides them, as in C.
 ///
 /// The parser looks up the name of a call when it has read one more token, and the name of a
-/// declarator later than that. So the built-ins are in scope from that token to the next.
+/// declarator later than that. So the built-ins are in scope from that token to the next. In
+/// C++, whose parser looks further ahead, they stay from the first call on.
 class BuiltinDeclarations {
 public:
   /// Turns Clang's own declarations off.
-  explicit BuiltinDeclarations(clang::CompilerInstance &clang);
+  BuiltinDeclarations(clang::CompilerInstance &clang, const Target &target);
 
   /// Takes each token that reaches the parser.
   void operator()(const clang::Token &token);
@@ -35,8 +38,10 @@ private:
 
   const Declarations &overloadsOf(clang::IdentifierInfo &name, clang::SourceLocation place);
   void declare(clang::IdentifierInfo &name, clang::SourceLocation place);
+  void declareForGood(clang::IdentifierInfo &name, clang::SourceLocation place);
 
   clang::CompilerInstance &clang_;
+  bool hasIntelSubGroups_;
   llvm::DenseMap<clang::IdentifierInfo *, Declarations> overloads_;
   Declarations inScope_;
   clang::IdentifierInfo *name_ = nullptr; ///< The token before, if that was an identifier.

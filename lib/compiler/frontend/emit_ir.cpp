@@ -82,8 +82,8 @@ private:
   /// In C99, the body of a plain `inline` function is no definition, and Clang may drop it. It
   /// keeps a weak one that is called, and any function that is not `inline`.
   void keepBody(clang::FunctionDecl &function) {
-    if (!function.isInlined() || !function.doesThisDeclarationHaveABody() ||
-        function.isInvalidDecl())
+    if (function.getLangOpts().CPlusPlus || !function.isInlined() ||
+        !function.doesThisDeclarationHaveABody() || function.isInvalidDecl())
       return;
     if (!function.hasAttr<clang::DeviceKernelAttr>()) {
       if (!function.isExternallyVisible()) return;
@@ -123,7 +123,7 @@ std::unique_ptr<clang::ASTConsumer> EmitIr::CreateASTConsumer(clang::CompilerIns
 
 void EmitIr::ExecuteAction() {
   clang::CompilerInstance &clang = getCompilerInstance();
-  limitTokens(clang, [declare = BuiltinDeclarations(clang),
+  limitTokens(clang, [declare = BuiltinDeclarations(clang, target_),
                       constrain = OutputConstraints(clang.getPreprocessor())](
                          const clang::Token &token) mutable {
     declare(token);

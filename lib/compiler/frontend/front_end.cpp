@@ -5,6 +5,7 @@
 #include "frontend/debug_options.h"
 #include "frontend/emit_ir.h"
 #include "frontend/preprocessing.h"
+#include "frontend/saved_program.h"
 #include "frontend/source_limits.h"
 #include "ptx/passes.h"
 #include "weft/driver/features.h"
@@ -53,7 +54,6 @@ constexpr StringLiteral relaxedMathFlag = "weft.relaxed-math";
 
 constexpr const char *fixedArguments[] = {
     "-triple=spir64-unknown-unknown",
-    "-xcl",
     // IR that is ready for optimisation, which waits until the target and the launch are known.
     "-O2",
     "-disable-llvm-passes",
@@ -85,11 +85,13 @@ constexpr const char *leniencies[] = {
 };
 
 IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(std::span<const SourceFile> headers,
+                                                   const BuildOptions &options,
                                                    FileSurveys &pathsTried) {
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   memory->addFile(systemFolder + "/opencl-c-base.h", 0,
                   MemoryBuffer::getMemBuffer(openclBaseHeader));
-  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(watchFiles(pathsTried));
+  auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
+      options.savedProgram.empty() ? watchFiles(pathsTried) : savedFiles(options.savedProgram));
   files->pushOverlay(memory);
   for (const SourceFile &header : headers) {
     const std::string path = (headerFolder + "/" + header.name).str();
@@ -104,6 +106,10 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(std::span<const SourceFile> h
 std::vector<std::string> makeArguments(const BuildOptions &options, bool hasHeaders,
                                        const Target &target) {
   std::vector<std::string> arguments(std::begin(fixedArguments), std::end(fixedArguments));
+  if (options.isCpp)
+    append_values(arguments, "-xclcpp", "-fc++-static-destructors=none");
+  else
+    arguments.emplace_back("-xcl");
   if (!options.warningsAreErrors) append_range(arguments, leniencies);
   std::string extensions = "-cl-ext=-all";
   for (const Feature &feature : languageFeatures) {
@@ -180,10 +186,11 @@ FrontEndResult runClang(LLVMContext &context, const SourceFile &source,
 
   const std::string text = withoutInnerMarks(std::string(untilNul(source.text)));
   invocation->getFrontendOpts().Inputs = {
-      {MemoryBufferRef(text, source.name), clang::Language::OpenCL}};
+      {MemoryBufferRef(text, source.name),
+       options.isCpp ? clang::Language::OpenCLCXX : clang::Language::OpenCL}};
 
   clang::CompilerInstance clang(invocation);
-  clang.setVirtualFileSystem(makeFileSystem(headers, result.pathsTried));
+  clang.setVirtualFileSystem(makeFileSystem(headers, options, result.pathsTried));
   clang.createDiagnostics(new clang::ChainedDiagnosticConsumer(
       makeLogPrinter(log, clang.getDiagnosticOpts()), std::make_unique<ErrorRecorder>(errors)));
   clang.setVerboseOutputStream(log);

@@ -26,7 +26,16 @@ template <class Allocate> void *allocateForJob(size_t bytes, Allocate allocate) 
   return block;
 }
 
-void *orThrow(void *block) { return block ? block : throw std::bad_alloc(); }
+/// A static C++ library's `nothrow` form would come back here, through the plain one.
+void *newForJob(size_t bytes, void *(*allocate)(size_t)) {
+  if (bytes > weft::maxBlockBytes) weft::abandonJob(bytes);
+  try {
+    return allocate(bytes);
+  } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): the job ends outside it
+  }
+  weft::abandonJob(bytes);
+  throw std::bad_alloc();
+}
 
 } // namespace
 
@@ -40,6 +49,8 @@ int __wrap___cxa_atexit(void (*)(void *), void *, void *) { return 0; }
 void *__real_malloc(size_t);
 void *__real_calloc(size_t, size_t);
 void *__real_realloc(void *, size_t);
+void *__real__Znwm(size_t);
+void *__real__Znam(size_t);
 void *__real__ZnwmSt11align_val_tRKSt9nothrow_t(size_t, std::align_val_t, const std::nothrow_t &);
 
 void *__wrap_malloc(size_t bytes) {
@@ -53,12 +64,8 @@ void *__wrap_realloc(void *block, size_t bytes) {
 }
 
 // The forms of operator new: plain, for arrays, and the aligned one under LLVM's containers.
-void *__wrap__Znwm(size_t bytes) {
-  return orThrow(allocateForJob(bytes, [&] { return operator new(bytes, std::nothrow); }));
-}
-void *__wrap__Znam(size_t bytes) {
-  return orThrow(allocateForJob(bytes, [&] { return operator new[](bytes, std::nothrow); }));
-}
+void *__wrap__Znwm(size_t bytes) { return newForJob(bytes, __real__Znwm); }
+void *__wrap__Znam(size_t bytes) { return newForJob(bytes, __real__Znam); }
 void *__wrap__ZnwmSt11align_val_tRKSt9nothrow_t(size_t bytes, std::align_val_t alignment,
                                                 const std::nothrow_t &tag) {
   return allocateForJob(

@@ -39,7 +39,6 @@ void *runJob(void *argument) {
   Job &job = *static_cast<Job *>(argument);
   Job *const outer = std::exchange(currentJob, &job);
   job.stackTop = outer ? outer->stackTop : stackPosition();
-  blockApplicationSignals();
   std::fesetenv(FE_DFL_ENV); // constants are folded with the host's arithmetic
   try {
     if (setjmp(job.start) == 0) job.work();
@@ -57,12 +56,10 @@ void *runJob(void *argument) {
 
 /// Blocking SIGXFSZ also makes a cache entry that passes the limit on file sizes a failed write.
 int startJob(pthread_t &thread, Job &job) {
-  const sigset_t blocked = applicationSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, stackBytes);
-  int error = pthread_attr_setsigmask_np(&attributes, &blocked);
-  if (!error) error = pthread_create(&thread, &attributes, runJob, &job);
+  const int error = createQuietThread(thread, attributes, runJob, &job);
   pthread_attr_destroy(&attributes);
   return error;
 }

@@ -4,7 +4,7 @@
 #include "common/image_functions.h"
 #include "common/kernel_metadata.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace llvm;
 

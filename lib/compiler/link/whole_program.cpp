@@ -3,6 +3,7 @@
 #include "common/call_graph.h"
 #include "common/called_kernels.h"
 #include "common/kernel_metadata.h"
+#include "link/constructors.h"
 #include "spirv/protocol.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -78,6 +79,9 @@ void tidyCall(CallInst &call) {
   case Intrinsic::ptr_annotation: call.replaceAllUsesWith(call.getArgOperand(0)); [[fallthrough]];
   case Intrinsic::var_annotation:
   case Intrinsic::prefetch: call.eraseFromParent(); return;
+  case Intrinsic::invariant_start: // C++ promises so that a constructed constant stays as it is.
+    if (call.use_empty()) call.eraseFromParent();
+    return;
   default:
     call.setAttributes(withKnownAttributes(call.getContext(), call.getAttributes()));
     call.setTailCall(false);
@@ -138,6 +142,7 @@ void tidyFunction(Function &function, bool honoursNoInline) {
 
 void prepareWholeProgram(Module &module) {
   resolveAliases(module);
+  gatherConstructors(module);
   separateCalledKernels(module);
   // LLVM's lists of `used` and annotated symbols.
   for (GlobalVariable &list : make_early_inc_range(module.globals()))

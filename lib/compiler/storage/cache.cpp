@@ -9,6 +9,7 @@
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Threading.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <dlfcn.h>
@@ -43,7 +44,7 @@ std::string identifyCompiler() {
 void replaceFile(const std::string &path, StringRef contents) {
   int descriptor = -1;
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  const std::string temporary = fmt::format("{}-{}-{}", path, gettid(), now);
+  const std::string temporary = fmt::format("{}-{}-{}", path, llvm::get_threadid(), now);
   if (sys::fs::openFileForWrite(temporary, descriptor, sys::fs::CD_CreateNew)) return;
   raw_fd_ostream file(descriptor, /*shouldClose=*/true);
   file << contents;

@@ -4,7 +4,7 @@
 #include "weft/driver/targets.h"
 #include "weft/support/error.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace weft {
 
@@ -24,9 +24,10 @@ BackEnd makeBackEnd(const Target &target) {
 }
 
 std::string BackEnd::identity() const {
-  return fmt::format("{} {} {} {} {} {} {} {} {} {}", triple, processor, features, tuning,
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", triple, processor, features, tuning,
                      fmt::join(target.subGroupSizes, ","), target.defaultSubGroupSize,
-                     target.maxSubGroups, target.hasImages, target.hasDoubles, target.isNvidiaCard);
+                     target.maxSubGroups, target.hasImages, target.hasDoubles,
+                     target.hasIntelSubGroups, target.isNvidiaCard);
 }
 
 std::vector<Stage> BackEnd::stages() const {

@@ -1,7 +1,7 @@
 #include "runtime/verification/elements.h"
 
 #include <CL/cl_half.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cmath>

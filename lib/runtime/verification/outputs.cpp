@@ -1,5 +1,7 @@
 #include "runtime/verification/outputs.h"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 namespace weft::verification {

@@ -37,6 +37,7 @@ struct Objects {
   Table<Kernel> kernels;
   Table<Stream> streams;
   Table<Event> events;
+  Table<Graph> graphs, executableGraphs;
 };
 
 /// A card and its primary context, which is the only kind there is here.

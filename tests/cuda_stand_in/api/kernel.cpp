@@ -4,7 +4,7 @@
 #include "cuda_stand_in/api/ledger.h"
 #include "cuda_stand_in/ptx/grid.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 #include <cstring>

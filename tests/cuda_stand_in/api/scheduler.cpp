@@ -32,6 +32,10 @@ Result attempt(const std::function<void()> &action) {
 bool Scheduler::onStreamThread() { return isStreamThread; }
 
 void Scheduler::submit(const std::shared_ptr<Stream> &stream, Work work) {
+  if (stream->captured) {
+    if (!work.action) throw Failure(NotPermitted, "a stream that captures is waited for or marked");
+    return stream->captured->push_back(std::move(work.action));
+  }
   if (!started_) std::thread([this] { serve(); }).detach();
   started_ = true;
   stream->pending.push_back(std::move(work));

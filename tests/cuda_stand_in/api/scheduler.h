@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <set>
+#include <vector>
 
 namespace weft::standin {
 
@@ -26,8 +27,11 @@ struct Work {
   unsigned overtaken = 0;
 };
 
+using Graph = std::vector<std::function<void()>>;
+
 struct Stream {
   std::deque<Work> pending;
+  std::shared_ptr<Graph> captured; ///< If not null, it takes the actions instead.
 };
 
 /// Runs the streams of one card on a thread of its own, in the order least likely to be expected:

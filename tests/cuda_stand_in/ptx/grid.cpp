@@ -5,7 +5,7 @@
 
 #include <weft/support/floating_point.h>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
