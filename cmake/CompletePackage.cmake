@@ -19,12 +19,10 @@ foreach(file ${files})
     list(APPEND binaries ${file})
   endif()
 endforeach()
-set(everywhere "c|m|dl|rt|pthread|gcc_s|OpenCL")
-if(NOT CPACK_WEFT_PORTABLE)
-  string(APPEND everywhere "|stdc\\+\\+")
-endif()
 file(GET_RUNTIME_DEPENDENCIES MODULES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries
-  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(${everywhere})\\.so" "^libLLVM")
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|OpenCL)\\.so"
+    "^libLLVM")
+list(APPEND libraries ${CPACK_WEFT_HELPER_LIBRARIES})
 
 set(notices ${root}/share/doc/weft/third-party)
 file(WRITE ${notices}/SOURCES "The source packages of the third-party code that Weft uses:\n")

@@ -13,6 +13,10 @@ function(weft_llvm_config result)
   execute_process(COMMAND ${WEFT_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(output UNIX_COMMAND "${output}")
+  # For another processor, the same files lie under its root. The tools are this machine's.
+  if(CMAKE_CROSSCOMPILING AND NOT ARGN MATCHES "^--(bindir|version)$")
+    list(TRANSFORM output PREPEND "${CMAKE_SYSROOT}")
+  endif()
   set(${result} ${output} PARENT_SCOPE)
 endfunction()
 

@@ -33,6 +33,10 @@ function(weft_note_header header)
 endfunction()
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
   OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(WEFT_PORTABLE) # conda has the notice only with the shared library, which the helper gets.
+  set(cxx_library ${WEFT_LLVM_LIB_DIR}/libstdc++.so.6)
+  set(CPACK_WEFT_HELPER_LIBRARIES ${cxx_library})
+endif()
 set(CPACK_WEFT_COMPILED_IN ${WEFT_LLVM_LIB_DIR}/libLLVMCore.a ${WEFT_LLVM_LIB_DIR}/libclangSema.a
   ${cxx_library})
 foreach(header CL/cl.h CLI/CLI.hpp fmt/core.h nlohmann/json.hpp)

@@ -8,6 +8,7 @@ if(NOT TARGET Weft::OpenCL)
   find_package(Weft REQUIRED)
 endif()
 
+set(CMAKE_CXX_STANDARD 17) # older releases of opencl.hpp fail in C++20
 foreach(example saxpy reduction)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE Weft::OpenCL)

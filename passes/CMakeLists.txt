@@ -130,3 +130,6 @@ add_library(weft-passes STATIC
 target_include_directories(weft-passes PUBLIC .)
 target_link_libraries(weft-passes PUBLIC weft-headers weft-llvm-headers)
 target_precompile_headers(weft-passes PRIVATE precompiled.h)
+# libstdc++ 16 asks for an unrolling there that Clang cannot do.
+set_source_files_properties(workgroup/resumed_loops.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)

@@ -3,6 +3,7 @@
 #include "api/image.h"
 #include "api/memory.h"
 
+#include <CL/cl_gl.h>
 #include <fmt/format.h>
 
 using namespace weft;

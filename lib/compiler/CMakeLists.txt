@@ -20,6 +20,7 @@ add_library(weft-compiler MODULE
   compiler.cpp
   frontend/build_options.cpp
   frontend/builtin_declarations.cpp
+  frontend/cpp_builtins.cpp
   frontend/debug_options.cpp
   frontend/emit_ir.cpp
   frontend/front_end.cpp
@@ -67,3 +68,6 @@ foreach(interposed __cxa_atexit malloc calloc realloc _Znwm _Znam _ZnwmSt11align
   target_link_options(weft-compiler PRIVATE LINKER:--wrap=${interposed})
 endforeach()
 weft_install(weft-compiler ${WEFT_PRIVATE_DIR})
+if(WEFT_PORTABLE) # An old libgcc_s lacks the conversions of halves.
+  target_link_libraries(weft-compiler PRIVATE gcc)
+endif()

@@ -61,6 +61,44 @@ TEST_P(Cpp, OverloadsTheBuiltInsForAProgramsOwnTypes) {
             3 + 4 + 50 + 100 + 1000);
 }
 
+TEST_P(Cpp, LetsAProgramTakeTheNameOfABuiltIn) {
+  EXPECT_EQ(resultOf(R"(
+    namespace maths { using ::sqrt; }
+    struct Walk { int length() { return 1; } int all() { return 2; } };
+    int length = 10, total;
+    enum { none, all };
+    int rotate(int a, int b) { return total += a + b; }
+    template <class T> T step(T a, T b) { return a + b; }
+    static bool isnan(float) { return true; }
+    kernel void run(global int *out) {
+      rotate(100, 100);
+      rotate(100, 100);
+      *out = total + length + all + isnan(0.0f) + (::max)(1000, 0) + (int)maths::sqrt(4.0f) +
+             rotate(1u, 12u) + step(1e4f, 1e4f);
+    })",
+                     latest),
+            400 + 10 + 1 + 1 + 1000 + 2 + 4096 + 20000);
+  const Program own = compiled("inline float mix(float, float, float) { return 70; }"
+                               "extern \"C\" int own() { return mix(0.0f, 0.0f, 0.0f); }",
+                               latest);
+  const Program user = compiled("int own(void);" + storing("own() + mix(0.0f, 10.0f, 0.5f)"));
+  EXPECT_EQ(resultOf(linked({own, user})), 75);
+}
+
+TEST_P(Cpp, NeedsNoSupportLibrary) {
+  EXPECT_EQ(resultOf(R"(
+    struct Base { int n = 3; };
+    struct Derived : virtual Base {};
+    int forgets(global int *out) { out[1] = 10; }
+    extern "C" { inline kernel void (run)(global int *out) {
+      static const float roots[2] = {sqrt(16.0f), 0};
+      forgets(out);
+      *out = out[1] + roots[0] + Derived().n;
+    } })",
+                     latest),
+            17);
+}
+
 constexpr const char *constructed = R"(
   struct Squares {
     int values[8];
@@ -94,6 +132,8 @@ TEST_P(Cpp, ConstructsTheVariablesOfEachLinkedObject) {
 }
 
 TEST_P(Cpp, RefusesWhatTheLanguageLeavesOut) {
+  EXPECT_CONTAINS(refusalOf("constant float r = sqrt(16.0f);" + storing("r"), latest),
+                  "variable 'r' is `constant`, but has no value before a kernel runs");
   EXPECT_CONTAINS(refusalOf("struct S { virtual void f(); };", latest), "virtual functions");
   EXPECT_CONTAINS(
       refusalOf("int f(int n) { return n ? f(n - 1) : 0; }" + storing("f(*out)"), latest),

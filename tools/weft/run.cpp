@@ -82,8 +82,6 @@ int runProgram(const RunOptions &options) {
   if (words[0].starts_with('-')) throw BadInput("'weft run' has no option {}", words[0]);
 
   hideOtherPlatforms();
-  // Intel's SYCL runtime takes no other OpenCL platform than Intel's unless it is told to.
-  setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", 0);
   std::string addedOptions;
   for (const auto &[flag, value] : options.flags) {
     if (!flag->argument && &flag->setting == &settings::buildOptions)

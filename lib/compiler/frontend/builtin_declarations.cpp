@@ -19,8 +19,7 @@ void BuiltinDeclarations::operator()(const clang::Token &token) {
   // A call is `min(a, b)` or `(min)(a, b)`.
   if (name_ &&
       (token.is(clang::tok::l_paren) || (token.is(clang::tok::r_paren) && nameFollowsParenthesis_)))
-    clang_.getLangOpts().CPlusPlus ? declareForGood(*name_, token.getLocation())
-                                   : declare(*name_, token.getLocation());
+    declare(*name_, token.getLocation());
   name_ = token.is(clang::tok::identifier) ? token.getIdentifierInfo() : nullptr;
   nameFollowsParenthesis_ = std::exchange(followsParenthesis_, token.is(clang::tok::l_paren));
 }
@@ -66,21 +65,6 @@ void BuiltinDeclarations::declare(clang::IdentifierInfo &name, clang::SourceLoca
         }))
       inScope_.push_back(builtin);
   for (clang::NamedDecl *declaration : inScope_) sema.IdResolver.AddDecl(declaration);
-}
-
-void BuiltinDeclarations::declareForGood(clang::IdentifierInfo &name, clang::SourceLocation place) {
-  if (overloads_.contains(&name)) return;
-  clang::TranslationUnitDecl &program = *clang_.getASTContext().getTranslationUnitDecl();
-  const Declarations &builtins = overloadsOf(name, place);
-  // A variable, type or namespace of the program's keeps its name.
-  if (builtins.empty() || !all_of(program.lookup(&name),
-                                  [](const clang::NamedDecl *own) { return own->getAsFunction(); }))
-    return;
-  for (clang::NamedDecl *builtin : builtins) {
-    program.addDecl(builtin);
-    clang_.getSema().TUScope->AddDecl(builtin);
-    clang_.getSema().IdResolver.tryAddTopLevelDecl(builtin, &name);
-  }
 }
 
 } // namespace weft

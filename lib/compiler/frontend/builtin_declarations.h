@@ -23,8 +23,7 @@ namespace weft {
 /// parameters the program's wins. A variable or type hides them, as in C.
 ///
 /// The parser looks up the name of a call when it has read one more token, and the name of a
-/// declarator later than that. So the built-ins are in scope from that token to the next. In
-/// C++, whose parser looks further ahead, they stay from the first call on.
+/// declarator later than that. So the built-ins are in scope from that token to the next.
 class BuiltinDeclarations {
 public:
   /// Turns Clang's own declarations off.
@@ -33,12 +32,12 @@ public:
   /// Takes each token that reaches the parser.
   void operator()(const clang::Token &token);
 
-private:
   using Declarations = llvm::SmallVector<clang::NamedDecl *, 0>;
-
+  /// None of them is in any scope yet.
   const Declarations &overloadsOf(clang::IdentifierInfo &name, clang::SourceLocation place);
+
+private:
   void declare(clang::IdentifierInfo &name, clang::SourceLocation place);
-  void declareForGood(clang::IdentifierInfo &name, clang::SourceLocation place);
 
   clang::CompilerInstance &clang_;
   bool hasIntelSubGroups_;

@@ -60,18 +60,22 @@ public:
   explicit DeclarationWatcher(EmitIr &action) : action_(action) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl *declaration : group) {
-      if (auto *function = dyn_cast<clang::FunctionDecl>(declaration)) {
-        unwrapKernelType(*function);
-        keepBody(*function);
-      }
-      if (auto *variable = dyn_cast<clang::VarDecl>(declaration)) noteSampler(*variable);
-      if (isa<clang::FileScopeAsmDecl>(declaration)) refuseAssembly(*declaration);
-    }
+    for (clang::Decl *declaration : group) watch(*declaration);
     return true;
   }
 
 private:
+  void watch(clang::Decl &declaration) {
+    if (auto *function = dyn_cast<clang::FunctionDecl>(&declaration)) {
+      unwrapKernelType(*function);
+      keepBody(*function);
+    }
+    if (auto *variable = dyn_cast<clang::VarDecl>(&declaration)) noteSampler(*variable);
+    if (isa<clang::FileScopeAsmDecl>(declaration)) refuseAssembly(declaration);
+    if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+      for (clang::Decl *inner : cast<clang::DeclContext>(declaration).decls()) watch(*inner);
+  }
+
   static void refuseAssembly(const clang::Decl &declaration) {
     clang::DiagnosticsEngine &log = declaration.getASTContext().getDiagnostics();
     log.Report(declaration.getLocation(),
@@ -82,11 +86,11 @@ private:
   /// In C99, the body of a plain `inline` function is no definition, and Clang may drop it. It
   /// keeps a weak one that is called, and any function that is not `inline`.
   void keepBody(clang::FunctionDecl &function) {
-    if (function.getLangOpts().CPlusPlus || !function.isInlined() ||
-        !function.doesThisDeclarationHaveABody() || function.isInvalidDecl())
+    if (!function.isInlined() || !function.doesThisDeclarationHaveABody() ||
+        function.isInvalidDecl())
       return;
     if (!function.hasAttr<clang::DeviceKernelAttr>()) {
-      if (!function.isExternallyVisible()) return;
+      if (!function.isExternallyVisible() || function.getLangOpts().CPlusPlus) return;
       function.addAttr(clang::WeakAttr::CreateImplicit(function.getASTContext()));
       if (!action_.isObject_) return;
       action_.inlineFunctions_.emplace_back(action_.getCodeGenerator()->GetMangledName(&function));
@@ -123,10 +127,11 @@ std::unique_ptr<clang::ASTConsumer> EmitIr::CreateASTConsumer(clang::CompilerIns
 
 void EmitIr::ExecuteAction() {
   clang::CompilerInstance &clang = getCompilerInstance();
-  limitTokens(clang, [declare = BuiltinDeclarations(clang, target_),
+  if (clang.getLangOpts().CPlusPlus) cppBuiltins_.emplace(clang, target_);
+  limitTokens(clang, [this, declare = BuiltinDeclarations(clang, target_),
                       constrain = OutputConstraints(clang.getPreprocessor())](
                          const clang::Token &token) mutable {
-    declare(token);
+    cppBuiltins_ ? (*cppBuiltins_)(token) : declare(token);
     constrain(const_cast<clang::Token &>(token)); // It is the very token that the parser gets.
   });
   try {
@@ -142,6 +147,7 @@ void EmitIr::ExecuteAction() {
 std::unique_ptr<Module> EmitIr::takeRepairedModule(const clang::SourceManager &sources) {
   std::unique_ptr<Module> module = takeModule();
   restoreInlinePtx(*module, sources);
+  if (cppBuiltins_) cppBuiltins_->restoreSymbols(*module);
   for (const std::string &name : inlineFunctions_)
     if (Function *function = module->getFunction(name); function && !function->isDeclaration())
       exportWeakly(*function);

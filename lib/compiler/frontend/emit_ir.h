@@ -1,6 +1,6 @@
 #pragma once
 
-#include "weft/driver/target.h"
+#include "frontend/cpp_builtins.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <llvm/ADT/StringMap.h>
@@ -29,6 +29,7 @@ private:
   void ExecuteAction() override;
 
   const Target &target_;
+  std::optional<CppBuiltins> cppBuiltins_;
   bool isObject_, readsClock_ = false;
   std::vector<std::string> inlineFunctions_; ///< The symbols of those that an object exports.
   llvm::StringMap<uint32_t> samplers_;       ///< The bits of those at program scope.

@@ -1,6 +1,8 @@
 #include "frontend/front_end.h"
 
+#include "common/check_program.h"
 #include "common/kernel_metadata.h"
+#include "common/primitives.h"
 #include "debug/loud_poison.h"
 #include "frontend/debug_options.h"
 #include "frontend/emit_ir.h"
@@ -77,6 +79,16 @@ constexpr const char *fixedArguments[] = {
     "-D__opencl_subgroup_builtins",
 };
 
+constexpr const char *cppArguments[] = {
+    "-xclcpp",
+    // Each would need the support library of a C++ compiler.
+    "-fc++-static-destructors=none",
+    "-fno-rtti",
+    "-fno-threadsafe-statics",
+    // As in C, a function without its `return` still has its effects.
+    "-fno-strict-return",
+};
+
 /// Older compilers only warn about these, so existing kernels are full of them.
 constexpr const char *leniencies[] = {
     "-Wno-error=int-conversion",
@@ -107,7 +119,7 @@ std::vector<std::string> makeArguments(const BuildOptions &options, bool hasHead
                                        const Target &target) {
   std::vector<std::string> arguments(std::begin(fixedArguments), std::end(fixedArguments));
   if (options.isCpp)
-    append_values(arguments, "-xclcpp", "-fc++-static-destructors=none");
+    append_range(arguments, cppArguments);
   else
     arguments.emplace_back("-xcl");
   if (!options.warningsAreErrors) append_range(arguments, leniencies);
@@ -210,6 +222,14 @@ FrontEndResult runClang(LLVMContext &context, const SourceFile &source,
     result.module.reset();
     return result;
   }
+  for (const GlobalVariable &variable : result.module->globals())
+    if (options.isCpp && variable.getAddressSpace() == AddressSpace::Constant &&
+        variable.hasInitializer() && !variable.isConstant()) {
+      log << "error: variable " << sourceName(variable)
+          << " is `constant`, but has no value before a kernel runs; make it `const` instead\n";
+      result.module.reset();
+      return result;
+    }
   recordDebugLevel(*result.module, options.debug);
   recordOptions(*result.module, options, options.isOpenClC3);
   return result;

@@ -5,6 +5,7 @@ SCRIPT time    prints a line of JSON for each workload, and one for the peak mem
 """
 
 import json
+import os
 import resource
 import statistics
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+AS_GPU = "WEFT_CPU_AS_GPU" in os.environ
 STEADY_SECONDS = 0.3
 IDLE_SECONDS = 0.5
 MEMORY = "peak memory"  # The last record, which so shows that a client has ended.

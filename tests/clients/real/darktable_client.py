@@ -68,9 +68,9 @@ def workloads() -> Iterator[client.Workload]:
     develop(opencl=False)
     expected = picture()
     # That run has listed the device, as disabled since it is a CPU. The flag is the eighth field.
-    SETTINGS.write_text(
-        re.sub(r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1", r"\g<1>0", SETTINGS.read_text())
-    )
+    if not client.AS_GPU:
+        enabled = re.sub(r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1", r"\g<1>0", SETTINGS.read_text())
+        SETTINGS.write_text(enabled)
     name = f"{len(MODULES)} edits, {WIDTH}x{HEIGHT}"
     yield client.Workload(name, lambda: develop(opencl=True), read, expected, 0.02, 0.01, repeats=1)
 

@@ -1,16 +1,13 @@
 """dpnp, whose SYCL kernels come as SPIR-V, against NumPy."""
 
-import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import client
+import dpctl
+import dpnp
 import numpy as np
-
-os.environ["SYCL_DEVICE_ALLOWLIST"] = "BackendName:opencl"
-import dpctl  # noqa: E402
-import dpnp  # noqa: E402
 
 # Each takes either library, and a matrix.
 OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -30,7 +27,7 @@ def apply(operation: Callable, matrix: dpnp.ndarray) -> dpnp.ndarray:
 
 
 def workloads() -> Iterator[client.Workload]:
-    queue = client.start(lambda: dpctl.SyclQueue("opencl:cpu"))
+    queue = client.start(lambda: dpctl.SyclQueue("opencl"))
     matrix = np.random.default_rng(1).normal(size=(1024, 1024)).astype("float32")
     on_device = dpnp.asarray(matrix, sycl_queue=queue)
     for name, operation in OPERATIONS.items():

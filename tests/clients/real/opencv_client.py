@@ -112,7 +112,8 @@ def pictures(pixels: tuple, height: int, width: int) -> list[np.ndarray]:
 
 
 def open_device() -> None:
-    os.environ["OPENCV_OPENCL_DEVICE"] = ":ALL:0"  # Left to itself, it takes only a GPU.
+    if not client.AS_GPU:
+        os.environ["OPENCV_OPENCL_DEVICE"] = ":ALL:0"  # Left to itself, it takes only a GPU.
     if not cv.ocl.useOpenCL():
         sys.exit("OpenCV finds no OpenCL device")
 

@@ -16,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 CLIENTS: tuple[str, ...] = ("pyopencl", "clblast", "hashcat", "opencv", "tinygrad")
 CLIENTS += ("pyfr", "dpnp", "boxtree", "pyvkfft", "xtrack", "darktable")
 GENERATED = "weft: code for kernel "
+AS_GPU = "as-gpu"
 
 # For each workload and runtime, what client.report printed.
 Timings = dict[str, dict[str, dict]]
@@ -67,9 +68,10 @@ def measure(client: str, runtimes: dict[str, str], seconds: int) -> tuple[Timing
     timings: Timings = {}
     sound = True
     for runtime, vendors in runtimes.items():
-        process = run_script(
-            client, ["time"], ["timeout", str(seconds)], {"OCL_ICD_VENDORS": vendors}
-        )
+        variables = {"OCL_ICD_VENDORS": vendors}
+        if runtime == AS_GPU:
+            variables["WEFT_CPU_AS_GPU"] = "1"
+        process = run_script(client, ["time"], ["timeout", str(seconds)], variables)
         records = [json.loads(line) for line in process.stdout.splitlines() if line[:1] == "{"]
         for record in records:
             timings.setdefault(record.pop("workload"), {})[runtime] = record
@@ -143,6 +145,7 @@ def main() -> int:
     add("--no-checks", action="store_true", help="only time the workloads")
     add("--no-timings", action="store_true", help="only run the checks")
     add("--verify", action="store_true", help="run the checks under `weft run --verify`")
+    add("--as-gpu", action="store_true", help="take Weft with the CPU as a GPU for a peer")
     add("--prefix", type=Path, default=HERE.parents[2] / "build", help="a built or installed Weft")
     add("--timeout", type=int, default=900, metavar="S", help="for one client on one runtime")
     add("--json", type=Path, metavar="FILE", help="also write the timings here")
@@ -153,6 +156,8 @@ def main() -> int:
 
     clients = options.only or CLIENTS
     runtimes = {"weft": str(prefix / "etc/OpenCL/vendors"), **dict(options.peers)}
+    if options.as_gpu:
+        runtimes[AS_GPU] = runtimes["weft"]
     results = [check(name, prefix, options.verify) for name in clients if not options.no_checks]
     timings = {}
     for client in () if options.no_timings else clients:
