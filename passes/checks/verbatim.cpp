@@ -88,10 +88,11 @@ bool staysInside(const Value &pointer, uint64_t offset, uint64_t size, const Dat
 void inlineVerbatim(Function &kernel, FunctionAnalysisManager &analyses) {
   Module &module = *kernel.getParent();
   const SmallVector<Function *> order = calleesFirst(&kernel);
-  if (countOperations(order).at(&kernel) > maxOperations)
+  // Variables are still in memory, so their loads and stores are copied too.
+  if (countOperations(order, [](const Instruction &) { return true; }).at(&kernel) > maxOperations)
     throw weft::Error(CL_OUT_OF_RESOURCES,
                       "kernel '{}' cannot be checked, verified or debugged, as it has more than {} "
-                      "operations once all its calls are inlined",
+                      "instructions once all its calls are inlined",
                       kernel.getName().str(), maxOperations);
   // The inliner folds a read outside a constant array.
   SmallVector<GlobalVariable *> constants;

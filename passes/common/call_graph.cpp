@@ -64,7 +64,8 @@ bool isOperation(const Instruction &instruction) {
          !isa_and_nonnull<AllocaInst>(getLoadStorePointerOperand(&instruction));
 }
 
-DenseMap<const Function *, uint64_t> countOperations(ArrayRef<Function *> functions) {
+DenseMap<const Function *, uint64_t>
+countOperations(ArrayRef<Function *> functions, function_ref<bool(const Instruction &)> isCounted) {
   DenseMap<const Function *, uint64_t> counts;
   for (const Function *function : functions) {
     uint64_t count = 0;
@@ -72,7 +73,7 @@ DenseMap<const Function *, uint64_t> countOperations(ArrayRef<Function *> functi
       const Function *callee = definedCallee(instruction);
       count = SaturatingAdd<uint64_t>(count, callee && !callee->hasFnAttribute(Attribute::NoInline)
                                                  ? counts.lookup(callee)
-                                                 : isOperation(instruction));
+                                                 : isCounted(instruction));
     }
     counts[function] = count;
   }

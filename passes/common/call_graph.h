@@ -24,7 +24,8 @@ bool isOperation(const llvm::Instruction &instruction);
 
 /// The operations of each of `functions`, in the order of `calleesFirst`, with all calls inlined.
 llvm::DenseMap<const llvm::Function *, uint64_t>
-countOperations(llvm::ArrayRef<llvm::Function *> functions);
+countOperations(llvm::ArrayRef<llvm::Function *> functions,
+                llvm::function_ref<bool(const llvm::Instruction &)> isCounted = isOperation);
 
 /// Those of `functions`, in the same order, that only work as a part of their kernel: they reach a
 /// barrier, a sub-group function, an image, `printf`, inline PTX or a query of a pointer's space.

@@ -172,5 +172,21 @@ TEST_P(Allowed, IsAnotherSizeOfSubGroupWhichIsSaidOnce) {
   EXPECT_EQ(read<int>(x), std::vector(items, isCpu() ? 32 : 64));
 }
 
+TEST_P(Allowed, IsAKernelWhoseVariablesMakeItTooLongToInline) {
+  std::string source = "int f0(int a) { int b;";
+  for (int copy = 0; copy < 200; ++copy) source += "b = a; a = b;";
+  source += "return a + 1; }\n";
+  for (int level = 1; level <= 16; ++level)
+    source += fmt::format("int f{0}(int a) {{ return f{1}(f{1}(a)); }}\n", level, level - 1);
+  // A process says each note once.
+  const std::string name = isCpu() ? "on_cpu" : "on_card";
+  source += "kernel void " + name + "(global int *x) { if (!get_global_id(0)) *x = f16(*x); }";
+  const Kernel kernel = makeKernel(buildProgram(source), name.c_str());
+  const Buffer x = zeros<int>();
+  EXPECT_TRUE(contains(saidOf(kernel, x), "more than 8000000 instructions"));
+  EXPECT_EQ(saidOf(kernel, x), "");
+  EXPECT_EQ(read<int>(x)[0], 2 << 16);
+}
+
 } // namespace
 } // namespace weft::test

@@ -21,16 +21,23 @@ void ReferenceProgram::buildForCpu() {
 ReferenceKernel &ReferenceProgram::kernel(const KernelInfo &info) {
   const std::lock_guard lock(mutex_);
   if (const auto known = kernels_.find(info.name); known != kernels_.end()) return known->second;
+  if (const auto refusal = refusals_.find(info.name); refusal != refusals_.end())
+    throw refusal->second;
 
   const DefaultFloatingPoint floatingPoint;
   const bool acrossDevices = !device_.properties().sharesHostMemory;
   if (acrossDevices && !isBuiltForCpu_) buildForCpu();
   const auto all = module_->kernels();
   const auto own = std::ranges::find(all, info.name, &KernelInfo::name);
-  return kernels_
-      .try_emplace(info.name, executable_->kernel(own - all.begin()),
-                   module_->effects(*own, acrossDevices), own->subGroupSize)
-      .first->second;
+  try {
+    return kernels_
+        .try_emplace(info.name, executable_->kernel(own - all.begin()),
+                     module_->effects(*own, acrossDevices), own->subGroupSize)
+        .first->second;
+  } catch (const Error &error) {
+    refusals_.emplace(info.name, error);
+    throw;
+  }
 }
 
 } // namespace weft::verification

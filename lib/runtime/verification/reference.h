@@ -34,6 +34,7 @@ private:
   std::shared_ptr<const Module> module_;
   std::shared_ptr<driver::Executable> executable_;
   std::map<std::string, ReferenceKernel> kernels_;
+  std::map<std::string, Error> refusals_;
 };
 
 } // namespace weft::verification
