@@ -64,10 +64,10 @@ bool defineSubGroupBlock(const Overload &overload) {
   const StringRef name = overload.signature.name;
   const bool writes = name.starts_with("intel_sub_group_block_write");
   if (!writes && !name.starts_with("intel_sub_group_block_read")) return false;
-  if (!overload.has(writes ? "vpi" : "ip") &&
-      !(overload.has(writes ? "veii" : "iei") &&
-        overload.argument(1)->getType() == FixedVectorType::get(overload.builder.getInt32Ty(), 2)))
-    return false;
+  const bool isOfImage =
+      overload.has(writes ? "veii" : "iei") &&
+      overload.argument(1)->getType() == FixedVectorType::get(overload.builder.getInt32Ty(), 2);
+  if (!isOfImage && !overload.has(writes ? "vpi" : "ip")) return false;
   Value *written = writes ? overload.argument(overload.function.arg_size() - 1) : nullptr;
   Type *data = writes ? written->getType() : overload.resultType();
   if (!is_contained({8U, 16U, 32U, 64U}, data->getScalarSizeInBits())) return false;
