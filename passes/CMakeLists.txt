@@ -102,6 +102,7 @@ add_library(weft-passes STATIC
   vectoriser/widen/wide_builder.cpp
   verify/invariants.cpp
   workarounds/byte_shuffles.cpp
+  workarounds/half_selects.cpp
   workarounds/irreducible_entries.cpp
   workarounds/masked_load_folding.cpp
   workarounds/masked_load_merging.cpp

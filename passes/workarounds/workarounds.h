@@ -84,6 +84,13 @@ llvm::PreservedAnalyses hideShortProducts(llvm::Function &function,
                                           llvm::FunctionAnalysisManager &analyses);
 inline constexpr LlvmFault shortProducts{llvm::Triple::x86_64};
 
+/// Has each select with one condition choose between the bits of its halves.
+///
+/// For AArch64 without `fullfp16`, LLVM 22 has no instruction for such a select if its condition is
+/// an overflow. The code generator makes those of ordinary comparisons too.
+llvm::PreservedAnalyses selectHalvesAsIntegers(llvm::Function &function);
+inline constexpr LlvmFault halfSelects{llvm::Triple::aarch64};
+
 /// Gives each vector of three in a variable's initialiser a fourth element.
 ///
 /// LLVM 22's NVPTX printer leaves out the padding between such vectors in an array, so that all but

@@ -33,7 +33,7 @@ const PipelineStage pipeline[] = {
   {"final", "as the code generator gets it",
    {"tidy-loops", "simplify-loops", "vectorise-within",
     "widen-masks", "batch-chains", "lower-halves", "outline-loops", "split-long-blocks",
-    "truncating-stores", "narrowed-shuffles", "byte-shuffles", "short-products",
+    "truncating-stores", "narrowed-shuffles", "byte-shuffles", "short-products", "half-selects",
     "fast-code-generation", "attach-lines", "remove-unused"}},
   {"asm", "assembly"},
 };
